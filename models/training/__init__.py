@@ -1,0 +1,1 @@
+"""Trains and scores the networks that phosnav ships."""

@@ -1,0 +1,65 @@
+"""Scores the results of `phosnav detect` against a dataset's annotations, and prints JSON."""
+
+import argparse
+import contextlib
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+NEAR_M = 5.0
+# The score from which a trial shows a detection.
+SHOWN_FROM = 0.3
+
+
+def near_obstacles_found(evaluation: COCOeval) -> float:
+    """The share of scored obstacles within NEAR_M that a shown box of their class overlaps by half."""
+    truth, results, found = evaluation.cocoGt, evaluation.cocoDt, []
+    for image in filter(None, evaluation.evalImgs):
+        if image["aRng"] != evaluation.params.areaRng[0] or truth.cats[image["category_id"]]["name"] == "crossway":
+            continue
+        for true_id, match_id in zip(image["gtIds"], image["gtMatches"][0], strict=True):
+            annotation = truth.anns[true_id]
+            if not annotation["iscrowd"] and annotation["distance_m"] <= NEAR_M:
+                found.append(match_id > 0 and results.anns[match_id]["score"] >= SHOWN_FROM)
+    return float(np.mean(found))
+
+
+def ground_iou(dataset: Path, masks: Path) -> float:
+    shared = either = 0
+    for path in (dataset / "labels").iterdir():
+        true, found = np.array(Image.open(path)) % 2 == 1, np.array(Image.open(masks / path.name)) > 0
+        shared += int((true & found).sum())
+        either += int((true | found).sum())
+    return shared / either
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dataset", type=Path)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("masks", type=Path, help="the folder that `detect --masks` filled")
+    arguments = parser.parse_args()
+    with contextlib.redirect_stdout(sys.stderr):
+        truth = COCO(arguments.dataset / "annotations.json")
+        evaluation = COCOeval(truth, truth.loadRes(str(arguments.results)), "bbox")
+        evaluation.evaluate()
+        evaluation.accumulate()
+        evaluation.summarize()
+    at_half = evaluation.eval["precision"][0, :, :, 0, -1].mean(0)
+    names = [category["name"] for category in truth.cats.values()]
+    figures = {
+        "map": evaluation.stats[0],
+        "ap50": {name: ap for name, ap in zip(names, at_half, strict=True) if ap >= 0},
+        "near_obstacles_found": near_obstacles_found(evaluation),
+        "ground_iou": ground_iou(arguments.dataset, arguments.masks),
+    }
+    print(json.dumps(figures, indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use super::output::progress;
+use crate::files::FileError;
+use crate::scenario::Course;
+use crate::sim::dataset::write_dataset;
+
+/// Render labelled frames of random streets, with COCO annotations
+#[derive(clap::Args)]
+pub struct Dataset {
+    /// The same seed gives the same frames
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How many frames, up to a million
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    frames: u32,
+    /// Take all frames in this scenario instead
+    #[arg(long)]
+    scenario: Option<PathBuf>,
+    /// A new or empty folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+impl Dataset {
+    pub fn run(self) -> anyhow::Result<()> {
+        if self.out.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(FileError::at(&self.out, "is not empty; choose a new folder").into());
+        }
+        let street =
+            self.scenario.as_deref().map(Course::load).transpose()?.map(|course| course.street);
+        let bar = progress(self.frames as usize);
+        write_dataset(&self.out, self.seed, self.frames as usize, street.as_ref(), || bar.inc(1))?;
+        bar.finish_and_clear();
+        eprintln!("Wrote {} frames to {}", bar.position(), self.out.display());
+        Ok(())
+    }
+}

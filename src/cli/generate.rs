@@ -1,0 +1,28 @@
+use super::output::ScenarioOut;
+use crate::scenario::{Layout, generate};
+
+/// Make a random street that can be walked
+#[derive(clap::Args)]
+pub struct Generate {
+    /// The same seed gives the same street
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The kind of place
+    #[arg(long, default_value = "street")]
+    layout: Layout,
+    #[command(flatten)]
+    target: ScenarioOut,
+}
+
+impl Generate {
+    pub fn run(self) -> anyhow::Result<()> {
+        let course = generate(self.seed, self.layout);
+        self.target.write(course.scenario())?;
+        eprintln!(
+            "Wrote {}: the optimal path is {:.2} m",
+            self.target.out.display(),
+            course.shortest_route().length_m()
+        );
+        Ok(())
+    }
+}

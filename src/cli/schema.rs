@@ -1,0 +1,27 @@
+use schemars::schema_for;
+
+use super::output::print;
+use crate::pipeline::Condition;
+use crate::scenario::Scenario;
+
+/// Print a file format's JSON Schema, for an editor's hints
+#[derive(clap::Args)]
+pub struct Schema {
+    /// The kind of file
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Scenario,
+    Condition,
+}
+
+impl Schema {
+    pub fn run(self) -> anyhow::Result<()> {
+        print(serde_json::to_string_pretty(&match self.format {
+            Format::Scenario => schema_for!(Scenario),
+            Format::Condition => schema_for!(Condition),
+        })?)
+    }
+}

@@ -1,0 +1,144 @@
+//! JSON as people type it: comments and trailing commas pass, misspelt keys do not.
+
+use std::collections::HashMap;
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{FileError, Source, suggestion};
+
+/// A file format with a `version` key.
+pub trait Versioned: DeserializeOwned {
+    /// The version that this program writes.
+    const VERSION: u32;
+
+    /// Parses the file, checking its version before anything else.
+    fn parse(source: &Source) -> Result<Self, FileError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object in braces")]
+        struct Header {
+            version: Option<f64>,
+        }
+        let known = Self::VERSION;
+        match source.json::<Header>()?.version {
+            Some(found) if found == f64::from(known) => source.json(),
+            Some(found) => Err(source.error(format!(
+                "has version {found}, and this phosnav reads version {known}; \
+                 a newer file needs a newer phosnav"
+            ))),
+            None => Err(source.error(format!("has no version; add \"version\": {known}"))),
+        }
+    }
+}
+
+impl Source {
+    /// Parses the text as JSON. Errors give the key's path, its line and a suggestion.
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, FileError> {
+        let mut text = self.text.clone();
+        // Blanks replace what is stripped, so lines and columns stay true.
+        json_strip_comments::strip(&mut text)
+            .map_err(|_| self.error("is not JSON: a quotation or a comment is left open"))?;
+        let mut parser = serde_json::Deserializer::from_str(&text);
+        let value = serde_path_to_error::deserialize(&mut parser)
+            .map_err(|error| self.error(with_suggestion(error.to_string())))?;
+        parser.end().map_err(|error| self.error(error))?;
+        Ok(value)
+    }
+
+    /// Whether the text is a JSON object with this key, which tells the kinds of file apart.
+    pub fn has_key(&self, key: &str) -> bool {
+        self.json::<HashMap<String, IgnoredAny>>().is_ok_and(|keys| keys.contains_key(key))
+    }
+}
+
+/// Serde reports an unknown word as: unknown field `found`, expected one of `a`, `b`.
+fn with_suggestion(message: String) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let hint = match quoted.next() {
+        Some(found) if message.contains("unknown ") => suggestion(found, quoted),
+        _ => String::new(),
+    };
+    message.replace("expected f64", "expected a number") + &hint
+}
+
+/// JSON that diffs well: a line for each top-level key, and for each item of a top-level list.
+pub fn tidy_json(value: &impl Serialize) -> String {
+    let value = serde_json::to_value(value).expect("our types have only text keys");
+    let Value::Object(entries) = value else { return inline(&value) + "\n" };
+    let lines = entries.iter().map(|(key, value)| match value {
+        Value::Array(items) if !items.is_empty() => {
+            let items: Vec<_> = items.iter().map(inline).collect();
+            format!("  {}: [\n    {}\n  ]", Value::from(key.as_str()), items.join(",\n    "))
+        }
+        _ => format!("  {}", inline_entry((key, value))),
+    });
+    format!("{{\n{}\n}}\n", lines.collect::<Vec<_>>().join(",\n"))
+}
+
+fn inline(value: &Value) -> String {
+    match value {
+        Value::Object(entries) => {
+            format!("{{{}}}", entries.iter().map(inline_entry).collect::<Vec<_>>().join(", "))
+        }
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", "))
+        }
+        _ => value.to_string(),
+    }
+}
+
+fn inline_entry((key, value): (&String, &Value)) -> String {
+    format!("{}: {}", Value::from(key.as_str()), inline(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Sample {
+        version: u32,
+        widths_m: Vec<f64>,
+    }
+
+    impl Versioned for Sample {
+        const VERSION: u32 = 1;
+    }
+
+    fn parse(text: &str) -> Result<Sample, String> {
+        let source = Source { origin: "a.json".into(), text: text.into() };
+        Sample::parse(&source).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn comments_and_trailing_commas_change_nothing() {
+        let typed = parse("{\"version\": 1, // mine\r\n \"widths_m\": [1, 2.5,],}");
+        assert_eq!(typed, Ok(Sample { version: 1, widths_m: vec![1.0, 2.5] }));
+    }
+
+    #[test]
+    fn a_misspelt_key_gets_its_line_and_a_suggestion() {
+        let message = parse("{\"version\": 1,\n/* a\nb */ \"widht_m\": []}").unwrap_err();
+        for part in ["a.json", "line 3", "did you mean `widths_m`?"] {
+            assert!(message.contains(part), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_newer_version_is_named_before_its_unknown_keys() {
+        assert!(parse(r#"{"novel": 0, "version": 2}"#).unwrap_err().contains("has version 2"));
+    }
+
+    #[test]
+    fn endless_nesting_is_an_error_and_no_crash() {
+        assert!(parse(&format!("{{\"a\": {}", "[".repeat(1_000_000))).is_err());
+    }
+
+    #[test]
+    fn tidy_json_puts_each_item_on_its_own_line() {
+        let text = tidy_json(&Sample { version: 1, widths_m: vec![0.1, 2.0] });
+        assert_eq!(text, "{\n  \"version\": 1,\n  \"widths_m\": [\n    0.1,\n    2.0\n  ]\n}\n");
+    }
+}

@@ -1,0 +1,147 @@
+//! Reading and writing users' files: size limits, located errors and bundled names.
+
+mod bundled;
+mod json;
+mod picture;
+mod table;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+pub use bundled::Bundle;
+pub use json::{Versioned, tidy_json};
+pub use picture::{read_picture, save_png};
+pub use table::{Table, as_text_cell, csv_bytes};
+
+/// Larger text files are refused before they are parsed.
+pub const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+/// Something wrong with a file, in words for the person who chose it.
+#[derive(Debug, thiserror::Error)]
+#[error("{origin}: {problem}")]
+pub struct FileError {
+    /// The file's path or bundled name.
+    pub origin: String,
+    /// The place in the file, what was found there and what would work.
+    pub problem: String,
+}
+
+impl FileError {
+    /// A problem with the file at `path`.
+    pub fn at(path: impl AsRef<Path>, problem: impl ToString) -> Self {
+        Self { origin: path.as_ref().display().to_string(), problem: problem.to_string() }
+    }
+}
+
+/// Names the file in an error that does not know it.
+pub trait AtPath<T> {
+    /// Turns the error into a [`FileError`] about `path`.
+    fn at_path(self, path: impl AsRef<Path>) -> Result<T, FileError>;
+}
+
+impl<T, E: ToString> AtPath<T> for Result<T, E> {
+    fn at_path(self, path: impl AsRef<Path>) -> Result<T, FileError> {
+        self.map_err(|error| FileError::at(path, error))
+    }
+}
+
+/// The text of a file, and the name by which errors refer to it.
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// The file's path or bundled name.
+    pub origin: String,
+    /// Its contents.
+    pub text: String,
+}
+
+impl Source {
+    /// Reads UTF-8, or UTF-16 with a byte-order mark.
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
+            .at_path(path)?;
+        if bytes.len() as u64 > MAX_TEXT_BYTES {
+            let limit_mb = MAX_TEXT_BYTES >> 20;
+            return Err(FileError::at(path, format!("is larger than the limit of {limit_mb} MB")));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed {
+            return Err(FileError::at(path, "is not UTF-8 text; save it again as UTF-8"));
+        }
+        Ok(Self { origin: path.display().to_string(), text: text.into_owned() })
+    }
+
+    /// A problem with this file.
+    pub fn error(&self, problem: impl ToString) -> FileError {
+        FileError::at(&self.origin, problem)
+    }
+}
+
+/// Writes a file so that a crash leaves either the old contents or the new, never a part.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), FileError> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        // `make_in` gives the usual permissions, where a temporary file would be private.
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        draft.write_all(contents)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().at_path(path)
+}
+
+/// The SHA-256 of `bytes`, as `sha256sum` prints it.
+pub fn sha256_hex(bytes: &[u8]) -> String {
+    <sha2::Sha256 as sha2::Digest>::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// `"; did you mean `x`?"` if one of `known` is close to `found`, and otherwise nothing.
+pub fn suggestion<'a>(found: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let found = found.to_lowercase();
+    known
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&found, &name.to_lowercase()), name))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or_else(String::new, |(_, name)| format!("; did you mean `{name}`?"))
+}
+
+/// Checks a number that a user typed. The error names the key, the value and the range.
+pub fn require_within(
+    key: &str,
+    found: f64,
+    range: std::ops::RangeInclusive<f64>,
+) -> Result<(), String> {
+    if range.contains(&found) {
+        return Ok(());
+    }
+    Err(format!("{key} is {found}; use a value from {} to {}", range.start(), range.end()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(bytes: &[u8]) -> Result<Source, FileError> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("input");
+        write_atomically(&path, bytes).unwrap();
+        Source::read(&path)
+    }
+
+    #[test]
+    fn byte_order_marks_choose_the_encoding() {
+        assert_eq!(read(b"\xEF\xBB\xBFP\xC3\xA9").unwrap().text, "Pé");
+        assert_eq!(read(b"\xFF\xFEP\0\xE9\0").unwrap().text, "Pé");
+    }
+
+    #[test]
+    fn other_encodings_and_huge_files_are_refused() {
+        assert!(read(b"P\xE9").unwrap_err().problem.contains("UTF-8"));
+        let huge = vec![b' '; MAX_TEXT_BYTES as usize + 1];
+        assert!(read(&huge).unwrap_err().problem.contains("16 MB"));
+    }
+}

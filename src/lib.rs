@@ -1,0 +1,18 @@
+//! Walk city streets seeing only what a retinal implant would show.
+//!
+//! A [`scenario`] is built into solids and drawn by `sim`. The [`pipeline`] turns each camera
+//! [`frame`] into a percept, by way of [`vision`] and [`prosthesis`]. A [`trial`] moves the body and
+//! leaves its [`record`]. `docs/architecture.md` says how the parts fit together.
+
+#[cfg(feature = "sim")]
+pub mod cli;
+pub mod files;
+pub mod frame;
+pub mod inference;
+pub mod pipeline;
+pub mod prosthesis;
+pub mod scenario;
+pub mod seed;
+#[cfg(feature = "sim")]
+pub mod sim;
+pub mod vision;

@@ -1,0 +1,5 @@
+//! The `phosnav` program.
+
+fn main() -> std::process::ExitCode {
+    phosnav::cli::main()
+}

@@ -1,0 +1,156 @@
+//! The condition file. The comments here become the descriptions of its JSON Schema.
+
+use std::path::Path;
+
+use glam::UVec2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{Bundle, FileError, Versioned, require_within};
+use crate::frame::Intrinsics;
+use crate::prosthesis::ProsthesisSettings;
+use crate::vision::{Edges, Smart};
+
+/// The conditions that ship with phosnav.
+pub static BUNDLED: Bundle = Bundle {
+    noun: "condition",
+    folder: include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets/conditions"),
+};
+
+/// The four conditions of the published study.
+pub const PUBLISHED: [&str; 4] = ["normal", "edges", "smart_k1", "smart_k3"];
+
+/// A way of seeing the street.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    /// Where an editor finds the JSON Schema.
+    #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    /// The format's version: 1.
+    pub version: u32,
+    /// The name that results use.
+    pub name: String,
+    /// Notes for people.
+    #[serde(default)]
+    pub description: String,
+    /// What is made of the street.
+    pub scene: Scene,
+    /// The implant through which the scene is seen: {} for PRIMA, or null for none.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub prosthesis: Option<ProsthesisSettings>,
+    /// The camera at the eye.
+    #[serde(default)]
+    pub camera: CameraSettings,
+    /// The width and height of the part of the camera's picture, at its bottom centre, that is used.
+    #[serde(default = "Condition::default_crop_deg")]
+    pub crop_deg: f32,
+    /// Camera frames each second.
+    #[serde(default = "Condition::default_update_rate_hz")]
+    pub update_rate_hz: f64,
+    /// A percept is held until this long after its head pose, so that conditions share one latency.
+    #[serde(default = "Condition::default_display_delay_ms")]
+    pub display_delay_ms: f64,
+}
+
+/// What is made of the street.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Scene {
+    /// The street itself at its true size, without camera, crop or delay.
+    Street,
+    /// Nothing.
+    Black,
+    /// The camera's crop, unchanged.
+    Camera,
+    /// Outlines.
+    Edges(Edges),
+    /// The nearest obstacles and a guiding ball.
+    Smart(Smart),
+}
+
+/// A square camera with colour and depth.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CameraSettings {
+    /// Pixels along each side.
+    pub size_px: u32,
+    /// The angle from edge to edge.
+    pub field_deg: f32,
+}
+
+impl Default for CameraSettings {
+    fn default() -> Self {
+        Self { size_px: 256, field_deg: 60.0 }
+    }
+}
+
+impl CameraSettings {
+    /// Its geometry.
+    pub fn intrinsics(&self) -> Intrinsics {
+        Intrinsics::from_field_deg(UVec2::splat(self.size_px), self.field_deg)
+    }
+}
+
+impl Versioned for Condition {
+    const VERSION: u32 = 1;
+}
+
+impl Condition {
+    /// Loads and checks a condition file or a bundled condition.
+    pub fn load(file_or_name: impl AsRef<Path>) -> Result<Self, FileError> {
+        let source = BUNDLED.resolve(file_or_name.as_ref())?;
+        let condition = Self::parse(&source)?;
+        condition.validate().map_err(|problem| source.error(problem))?;
+        Ok(condition)
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        if self.name.trim().is_empty() {
+            return Err("name is empty; results need one".into());
+        }
+        require_within("camera.size_px", self.camera.size_px.into(), 32.0..=2048.0)?;
+        require_within("camera.field_deg", self.camera.field_deg.into(), 5.0..=120.0)?;
+        require_within("crop_deg", self.crop_deg.into(), 1.0..=self.camera.field_deg.into())?;
+        require_within("update_rate_hz", self.update_rate_hz, 1.0..=90.0)?;
+        require_within("display_delay_ms", self.display_delay_ms, 0.0..=1000.0)?;
+        self.prosthesis.as_ref().map_or(Ok(()), ProsthesisSettings::validate)?;
+        match &self.scene {
+            Scene::Edges(edges) => edges.validate(),
+            Scene::Smart(smart) => smart.validate(),
+            Scene::Camera => Ok(()),
+            Scene::Street | Scene::Black => self.require_no_camera_settings(),
+        }
+    }
+
+    /// A setting that has no effect must not look as if it had.
+    fn require_no_camera_settings(&self) -> Result<(), String> {
+        let changed = [
+            ("prosthesis", self.prosthesis.is_some()),
+            ("camera", self.camera != CameraSettings::default()),
+            ("crop_deg", self.crop_deg != Self::default_crop_deg()),
+            ("update_rate_hz", self.update_rate_hz != Self::default_update_rate_hz()),
+            ("display_delay_ms", self.display_delay_ms != Self::default_display_delay_ms()),
+        ];
+        changed.iter().find(|(_, is_changed)| *is_changed).map_or(Ok(()), |(key, _)| {
+            Err(format!("{key} has no effect on this scene; unset it, or use the scene \"camera\""))
+        })
+    }
+
+    /// Whether the window shows something made from the camera's frames.
+    pub fn uses_camera(&self) -> bool {
+        !matches!(self.scene, Scene::Street | Scene::Black)
+    }
+
+    fn default_crop_deg() -> f32 {
+        30.0
+    }
+
+    fn default_update_rate_hz() -> f64 {
+        30.0
+    }
+
+    fn default_display_delay_ms() -> f64 {
+        20.0
+    }
+}

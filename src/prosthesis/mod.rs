@@ -1,0 +1,127 @@
+//! From a simplified image to electrode amplitudes, and from those to what the wearer sees.
+//!
+//! Places on the retina are in microns from the fovea. +x is seen to the right, and +y downward.
+
+mod amplitudes;
+mod grid;
+mod implant;
+mod scoreboard;
+
+use glam::{UVec2, Vec2};
+pub use grid::{Grid, MAX_SAMPLES};
+use image::{GrayImage, RgbaImage};
+pub use implant::{Implant, ImplantKind};
+use schemars::JsonSchema;
+pub use scoreboard::Scoreboard;
+use serde::{Deserialize, Serialize};
+
+use crate::files::require_within;
+
+/// The side of the percept that fills the window.
+const PERCEPT_PX: u32 = 256;
+
+/// An implant, and how its stimulation looks.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProsthesisSettings {
+    /// The device.
+    pub implant: ImplantKind,
+    /// The standard deviation of a phosphene, on the retina.
+    pub rho_um: f32,
+}
+
+impl Default for ProsthesisSettings {
+    fn default() -> Self {
+        Self { implant: ImplantKind::Prima, rho_um: 50.0 }
+    }
+}
+
+impl ProsthesisSettings {
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        require_within("rho_um", self.rho_um.into(), 5.0..=1000.0)
+    }
+}
+
+/// An implant whose percept is stretched over the window.
+pub struct Prosthesis {
+    /// The electrodes.
+    pub implant: Implant,
+    scoreboard: Scoreboard,
+    /// Takes brightness to an sRGB level. It is fixed, and all electrodes fully on is white.
+    gain: f32,
+}
+
+impl Prosthesis {
+    /// Works out every phosphene.
+    pub fn new(settings: &ProsthesisSettings) -> Self {
+        let implant = Implant::new(settings.implant);
+        let bounds = implant.bounds_um();
+        let window_um = crate::frame::Rect::around(
+            bounds.centre(),
+            bounds.size() + Vec2::splat(implant.pitch_um),
+        );
+        let grid = Grid::over_retina(&window_um, UVec2::splat(PERCEPT_PX));
+        let scoreboard = Scoreboard::new(&implant.positions_um, settings.rho_um, &grid);
+        Self {
+            gain: 255.0 / Scoreboard::white(&implant.positions_um, settings.rho_um),
+            implant,
+            scoreboard,
+        }
+    }
+
+    /// The amplitudes for a simplified image.
+    pub fn encode(&self, drawing: &GrayImage) -> Vec<f32> {
+        self.implant
+            .encode(drawing.dimensions().into(), |x, y| f32::from(drawing[(x, y)].0[0]) / 255.0)
+    }
+
+    /// What the wearer sees. Levels are sRGB codes, so equal steps of pulse width look about equal.
+    pub fn percept(&self, amplitudes: &[f32]) -> RgbaImage {
+        let mut picture = RgbaImage::new(PERCEPT_PX, PERCEPT_PX);
+        to_grey(&self.scoreboard.brightness(amplitudes), self.gain, &mut picture);
+        picture
+    }
+}
+
+#[multiversion::multiversion(targets = "simd")]
+fn to_grey(brightness: &[f32], gain: f32, rgba: &mut [u8]) {
+    /// Adding this leaves a small number, rounded, in the low bits. Unlike a cast, it vectorises.
+    const ROUNDER: f32 = (1 << 23) as f32;
+    for (pixel, brightness) in rgba.as_chunks_mut().0.iter_mut().zip(brightness) {
+        let level = ((brightness * gain).clamp(0.0, 255.0) + ROUNDER).to_bits() & 0xff;
+        *pixel = ((level * 0x01_01_01) | 0xff00_0000).to_le_bytes();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::Luma;
+
+    use super::*;
+
+    #[test]
+    fn each_of_the_fourteen_pulse_widths_has_its_own_level_and_the_last_is_white() {
+        let prosthesis = Prosthesis::new(&ProsthesisSettings::default());
+        for step in 0..=14 {
+            let grey = (255 * step / 14) as u8;
+            let percept =
+                prosthesis.percept(&prosthesis.encode(&GrayImage::from_pixel(9, 9, Luma([grey]))));
+            // Phosphenes 2 rho apart ripple by just over a hundredth.
+            assert!(
+                percept[(128, 128)].0[0].abs_diff(grey) <= 4,
+                "{grey}: {:?}",
+                percept[(128, 128)]
+            );
+        }
+    }
+
+    #[test]
+    fn the_percept_is_upright_and_not_mirrored() {
+        let prosthesis = Prosthesis::new(&ProsthesisSettings::default());
+        let top_left =
+            GrayImage::from_fn(100, 100, |x, y| Luma([if x < 50 && y < 50 { 255 } else { 0 }]));
+        let percept = prosthesis.percept(&prosthesis.encode(&top_left));
+        let is_lit = [(64, 64), (192, 64), (64, 192), (192, 192)].map(|at| percept[at].0[0] > 128);
+        assert_eq!(is_lit, [true, false, false, false]);
+    }
+}

@@ -1,0 +1,43 @@
+//! Streets: the file format, the solids built from it, the shortest routes, and ways to get one.
+
+pub mod dawn_pilot;
+mod generate;
+mod part;
+mod route;
+mod schema;
+mod shapes;
+mod street;
+mod validate;
+mod variety;
+
+use std::path::Path;
+
+pub use generate::{Layout, generate};
+pub use part::{Finish, Part, Role};
+pub use route::{Course, CourseError, Route};
+pub use schema::{
+    Colour, Goal, Ground, Lighting, Object, Scenario, Start, Structure, StructureKind,
+};
+pub use street::{BODY_HEIGHT_M, BODY_RADIUS_M, Kind, Street, Thing};
+pub use variety::{varied_street, viewpoints};
+
+use crate::files::{Bundle, FileError, Source, Versioned};
+
+/// The scenarios that ship with phosnav.
+pub static BUNDLED: Bundle =
+    Bundle { noun: "scenario", folder: include_dir::include_dir!("$CARGO_MANIFEST_DIR/scenarios") };
+
+impl Course {
+    /// Loads a scenario file or a bundled scenario, and checks that it can be walked.
+    pub fn load(file_or_name: &Path) -> Result<Self, FileError> {
+        Self::parse(&BUNDLED.resolve(file_or_name)?)
+    }
+
+    /// Parses a scenario, and checks that it can be walked.
+    pub fn parse(source: &Source) -> Result<Self, FileError> {
+        if source.has_key("entities") {
+            return Err(source.error("is a Dawn Pilot file; convert it with `phosnav import`"));
+        }
+        Self::new(Scenario::parse(source)?).map_err(|error| source.error(error))
+    }
+}

@@ -1,0 +1,381 @@
+//! The scenario file. The comments here become the descriptions of its JSON Schema.
+
+use glam::DVec2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::files::Versioned;
+use crate::frame::Class;
+
+/// A street to walk. Lengths are in metres; x runs east and z south; headings are in degrees,
+/// clockwise from north (-z).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    /// Where an editor finds the JSON Schema.
+    #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    /// The format's version: 1.
+    pub version: u32,
+    /// The name that results use.
+    pub name: String,
+    /// Notes for people.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub description: String,
+    /// Varies the looks and sizes that the file leaves open.
+    #[serde(default)]
+    pub seed: u64,
+    /// The area that can be walked.
+    pub ground: Ground,
+    /// Sun and sky.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lighting: Lighting,
+    /// Where the walker begins.
+    pub start: Start,
+    /// Reaching any one of these completes a trial.
+    pub goals: Vec<Goal>,
+    /// Pavements, roads, kerbs, walls and buildings.
+    #[serde(default)]
+    pub structures: Vec<Structure>,
+    /// Things that the detector knows.
+    #[serde(default)]
+    pub objects: Vec<Object>,
+}
+
+impl Versioned for Scenario {
+    const VERSION: u32 = 1;
+}
+
+/// A paved rectangle. The body stops at its edge.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ground {
+    /// Its centre's x.
+    pub x_m: f64,
+    /// Its centre's z.
+    pub z_m: f64,
+    /// Its extent along x.
+    pub width_m: f64,
+    /// Its extent along z.
+    pub length_m: f64,
+    /// Its colour.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub colour: Option<Colour>,
+}
+
+/// Sun and sky.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lighting {
+    /// The compass direction of the sun.
+    pub sun_heading_deg: f64,
+    /// The sun's height above the horizon.
+    pub sun_elevation_deg: f64,
+    /// The strength of direct light. At 0 the day is overcast, without shadows.
+    pub sun: f64,
+    /// The strength of light from the sky.
+    pub ambient: f64,
+    /// The colour of the sky overhead.
+    pub sky: Colour,
+}
+
+impl Default for Lighting {
+    fn default() -> Self {
+        Self {
+            sun_heading_deg: 155.0,
+            sun_elevation_deg: 55.0,
+            sun: 0.7,
+            ambient: 0.6,
+            sky: Colour::hex(0x6fa8e0),
+        }
+    }
+}
+
+/// Where the walker begins.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Start {
+    /// East of the origin.
+    pub x_m: f64,
+    /// South of the origin.
+    pub z_m: f64,
+    /// The way the walker faces.
+    #[serde(default)]
+    pub heading_deg: f64,
+}
+
+/// A place to reach, marked by a floating arrow.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Goal {
+    /// The name that results use. Without one it is numbered: "goal 1".
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// East of the origin.
+    pub x_m: f64,
+    /// South of the origin.
+    pub z_m: f64,
+    /// The goal is reached when the body's centre is this near.
+    #[serde(default = "Goal::default_radius_m")]
+    pub radius_m: f64,
+}
+
+/// What a structure is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StructureKind {
+    /// Raised paving with a kerb around it, 0.12 m high unless set.
+    Pavement,
+    /// Asphalt with a centre line along its length.
+    Road,
+    /// A strip of kerbstones, 0.12 m high unless set.
+    Kerb,
+    /// A plain obstacle, 2 m high unless set.
+    Wall,
+    /// An obstacle with doors and windows, of three to five storeys unless its height is set.
+    Building,
+}
+
+/// A rectangular piece of the street itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Structure {
+    /// What it is.
+    pub kind: StructureKind,
+    /// The name that results use. Without one it is numbered: "wall 2".
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Its centre's x.
+    pub x_m: f64,
+    /// Its centre's z.
+    pub z_m: f64,
+    /// Its extent across its heading.
+    pub width_m: f64,
+    /// Its extent along its heading.
+    pub length_m: f64,
+    /// Its height. A road has none, and a pavement or kerb is at most 0.2 m.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub height_m: Option<f64>,
+    /// The direction of its length.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heading_deg: f64,
+    /// Lifts a wall or building off the ground, as for a beam or an arch.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub elevation_m: f64,
+    /// Its main colour.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub colour: Option<Colour>,
+    /// Chooses its looks. Without one, its place in the list does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seed: Option<u64>,
+}
+
+/// Something of one of the eight classes. It stands on whatever floor is under its position.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Object {
+    /// What it is.
+    pub class: Class,
+    /// The name that results use. Without one it is numbered: "car 3".
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// East of the origin.
+    pub x_m: f64,
+    /// South of the origin.
+    pub z_m: f64,
+    /// The way its front faces.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heading_deg: f64,
+    /// Its extent across its heading, in place of its natural one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub width_m: Option<f64>,
+    /// Its extent along its heading, in place of its natural one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub length_m: Option<f64>,
+    /// Its height, in place of its natural one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub height_m: Option<f64>,
+    /// Its main colour.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub colour: Option<Colour>,
+    /// Chooses its looks and natural size. Without one, its place in the list does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seed: Option<u64>,
+}
+
+/// An sRGB colour, written "#rrggbb".
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(extend("pattern" = "^#[0-9a-fA-F]{6}$"))]
+pub struct Colour(pub [u8; 3]);
+
+impl Colour {
+    /// The colour `0xrrggbb`.
+    pub const fn hex(rgb: u32) -> Self {
+        let [_, red, green, blue] = rgb.to_be_bytes();
+        Self([red, green, blue])
+    }
+
+    /// Darker below 1, lighter above.
+    pub fn shaded(self, factor: f32) -> Self {
+        Self(self.0.map(|level| (f32::from(level) * factor) as u8))
+    }
+}
+
+impl TryFrom<String> for Colour {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.trim()
+            .strip_prefix('#')
+            .filter(|digits| digits.len() == 6 && !digits.starts_with('+'))
+            .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+            .map(Self::hex)
+            .ok_or_else(|| format!("found the colour {text:?}; write it like \"#8a9b0c\""))
+    }
+}
+
+impl From<Colour> for String {
+    fn from(Colour([red, green, blue]): Colour) -> Self {
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+impl Scenario {
+    /// Bare ground with a start and no goal yet.
+    pub fn empty(name: impl Into<String>, ground: Ground, start: Start) -> Self {
+        Self {
+            schema: None,
+            version: Self::VERSION,
+            name: name.into(),
+            description: String::new(),
+            seed: 0,
+            ground,
+            lighting: Lighting::default(),
+            start,
+            goals: Vec::new(),
+            structures: Vec::new(),
+            objects: Vec::new(),
+        }
+    }
+
+    /// The name of the goal at `index`.
+    pub fn goal_name(&self, index: usize) -> String {
+        self.goals[index].name.clone().unwrap_or_else(|| format!("goal {}", index + 1))
+    }
+}
+
+impl Ground {
+    /// The ground between two opposite corners (x, z).
+    pub fn between(min_m: DVec2, max_m: DVec2) -> Self {
+        let (centre, size) = (min_m.midpoint(max_m), max_m - min_m);
+        Self { x_m: centre.x, z_m: centre.y, width_m: size.x, length_m: size.y, colour: None }
+    }
+
+    /// The corners (x, z) with the smallest and largest coordinates, moved inward by `inset_m`.
+    pub fn corners_m(&self, inset_m: f64) -> (DVec2, DVec2) {
+        let centre = DVec2::new(self.x_m, self.z_m);
+        let half = DVec2::new(self.width_m, self.length_m) / 2.0 - inset_m;
+        (centre - half, centre + half)
+    }
+}
+
+impl Start {
+    /// Its place (x, z).
+    pub fn position_m(&self) -> DVec2 {
+        DVec2::new(self.x_m, self.z_m)
+    }
+}
+
+impl Goal {
+    /// A goal of the default radius at (x, z).
+    pub fn at(position_m: DVec2) -> Self {
+        let radius_m = Self::default_radius_m();
+        Self { name: None, x_m: position_m.x, z_m: position_m.y, radius_m }
+    }
+
+    fn default_radius_m() -> f64 {
+        1.0
+    }
+
+    /// Its centre (x, z).
+    pub fn position_m(&self) -> DVec2 {
+        DVec2::new(self.x_m, self.z_m)
+    }
+
+    /// The straight distance from `point_m` to its edge: negative inside.
+    pub fn distance_m(&self, point_m: DVec2) -> f64 {
+        point_m.distance(self.position_m()) - self.radius_m
+    }
+}
+
+impl StructureKind {
+    /// The name used in files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pavement => "pavement",
+            Self::Road => "road",
+            Self::Kerb => "kerb",
+            Self::Wall => "wall",
+            Self::Building => "building",
+        }
+    }
+
+    /// Whether the body walks on it, rather than into it.
+    pub fn is_floor(self) -> bool {
+        !matches!(self, Self::Wall | Self::Building)
+    }
+}
+
+impl Structure {
+    /// A structure with its centre at (x, z), of (width, length), and all else left open.
+    pub fn new(kind: StructureKind, centre_m: DVec2, size_m: DVec2) -> Self {
+        Self {
+            kind,
+            name: None,
+            x_m: centre_m.x,
+            z_m: centre_m.y,
+            width_m: size_m.x,
+            length_m: size_m.y,
+            height_m: None,
+            heading_deg: 0.0,
+            elevation_m: 0.0,
+            colour: None,
+            seed: None,
+        }
+    }
+}
+
+impl Object {
+    /// An object of natural size at (x, z).
+    pub fn new(class: Class, position_m: DVec2, heading_deg: f64) -> Self {
+        Self {
+            class,
+            name: None,
+            x_m: position_m.x,
+            z_m: position_m.y,
+            heading_deg,
+            width_m: None,
+            length_m: None,
+            height_m: None,
+            colour: None,
+            seed: None,
+        }
+    }
+
+    /// Sets its width, height and length, to the centimetre. A crossway stays flat.
+    pub(super) fn resize(&mut self, size_m: glam::DVec3) {
+        [self.width_m, self.height_m, self.length_m] =
+            size_m.to_array().map(|m| Some(hundredths(m)));
+        self.height_m.take_if(|_| !self.class.is_obstacle());
+    }
+}
+
+/// Rounds to centimetres, or hundredths of a degree, for files that people will edit.
+pub(super) fn hundredths(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0 + 0.0
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

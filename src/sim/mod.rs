@@ -1,0 +1,4 @@
+//! The simulator: rendering, windows and headsets.
+
+pub mod dataset;
+pub mod render;

@@ -1,0 +1,177 @@
+//! A street's triangles and shadows, on the graphics device.
+
+use std::ops::Range;
+
+use glam::{Mat4, UVec2, Vec3, Vec4};
+use wgpu::BufferUsages;
+
+use super::pipelines::{Corner, DEPTH, Light, View};
+use super::{Label, Renderer, begin_pass};
+use crate::frame::{Attitude, Rect};
+use crate::scenario::{Kind, Part, Scenario, Street};
+
+const SHADOW_MAP_PX: u32 = 2048;
+
+struct Draw {
+    indices: Range<u32>,
+    centre_m: Vec3,
+    radius_m: f32,
+}
+
+struct Geometry {
+    corners: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    placements: wgpu::Buffer,
+    /// One for each thing of the street.
+    draws: Vec<Draw>,
+}
+
+/// A street that is ready to be drawn.
+pub struct StreetMesh {
+    geometry: Geometry,
+    pub(super) light: wgpu::BindGroup,
+}
+
+impl StreetMesh {
+    /// Uploads a street and draws its shadows.
+    pub fn new(renderer: &Renderer, street: &Street) -> anyhow::Result<Self> {
+        let geometry = Geometry::new(renderer, street)?;
+        let light = light(&street.scenario);
+        let shadow_map = renderer.texture(UVec2::splat(SHADOW_MAP_PX), DEPTH);
+        let view = View { clip_from_world: light.shadow_from_world, ..View::default() };
+        let mut encoder = renderer.device.create_command_encoder(&Default::default());
+        let mut pass = begin_pass(&mut encoder, None, Some(&shadow_map));
+        pass.set_pipeline(&renderer.pipelines.shadow);
+        pass.set_bind_group(0, &renderer.bind(&renderer.pipelines.view_layout, &view, &[]), &[]);
+        // An arrow's shadow would show the goal inside the crop, and only to some conditions.
+        let casts_shadow = |thing: &usize| match street.things[*thing].kind {
+            Kind::Ground | Kind::Arrow => false,
+            Kind::Structure(kind) => !kind.is_floor(),
+            Kind::Object(class) => class.is_obstacle(),
+        };
+        geometry.draw(&mut pass, (0..street.things.len()).filter(casts_shadow));
+        drop(pass);
+        renderer.queue.submit([encoder.finish()]);
+
+        let sampler = renderer.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let shadows = [
+            wgpu::BindingResource::TextureView(&shadow_map),
+            wgpu::BindingResource::Sampler(&sampler),
+        ];
+        Ok(Self {
+            geometry,
+            light: renderer.bind(&renderer.pipelines.light_layout, &light, &shadows),
+        })
+    }
+
+    /// Draws the things that may be in view, the nearest first so that they spare the others' pixels.
+    pub(super) fn draw_visible(&self, pass: &mut wgpu::RenderPass, view: &View) {
+        let [x, y, _, w] = [0, 1, 2, 3].map(|row| view.clip_from_world.row(row));
+        let planes = [w + x, w - x, w + y, w - y, w].map(|plane| plane / plane.truncate().length());
+        let draws = &self.geometry.draws;
+        let in_view = |thing: &usize| {
+            let Draw { centre_m, radius_m, .. } = draws[*thing];
+            planes.iter().all(|plane| plane.dot(centre_m.extend(1.0)) > -radius_m)
+        };
+        let mut things: Vec<_> = (0..draws.len()).filter(in_view).collect();
+        let far_side_m = |thing: &usize| {
+            draws[*thing].centre_m.distance(view.eye_m.truncate()) + draws[*thing].radius_m
+        };
+        things.sort_by_cached_key(|thing| far_side_m(thing).to_bits());
+        self.geometry.draw(pass, things);
+    }
+}
+
+impl Geometry {
+    fn new(renderer: &Renderer, street: &Street) -> anyhow::Result<Self> {
+        let (mut corners, mut indices) = (Vec::new(), Vec::new());
+        let (mut placements, mut draws) = (Vec::new(), Vec::new());
+        for thing in &street.things {
+            let first = indices.len() as u32;
+            // Parts are listed from the inside out, so the last ones hide the first.
+            thing.parts.iter().rev().for_each(|part| append(part, &mut corners, &mut indices));
+            let (centre_m, radius_m) = thing.bounding_sphere_m();
+            draws.push(Draw { indices: first..indices.len() as u32, centre_m, radius_m });
+            placements.push([0, 1, 2].map(|row| Mat4::from(thing.world_from_thing).row(row)));
+        }
+        anyhow::ensure!(
+            size_of_val(corners.as_slice()) as u64 <= renderer.device.limits().max_buffer_size,
+            "{} is too large for this graphics device; remove some buildings or objects",
+            street.scenario.name
+        );
+        Ok(Self {
+            corners: renderer.buffer(bytemuck::cast_slice(&corners), BufferUsages::VERTEX),
+            indices: renderer.buffer(bytemuck::cast_slice(&indices), BufferUsages::INDEX),
+            placements: renderer.buffer(bytemuck::cast_slice(&placements), BufferUsages::VERTEX),
+            draws,
+        })
+    }
+
+    fn draw(&self, pass: &mut wgpu::RenderPass, things: impl IntoIterator<Item = usize>) {
+        pass.set_vertex_buffer(0, self.corners.slice(..));
+        pass.set_vertex_buffer(1, self.placements.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        for thing in things {
+            pass.draw_indexed(self.draws[thing].indices.clone(), 0, thing as u32..thing as u32 + 1);
+        }
+    }
+}
+
+/// Adds a part's triangles. Neighbours in one plane share their corners.
+fn append(part: &Part, corners: &mut Vec<Corner>, indices: &mut Vec<u32>) {
+    let [red, green, blue] = part.colour.0;
+    let paint = [red, green, blue, part.finish as u8 | Label::flags(part.role) << 4];
+    let mut latest: Vec<Option<usize>> = vec![None; part.vertices_m.len()];
+    for triangle in &part.triangles {
+        let [a, b, c] = triangle.map(|index| part.vertices_m[index as usize]);
+        let normal = ((b - a).cross(c - a).normalize_or_zero() * 127.0).round();
+        let normal = normal.extend(0.0).as_i8vec4().to_array();
+        for index in triangle.map(|index| index as usize) {
+            let corner = latest[index]
+                .filter(|&corner| corners[corner].normal == normal)
+                .unwrap_or_else(|| {
+                    corners.push(Corner {
+                        position_m: part.vertices_m[index].into(),
+                        normal,
+                        paint,
+                    });
+                    corners.len() - 1
+                });
+            latest[index] = Some(corner);
+            indices.push(corner as u32);
+        }
+    }
+}
+
+/// The sun, and a shadow map that covers the ground and the lower storeys around it.
+fn light(scenario: &Scenario) -> Light {
+    let lighting = &scenario.lighting;
+    let toward_sun = Attitude {
+        heading_deg: lighting.sun_heading_deg as f32,
+        pitch_deg: lighting.sun_elevation_deg as f32,
+        roll_deg: 0.0,
+    };
+    // Its +z points away from the sun.
+    let sun_from_world = Mat4::from_quat(toward_sun.rotation().inverse());
+    let (min, max) = scenario.ground.corners_m(-4.0);
+    let corners = [min, min.with_x(max.x), max, max.with_x(min.x)]
+        .into_iter()
+        .flat_map(|corner| [0.0, 16.0].map(|y_m| glam::dvec3(corner.x, y_m, corner.y).as_vec3()));
+    let area =
+        Rect::bounding(corners.map(|corner| sun_from_world.transform_point3(corner).truncate()));
+    // Mirrored in x, as seen from the sun, and deep enough for any street within the limits.
+    let projection =
+        Mat4::orthographic_lh(area.max.x, area.min.x, area.min.y, area.max.y, 4000.0, -4000.0);
+    let sky = Vec3::from(lighting.sky.0.map(|level| (f32::from(level) / 255.0).powf(2.2)));
+    Light {
+        shadow_from_world: projection * sun_from_world,
+        to_sun: (toward_sun.rotation() * Vec3::NEG_Z).extend(lighting.sun as f32),
+        sky: sky.extend(lighting.ambient as f32),
+        texel_m: Vec4::splat(area.size().max_element() / SHADOW_MAP_PX as f32),
+    }
+}

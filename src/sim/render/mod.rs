@@ -1,0 +1,142 @@
+//! Drawing a street with wgpu. Windows, headsets and headless runs all use these passes.
+//!
+//! Bevy's own materials cost several times a whole frame's budget on a software renderer, and its
+//! readback arrives frames late, so the head camera owns its targets and buffers.
+
+mod camera;
+mod mesh;
+mod pipelines;
+mod readback;
+
+use std::sync::Arc;
+
+use anyhow::Context;
+pub use camera::{Camera, Label, Shot};
+pub use mesh::StreetMesh;
+use wgpu::util::DeviceExt;
+
+use self::pipelines::Pipelines;
+
+/// A graphics device that is ready to draw streets.
+#[derive(Clone)]
+pub struct Renderer {
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    adapter: wgpu::AdapterInfo,
+    pipelines: Arc<Pipelines>,
+}
+
+impl Renderer {
+    pub(crate) fn new(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        adapter: wgpu::AdapterInfo,
+    ) -> Self {
+        Self { pipelines: Arc::new(Pipelines::new(&device)), device, queue, adapter }
+    }
+
+    /// The best device of this machine, without a window.
+    pub fn headless() -> anyhow::Result<Self> {
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter =
+            bevy::tasks::block_on(wgpu::Instance::new(descriptor).request_adapter(&options))
+                .ok()
+                .context(
+                "found no graphics driver; install your GPU's, or the software one \
+                 (Debian and Ubuntu: libvulkan1 and mesa-vulkan-drivers)",
+            )?;
+        let wanted =
+            wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = bevy::tasks::block_on(adapter.request_device(&wanted))?;
+        Ok(Self::new(device, queue, adapter.get_info()))
+    }
+
+    /// The device and its driver, for the manifest.
+    pub fn description(&self) -> String {
+        let wgpu::AdapterInfo { name, backend, driver_info, .. } = &self.adapter;
+        format!("{name}, {backend}, {driver_info}")
+    }
+
+    /// Whether the CPU does the drawing.
+    pub fn is_software(&self) -> bool {
+        self.adapter.device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub(crate) fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
+    }
+
+    /// Binds `uniform` at 0, and `others` from 1 on.
+    pub(crate) fn bind(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        uniform: &impl bytemuck::Pod,
+        others: &[wgpu::BindingResource],
+    ) -> wgpu::BindGroup {
+        let buffer = self.buffer(bytemuck::bytes_of(uniform), wgpu::BufferUsages::UNIFORM);
+        let resources = [buffer.as_entire_binding()].into_iter().chain(others.iter().cloned());
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+
+    /// A texture that can be drawn to, sampled, and copied both ways.
+    pub(crate) fn texture(
+        &self,
+        size_px: glam::UVec2,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::TextureView {
+        use wgpu::TextureUsages as Usage;
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: size_px.x, height: size_px.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: Usage::RENDER_ATTACHMENT
+                | Usage::TEXTURE_BINDING
+                | Usage::COPY_SRC
+                | Usage::COPY_DST,
+            view_formats: &[],
+        });
+        texture.create_view(&Default::default())
+    }
+}
+
+/// Starts a pass that clears its targets to zero: black, and infinitely far.
+pub(crate) fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    colour: Option<&wgpu::TextureView>,
+    depth: Option<&wgpu::TextureView>,
+) -> wgpu::RenderPass<'a> {
+    let colour = colour.map(|view| wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice: None,
+        resolve_target: None,
+        ops: wgpu::Operations::default(),
+    });
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: if colour.is_some() { std::slice::from_ref(&colour) } else { &[] },
+        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(wgpu::Operations::default()),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}

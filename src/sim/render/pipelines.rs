@@ -1,0 +1,126 @@
+//! The compiled forms of `street.wgsl`.
+
+use bevy::render::render_resource::BindGroupLayoutEntries;
+use bevy::render::render_resource::binding_types::{
+    sampler, texture_depth_2d, uniform_buffer_sized,
+};
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec4};
+use wgpu::{BindGroupLayout, RenderPipeline, ShaderStages, TextureFormat};
+
+pub(super) const COLOUR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+/// Reversed: 1 at the near plane, falling to 0 at infinity.
+pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub(super) const LABEL: TextureFormat = TextureFormat::R32Uint;
+
+// The shader describes the fields of these three.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Corner {
+    pub position_m: [f32; 3],
+    pub normal: [i8; 4],
+    pub paint: [u8; 4],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct View {
+    pub clip_from_world: Mat4,
+    pub ray_from_clip: Mat4,
+    pub eye_m: Vec4,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Light {
+    pub shadow_from_world: Mat4,
+    pub to_sun: Vec4,
+    pub sky: Vec4,
+    pub texel_m: Vec4,
+}
+
+pub(super) struct Pipelines {
+    pub view_layout: BindGroupLayout,
+    pub light_layout: BindGroupLayout,
+    pub surface: RenderPipeline,
+    pub sky: RenderPipeline,
+    pub label: RenderPipeline,
+    pub shadow: RenderPipeline,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let module = &device
+            .create_shader_module(wgpu::include_wgsl!("../../../assets/shaders/street.wgsl"));
+        let layout = |entries: &[_]| {
+            device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+        };
+        let (stages, uniform) = (ShaderStages::VERTEX_FRAGMENT, uniform_buffer_sized(false, None));
+        let view_layout = layout(&BindGroupLayoutEntries::single(stages, uniform));
+        let comparison = sampler(wgpu::SamplerBindingType::Comparison);
+        let light_layout = layout(&BindGroupLayoutEntries::sequential(
+            stages,
+            (uniform, texture_depth_2d(), comparison),
+        ));
+
+        let mesh = [
+            wgpu::VertexBufferLayout {
+                array_stride: size_of::<Corner>() as u64,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Uint8x4],
+            },
+            wgpu::VertexBufferLayout {
+                array_stride: size_of::<[Vec4; 3]>() as u64,
+                step_mode: wgpu::VertexStepMode::Instance,
+                attributes: &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x4],
+            },
+        ];
+        let lit = [Some(&view_layout), Some(&light_layout)];
+        let pipeline =
+            |name: &str, buffers: &[_], bind_group_layouts: &[_], format: Option<TextureFormat>| {
+                let (vertex, fragment) = (format!("{name}_vertex"), format!("{name}_fragment"));
+                let targets = [format.map(Into::into)];
+                let layout =
+                    wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                    label: Some(name),
+                    layout: Some(&device.create_pipeline_layout(&layout)),
+                    vertex: wgpu::VertexState {
+                        module,
+                        entry_point: Some(&vertex),
+                        compilation_options: Default::default(),
+                        buffers,
+                    },
+                    fragment: format.map(|_| wgpu::FragmentState {
+                        module,
+                        entry_point: Some(&fragment),
+                        compilation_options: Default::default(),
+                        targets: &targets,
+                    }),
+                    primitive: wgpu::PrimitiveState {
+                        cull_mode: Some(wgpu::Face::Back),
+                        ..Default::default()
+                    },
+                    depth_stencil: Some(wgpu::DepthStencilState {
+                        format: DEPTH,
+                        depth_write_enabled: Some(true),
+                        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                        stencil: Default::default(),
+                        bias: Default::default(),
+                    }),
+                    multisample: Default::default(),
+                    multiview_mask: None,
+                    cache: None,
+                })
+            };
+        Self {
+            surface: pipeline("surface", &mesh, &lit, Some(COLOUR)),
+            sky: pipeline("sky", &[], &lit, Some(COLOUR)),
+            label: pipeline("label", &mesh, &lit[..1], Some(LABEL)),
+            shadow: pipeline("label", &mesh, &lit[..1], None),
+            view_layout,
+            light_layout,
+        }
+    }
+}

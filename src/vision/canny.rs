@@ -1,0 +1,143 @@
+//! Canny's edge detector, pixel for pixel as OpenCV has it: 3x3 Sobel, L1 norm, no blur.
+
+use image::GrayImage;
+
+const WEAK: u8 = 1;
+const STRONG: u8 = 2;
+const EDGE: u8 = 255;
+
+/// Edges as 255 on 0. A ridge of the gradient is an edge where it exceeds `high`, and continues
+/// while it exceeds `low`.
+pub fn canny(grey: &GrayImage, low: u16, high: u16) -> GrayImage {
+    let (width, height) = (grey.width() as usize, grey.height() as usize);
+    if width == 0 || height == 0 {
+        return grey.clone();
+    }
+    let thresholds = [low, high].map(|level| level.min(i16::MAX as u16) as i16);
+    // A border of empty pixels spares the tracing any test for the picture's edge.
+    let stride = width + 2;
+    let mut marks = ridges(grey, width, height, thresholds);
+    let mut pending = Vec::new();
+    let mut next = 0;
+    while let Some(offset) = memchr::memchr(STRONG, &marks[next..]) {
+        next += offset;
+        marks[next] = EDGE;
+        pending.push(next);
+        while let Some(at) = pending.pop() {
+            for neighbour in
+                [at - stride, at, at + stride].into_iter().flat_map(|row| [row - 1, row, row + 1])
+            {
+                if marks[neighbour] == WEAK {
+                    marks[neighbour] = EDGE;
+                    pending.push(neighbour);
+                }
+            }
+        }
+    }
+    let mut edges = GrayImage::new(grey.width(), grey.height());
+    for (row, marks) in edges.chunks_exact_mut(width).zip(marks.chunks_exact(stride).skip(1)) {
+        row.iter_mut()
+            .zip(&marks[1..])
+            .for_each(|(edge, &mark)| *edge = if mark == EDGE { EDGE } else { 0 });
+    }
+    edges
+}
+
+/// One row's Sobel responses, and their magnitude with a zero at each end.
+#[derive(Clone)]
+struct Gradients {
+    across: Vec<i16>,
+    down: Vec<i16>,
+    magnitude: Vec<i16>,
+}
+
+/// Marks the local maxima of the gradient, keeping only three rows of it so that they stay in cache.
+#[multiversion::multiversion(targets = "simd")]
+fn ridges(grey: &[u8], width: usize, height: usize, thresholds: [i16; 2]) -> Vec<u8> {
+    let stride = width + 2;
+    let blank =
+        Gradients { across: vec![0; width], down: vec![0; width], magnitude: vec![0; stride] };
+    let mut rows = [blank.clone(), blank.clone(), blank];
+    let mut scratch = [vec![0; stride], vec![0; stride]];
+    let mut marks = vec![0; stride * (height + 2)];
+    let pixels = |y: usize| &grey[y.min(height - 1) * width..][..width];
+    for y in 0..=height {
+        rows.rotate_left(1);
+        if y < height {
+            sobel(
+                [pixels(y.saturating_sub(1)), pixels(y), pixels(y + 1)],
+                &mut scratch,
+                &mut rows[2],
+            );
+        } else {
+            rows[2].magnitude.fill(0);
+        }
+        if y > 0 {
+            mark_row(&rows, thresholds, &mut marks[y * stride + 1..][..width]);
+        }
+    }
+    marks
+}
+
+// These two are inlined so that they are compiled for each instruction set.
+#[inline(always)]
+fn sobel(
+    [above, row, below]: [&[u8]; 3],
+    [smooth, change]: &mut [Vec<i16>; 2],
+    out: &mut Gradients,
+) {
+    let width = row.len();
+    let (above, below) = (&above[..width], &below[..width]);
+    let (smooth, change) = (&mut smooth[..width + 2], &mut change[..width + 2]);
+    for x in 0..width {
+        smooth[x + 1] = i16::from(above[x]) + 2 * i16::from(row[x]) + i16::from(below[x]);
+        change[x + 1] = i16::from(below[x]) - i16::from(above[x]);
+    }
+    for sums in [&mut *smooth, &mut *change] {
+        (sums[0], sums[width + 1]) = (sums[1], sums[width]);
+    }
+    let (across, down) = (&mut out.across[..width], &mut out.down[..width]);
+    let magnitude = &mut out.magnitude[1..][..width];
+    let ([smooth_left, _, smooth_right], [left, middle, right]) =
+        (shifted(smooth, width), shifted(change, width));
+    for x in 0..width {
+        across[x] = smooth_right[x] - smooth_left[x];
+        down[x] = left[x] + 2 * middle[x] + right[x];
+        magnitude[x] = across[x].abs() + down[x].abs();
+    }
+}
+
+#[inline(always)]
+fn mark_row([above, row, below]: &[Gradients; 3], [low, high]: [i16; 2], marks: &mut [u8]) {
+    /// tan 22.5 degrees, in units of 2^-15.
+    const TAN_22: i32 = 13573;
+    let width = marks.len();
+    let (across, down) = (&row.across[..width], &row.down[..width]);
+    let [up_left, up, up_right] = shifted(&above.magnitude, width);
+    let [left, centre, right] = shifted(&row.magnitude, width);
+    let [low_left, under, low_right] = shifted(&below.magnitude, width);
+    for x in 0..width {
+        let (run, rise) = (i32::from(across[x].abs()), i32::from(down[x].abs()) << 15);
+        let is_flat = rise < run * TAN_22;
+        let is_steep = rise > run * (TAN_22 + (2 << 15));
+        let (falling, rising) = (up_left[x].max(low_right[x]), up_right[x].max(low_left[x]));
+        let diagonal = if (across[x] ^ down[x]) < 0 { rising } else { falling };
+        // A tie goes to the earlier pixel, so the later one may be equal.
+        let (sideways, upright) = (left[x].max(right[x] - 1), up[x].max(under[x] - 1));
+        let rival = if is_flat {
+            sideways
+        } else if is_steep {
+            upright
+        } else {
+            diagonal
+        };
+        let strength = if centre[x] > high { STRONG } else { WEAK };
+        marks[x] = if centre[x] > rival.max(low) { strength } else { 0 };
+    }
+}
+
+/// A padded row as each pixel's left neighbour, itself, and its right neighbour.
+#[inline(always)]
+fn shifted(padded: &[i16], width: usize) -> [&[i16]; 3] {
+    [&padded[..width], &padded[1..][..width], &padded[2..][..width]]
+}

@@ -1,0 +1,72 @@
+//! The part of the camera's picture that reaches the implant.
+
+use glam::{UVec2, Vec2};
+use image::{GenericImageView, GrayImage, ImageBuffer, Pixel};
+
+use crate::frame::{Intrinsics, Rect};
+
+/// Whole pixels at the bottom centre of a picture.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Crop {
+    /// Its top left corner.
+    pub origin_px: UVec2,
+    /// Its width and height.
+    pub size_px: UVec2,
+}
+
+impl Crop {
+    /// The crop that is `angle_deg` wide, and reaches that far up from the picture's bottom edge.
+    pub fn bottom_centre(intrinsics: &Intrinsics, angle_deg: f32) -> Self {
+        let half_px = intrinsics.size_px.as_vec2() / 2.0;
+        let top_below_axis_rad = (half_px.y / intrinsics.focal_px).atan() - angle_deg.to_radians();
+        let corner_px = Vec2::new(
+            half_px.x - intrinsics.span_px(angle_deg) / 2.0,
+            half_px.y + intrinsics.focal_px * top_below_axis_rad.max(-1.5).tan(),
+        );
+        let last_px = (intrinsics.size_px - 1) / UVec2::new(2, 1);
+        let origin_px = corner_px.round().as_uvec2().min(last_px);
+        Self { origin_px, size_px: intrinsics.size_px - origin_px * UVec2::new(2, 1) }
+    }
+
+    /// Its outline in the picture.
+    pub fn rect(&self) -> Rect {
+        Rect { min: self.origin_px.as_vec2(), max: (self.origin_px + self.size_px).as_vec2() }
+    }
+
+    /// The columns and rows of the crop that a rectangle of the picture covers.
+    pub fn pixels_of(&self, rect: &Rect) -> (std::ops::Range<usize>, std::ops::Range<usize>) {
+        let origin_px = self.origin_px.as_vec2();
+        Rect { min: rect.min - origin_px, max: rect.max - origin_px }.pixels(self.size_px)
+    }
+
+    /// Paints a rectangle of the picture white, in a drawing of the crop.
+    pub fn fill(&self, drawing: &mut GrayImage, rect: &Rect) {
+        let (columns, rows) = self.pixels_of(rect);
+        let (pixels, width): (&mut [u8], _) = (drawing, self.size_px.x as usize);
+        for row in rows.filter(|_| !columns.is_empty()) {
+            pixels[row * width..][columns.clone()].fill(u8::MAX);
+        }
+    }
+
+    /// A copy of its pixels.
+    pub fn cut<P: Pixel + 'static>(
+        &self,
+        picture: &ImageBuffer<P, Vec<P::Subpixel>>,
+    ) -> ImageBuffer<P, Vec<P::Subpixel>> {
+        picture.view(self.origin_px.x, self.origin_px.y, self.size_px.x, self.size_px.y).to_image()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_published_crop_runs_from_the_horizon_down_and_15_degrees_to_each_side() {
+        let camera = Intrinsics::from_field_deg(UVec2::splat(256), 60.0);
+        let crop = Crop::bottom_centre(&camera, 30.0);
+        // 128 tan 15 / tan 30 is 59.4 pixels.
+        assert_eq!(crop, Crop { origin_px: UVec2::new(69, 128), size_px: UVec2::new(118, 128) });
+        assert_eq!(Crop::bottom_centre(&camera, 90.0).size_px, camera.size_px);
+    }
+}

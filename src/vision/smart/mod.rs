@@ -1,0 +1,111 @@
+//! The published smart navigation: the nearest obstacles as filled shapes, and a guiding ball.
+
+use glam::Vec2;
+use image::GrayImage;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Ball, Centreline, Crop, Perception};
+use crate::files::require_within;
+use crate::frame::{DepthImage, Intrinsics, Rect};
+
+/// Inverted depth is 1 here and nearer, and falls as one over the distance.
+const NEAREST_M: f32 = 0.25;
+
+/// The nearest obstacles as white boxes, and a ball on the free ground.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Smart {
+    /// The most obstacles to show.
+    pub k: u32,
+    /// Detections that score less are ignored.
+    pub min_score: f32,
+    /// Thinner boxes are widened to this, so that no pole slips between two electrodes.
+    pub min_width_deg: f32,
+    /// The ball's diameter as the camera sees it, or 0 for no ball.
+    pub ball_deg: f32,
+}
+
+impl Default for Smart {
+    fn default() -> Self {
+        Self { k: 3, min_score: 0.3, min_width_deg: 1.7, ball_deg: 4.5 }
+    }
+}
+
+/// What is to be shown of one frame, in the camera's picture.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Selection {
+    /// The chosen obstacles, by falling priority.
+    pub obstacles: Vec<Rect>,
+    /// The middle of the walkable ground, if any is in view.
+    pub centreline: Option<Centreline>,
+    /// The ball, if there is free ground for it.
+    pub ball: Option<Ball>,
+}
+
+impl Smart {
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        require_within("k", self.k.into(), 0.0..=100.0)?;
+        require_within("min_score", self.min_score.into(), 0.01..=1.0)?;
+        require_within("min_width_deg", self.min_width_deg.into(), 0.0..=10.0)?;
+        require_within("ball_deg", self.ball_deg.into(), 0.0..=20.0)
+    }
+
+    /// Chooses the top k obstacles among those inside the crop, and places the ball.
+    pub fn select(
+        &self,
+        seen: &Perception,
+        depth_m: &DepthImage,
+        intrinsics: &Intrinsics,
+        crop: &Crop,
+    ) -> Selection {
+        let min_width_px = intrinsics.span_px(self.min_width_deg);
+        let widened =
+            |rect: &Rect| Rect::around(rect.centre(), rect.size().max(Vec2::splat(min_width_px)));
+        let boxes = seen
+            .detections
+            .iter()
+            .filter(|found| found.class.is_obstacle())
+            .map(|found| &found.rect);
+        let in_crop = boxes.clone().filter(|rect| rect.overlap(&crop.rect()).area() > 0.0);
+        let mut ranked: Vec<_> =
+            in_crop.map(|rect| (mean_inverted_depth(depth_m, rect), widened(rect))).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+        // The ball avoids the obstacles that are not shown, too.
+        let avoided: Vec<_> = boxes.map(widened).collect();
+        let sizes_px = [intrinsics.span_px(self.ball_deg) / 2.0, min_width_px];
+        let centreline = Centreline::fit(&seen.walkable);
+        let ball = centreline
+            .filter(|_| self.ball_deg > 0.0)
+            .and_then(|line| Ball::place(&line, &seen.walkable, &avoided, crop, sizes_px));
+        Selection {
+            obstacles: ranked.into_iter().take(self.k as usize).map(|(_, rect)| rect).collect(),
+            centreline,
+            ball,
+        }
+    }
+}
+
+impl Selection {
+    /// White shapes on black, the size of the crop.
+    pub fn draw(&self, crop: &Crop) -> GrayImage {
+        let mut drawing = GrayImage::new(crop.size_px.x, crop.size_px.y);
+        self.obstacles.iter().for_each(|rect| crop.fill(&mut drawing, rect));
+        self.ball.inspect(|ball| ball.draw(&mut drawing, crop));
+        drawing
+    }
+}
+
+/// The published priority: from 0 for the sky to 1 for something at arm's length.
+fn mean_inverted_depth(depth_m: &DepthImage, rect: &Rect) -> f32 {
+    let (columns, rows) =
+        Rect::around(rect.centre(), rect.size().max(Vec2::ONE)).pixels(depth_m.dimensions().into());
+    let count = (columns.len() * rows.len()).max(1);
+    let pixels =
+        rows.flat_map(|row| &depth_m.as_raw()[row * depth_m.width() as usize..][columns.clone()]);
+    pixels.map(|depth_m| NEAREST_M / depth_m.max(NEAREST_M)).sum::<f32>() / count as f32
+}
+
+#[cfg(test)]
+mod tests;

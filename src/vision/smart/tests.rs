@@ -1,0 +1,80 @@
+use glam::{UVec2, vec2};
+use image::Luma;
+use rand::RngExt;
+
+use super::*;
+use crate::frame::Class;
+use crate::vision::Detection;
+
+/// Selects among boxes of (class, left, top, right, bottom, distance) that stand on open ground.
+fn select(k: u32, objects: &[(Class, [f32; 4], f32)]) -> Selection {
+    let intrinsics = Intrinsics::from_field_deg(UVec2::splat(256), 60.0);
+    let mut depth_m = DepthImage::from_pixel(256, 256, Luma([50.0]));
+    let mut detections = Vec::new();
+    for &(class, [left, top, right, bottom], distance_m) in objects {
+        let rect = Rect { min: vec2(left, top), max: vec2(right, bottom) };
+        let (columns, rows) = rect.pixels(intrinsics.size_px);
+        for y in rows {
+            columns.clone().for_each(|x| depth_m[(x as u32, y as u32)].0 = [distance_m]);
+        }
+        detections.push(Detection { class, score: 0.9, rect });
+    }
+    let walkable = GrayImage::from_fn(256, 256, |_, y| Luma([if y >= 128 { 255 } else { 0 }]));
+    let crop = Crop::bottom_centre(&intrinsics, 30.0);
+    Smart { k, ..Smart::default() }.select(
+        &Perception { detections, walkable },
+        &depth_m,
+        &intrinsics,
+        &crop,
+    )
+}
+
+#[test]
+fn the_top_k_are_the_nearest_obstacles_inside_the_crop() {
+    let objects = [
+        (Class::Car, [70.0, 130.0, 100.0, 150.0], 9.0),
+        (Class::Person, [0.0, 100.0, 60.0, 250.0], 1.0),
+        (Class::Crossway, [70.0, 230.0, 180.0, 250.0], 2.0),
+        (Class::Garbage, [150.0, 160.0, 170.0, 200.0], 5.0),
+    ];
+    let lefts = |k| select(k, &objects).obstacles.iter().map(|rect| rect.min.x).collect::<Vec<_>>();
+    assert_eq!(lefts(1), [150.0]);
+    assert_eq!(lefts(3), [150.0, 70.0]);
+}
+
+#[test]
+fn the_centreline_of_a_slanted_band_is_its_middle() {
+    let band =
+        GrayImage::from_fn(200, 60, |x, y| Luma([u8::from((2 * y..2 * y + 20).contains(&x))]));
+    let line = Centreline::fit(&band).unwrap();
+    assert!(
+        (line.slope - 2.0).abs() < 1e-4 && (line.at_row(0.5).x - 10.0).abs() < 1e-3,
+        "{line:?}"
+    );
+    assert_eq!(Centreline::fit(&GrayImage::new(9, 9)), None);
+}
+
+#[test]
+fn on_open_ground_the_ball_is_straight_ahead_and_before_a_barrier_there_is_none() {
+    assert!((select(3, &[]).ball.unwrap().centre_px.x - 128.0).abs() <= 0.5);
+    assert_eq!(select(3, &[(Class::Car, [40.0, 200.0, 220.0, 250.0], 2.0)]).ball, None);
+}
+
+#[test]
+fn the_ball_is_never_on_or_behind_an_obstacle_even_an_unshown_one() {
+    let mut rng = crate::seed::rng(1, "test", 0);
+    let mut balls = 0;
+    for _ in 0..100 {
+        let objects = [(); 3].map(|()| {
+            let (left, top) = (rng.random_range(40.0..190.0), rng.random_range(100.0..220.0));
+            (Class::Garbage, [left, top, left + rng.random_range(2.0..40.0), top + 35.0], 4.0)
+        });
+        let Some(Ball { centre_px, radius_px }) = select(1, &objects).ball else { continue };
+        balls += 1;
+        for (_, [left, _, right, bottom], _) in objects {
+            let nearest_px = vec2(centre_px.x.clamp(left, right), centre_px.y.min(bottom));
+            assert!(nearest_px.distance(centre_px) > radius_px, "{centre_px} and {objects:?}");
+        }
+    }
+    assert!(balls > 80, "only {balls} frames had a ball");
+}
