@@ -88,6 +88,26 @@ pub struct Pose {
     pub rotation: Quat,
 }
 
+impl Pose {
+    /// The pose that undoes this one.
+    pub fn inverse(self) -> Self {
+        let rotation = self.rotation.inverse();
+        Self { position_m: rotation * -self.position_m, rotation }
+    }
+}
+
+/// `a_from_b * b_from_c` is `a_from_c`.
+impl std::ops::Mul for Pose {
+    type Output = Self;
+
+    fn mul(self, inner: Self) -> Self {
+        Self {
+            position_m: self.position_m + self.rotation * inner.position_m,
+            rotation: self.rotation * inner.rotation,
+        }
+    }
+}
+
 /// Which way something faces, in the angles that files use.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Attitude {

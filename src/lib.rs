@@ -11,8 +11,13 @@ pub mod frame;
 pub mod inference;
 pub mod pipeline;
 pub mod prosthesis;
+pub mod record;
+pub mod report;
 pub mod scenario;
 pub mod seed;
 #[cfg(feature = "sim")]
 pub mod sim;
+pub mod trial;
+#[cfg(feature = "sim")]
+pub mod ui;
 pub mod vision;

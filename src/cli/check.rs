@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::{Map, json};
 
 use super::output::print;
-use crate::files::Source;
+use crate::files::{Source, rounded};
 use crate::frame::Class;
 use crate::pipeline::{self, Condition};
 use crate::scenario::{self, Course};
@@ -42,8 +42,7 @@ impl Check {
         let counts = Class::ALL.map(|class| {
             (class.name(), scenario.objects.iter().filter(|item| item.class == class).count())
         });
-        let lengths_m =
-            course.routes.iter().map(|route| (route.length_m() * 1000.0).round() / 1000.0);
+        let lengths_m = course.routes.iter().map(|route| rounded(route.length_m(), 3));
         let goals: Vec<_> = (0..)
             .map(|index| scenario.goal_name(index))
             .take(course.routes.len())

@@ -36,10 +36,13 @@ impl Source {
     /// Parses the text as JSON. Errors give the key's path, its line and a suggestion.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, FileError> {
         let mut text = self.text.clone();
-        // Blanks replace what is stripped, so lines and columns stay true.
         json_strip_comments::strip(&mut text)
             .map_err(|_| self.error("is not JSON: a quotation or a comment is left open"))?;
-        let mut parser = serde_json::Deserializer::from_str(&text);
+        // Blanks replace what is stripped. With the line ends back, errors name the true line.
+        let pairs = self.text.bytes().zip(text.bytes());
+        let bytes: Vec<_> =
+            pairs.map(|(typed, kept)| if typed == b'\n' { typed } else { kept }).collect();
+        let mut parser = serde_json::Deserializer::from_slice(&bytes);
         let value = serde_path_to_error::deserialize(&mut parser)
             .map_err(|error| self.error(with_suggestion(error.to_string())))?;
         parser.end().map_err(|error| self.error(error))?;

@@ -12,7 +12,7 @@ use std::path::Path;
 pub use bundled::Bundle;
 pub use json::{Versioned, tidy_json};
 pub use picture::{read_picture, save_png};
-pub use table::{Table, as_text_cell, csv_bytes};
+pub use table::{Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
 
 /// Larger text files are refused before they are parsed.
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;
@@ -100,12 +100,11 @@ pub fn sha256_hex(bytes: &[u8]) -> String {
 
 /// `"; did you mean `x`?"` if one of `known` is close to `found`, and otherwise nothing.
 pub fn suggestion<'a>(found: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let found = found.to_lowercase();
     known
         .into_iter()
-        .map(|name| (strsim::jaro_winkler(&found, &name.to_lowercase()), name))
+        .map(|name| (strsim::jaro_winkler(&found.to_lowercase(), &name.to_lowercase()), name))
         .filter(|(likeness, _)| *likeness > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .max_by_key(|&(likeness, name)| (likeness.to_bits(), strsim::jaro(found, name).to_bits()))
         .map_or_else(String::new, |(_, name)| format!("; did you mean `{name}`?"))
 }
 

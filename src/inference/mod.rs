@@ -4,21 +4,21 @@ mod runtime;
 
 use ort::session::Session;
 use ort::value::TensorRef;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::files::sha256_hex;
 
 /// What ran a network, for the manifest.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
     /// The network's name.
     pub name: String,
     /// The hash of its file.
     pub sha256: String,
     /// ONNX Runtime's execution provider.
-    pub provider: &'static str,
+    pub provider: String,
     /// ONNX Runtime's description of its own build.
-    pub runtime: &'static str,
+    pub runtime: String,
 }
 
 /// An ONNX network with one input, run on the calling thread.
@@ -40,8 +40,8 @@ impl Network {
         let provenance = Provenance {
             name: name.into(),
             sha256: sha256_hex(onnx),
-            provider: "cpu",
-            runtime: ort::info(),
+            provider: "cpu".into(),
+            runtime: ort::info().into(),
         };
         Ok(Self { session, provenance })
     }

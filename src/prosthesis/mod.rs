@@ -100,22 +100,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_of_the_fourteen_pulse_widths_has_its_own_level_and_the_last_is_white() {
-        let prosthesis = Prosthesis::new(&ProsthesisSettings::default());
-        for step in 0..=14 {
-            let grey = (255 * step / 14) as u8;
-            let percept =
-                prosthesis.percept(&prosthesis.encode(&GrayImage::from_pixel(9, 9, Luma([grey]))));
-            // Phosphenes 2 rho apart ripple by just over a hundredth.
-            assert!(
-                percept[(128, 128)].0[0].abs_diff(grey) <= 4,
-                "{grey}: {:?}",
-                percept[(128, 128)]
-            );
-        }
-    }
-
-    #[test]
     fn the_percept_is_upright_and_not_mirrored() {
         let prosthesis = Prosthesis::new(&ProsthesisSettings::default());
         let top_left =

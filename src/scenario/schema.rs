@@ -373,7 +373,7 @@ impl Object {
 
 /// Rounds to centimetres, or hundredths of a degree, for files that people will edit.
 pub(super) fn hundredths(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0 + 0.0
+    crate::files::rounded(value, 2)
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

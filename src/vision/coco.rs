@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use image::{DynamicImage, ImageBuffer, Luma};
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FileError, read_picture};
+use crate::files::{FileError, read_picture, rounded};
 use crate::frame::{Class, DepthImage, Rect};
 
 /// The name of the annotations inside a dataset's folder.
@@ -44,8 +44,7 @@ pub fn category_id(class: Class) -> usize {
 
 /// Left, top, width and height, to a hundredth of a pixel.
 pub fn bbox(rect: &Rect) -> [f64; 4] {
-    [rect.min.x, rect.min.y, rect.size().x, rect.size().y]
-        .map(|px| (f64::from(px) * 100.0).round() / 100.0)
+    [rect.min.x, rect.min.y, rect.size().x, rect.size().y].map(|px| rounded(px, 2))
 }
 
 /// Depth as RGB-D cameras store it: millimetres, with 0 for the sky and all beyond 65 m.

@@ -53,12 +53,7 @@ impl StreetMesh {
         drop(pass);
         renderer.queue.submit([encoder.finish()]);
 
-        let sampler = renderer.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::GreaterEqual),
-            ..Default::default()
-        });
+        let sampler = renderer.bilinear(Some(wgpu::CompareFunction::GreaterEqual));
         let shadows = [
             wgpu::BindingResource::TextureView(&shadow_map),
             wgpu::BindingResource::Sampler(&sampler),

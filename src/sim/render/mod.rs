@@ -7,6 +7,7 @@ mod camera;
 mod mesh;
 mod pipelines;
 mod readback;
+mod window;
 
 use std::sync::Arc;
 
@@ -16,12 +17,13 @@ pub use mesh::StreetMesh;
 use wgpu::util::DeviceExt;
 
 use self::pipelines::Pipelines;
+pub(crate) use self::window::{Placement, WindowPass};
 
 /// A graphics device that is ready to draw streets.
-#[derive(Clone)]
+#[derive(Clone, bevy::prelude::Resource)]
 pub struct Renderer {
-    pub(crate) device: wgpu::Device,
-    pub(crate) queue: wgpu::Queue,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
     adapter: wgpu::AdapterInfo,
     pipelines: Arc<Pipelines>,
 }
@@ -66,7 +68,7 @@ impl Renderer {
         self.adapter.device_type == wgpu::DeviceType::Cpu
     }
 
-    pub(crate) fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents,
@@ -75,7 +77,7 @@ impl Renderer {
     }
 
     /// Binds `uniform` at 0, and `others` from 1 on.
-    pub(crate) fn bind(
+    fn bind(
         &self,
         layout: &wgpu::BindGroupLayout,
         uniform: &impl bytemuck::Pod,
@@ -94,12 +96,18 @@ impl Renderer {
         })
     }
 
+    fn bilinear(&self, compare: Option<wgpu::CompareFunction>) -> wgpu::Sampler {
+        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter,
+            min_filter,
+            compare,
+            ..Default::default()
+        })
+    }
+
     /// A texture that can be drawn to, sampled, and copied both ways.
-    pub(crate) fn texture(
-        &self,
-        size_px: glam::UVec2,
-        format: wgpu::TextureFormat,
-    ) -> wgpu::TextureView {
+    fn texture(&self, size_px: glam::UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
         use wgpu::TextureUsages as Usage;
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
@@ -119,7 +127,7 @@ impl Renderer {
 }
 
 /// Starts a pass that clears its targets to zero: black, and infinitely far.
-pub(crate) fn begin_pass<'a>(
+fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     colour: Option<&wgpu::TextureView>,
     depth: Option<&wgpu::TextureView>,

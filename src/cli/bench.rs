@@ -1,0 +1,120 @@
+use std::hint::black_box;
+use std::time::Instant;
+
+use glam::{UVec2, dvec3};
+use image::GrayImage;
+use image::buffer::ConvertBuffer;
+use rand::RngExt;
+use serde_json::{Map, Value, json};
+
+use super::output::print;
+use crate::files::rounded;
+use crate::frame::{Attitude, Frame, Intrinsics, Pose, Stamp, heading_deg_of};
+use crate::pipeline::{self, CameraSettings, Condition, Pipeline};
+use crate::prosthesis::{Grid, Implant, ImplantKind, Scoreboard};
+use crate::record::quantile;
+use crate::scenario::{Course, Layout, generate};
+use crate::sim::render::{Camera, Renderer, StreetMesh};
+use crate::vision::canny;
+
+const FRAMES: u32 = 100;
+/// Each frame is timed this many times, after one round that is not counted.
+const ROUNDS: usize = 3;
+
+/// Time each stage on one thread, on frames along a random street
+#[derive(clap::Args)]
+pub struct Bench {
+    /// Print only JSON
+    #[arg(long)]
+    json: bool,
+    /// The street
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl Bench {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (renderer, course) = (Renderer::headless()?, generate(self.seed, Layout::Street));
+        let (mesh, poses) = (StreetMesh::new(&renderer, &course.street)?, poses_along(&course));
+        let capture =
+            |camera: &Camera, pose: Pose| camera.shoot(&mesh, pose, Stamp::default()).develop();
+        let film = |camera: &Camera| {
+            poses.iter().map(|&pose| capture(camera, pose)).collect::<anyhow::Result<Vec<Frame>>>()
+        };
+        let camera = Camera::new(&renderer, CameraSettings::default().intrinsics());
+        let frames = film(&camera)?;
+
+        let (mut medians, mut tails) = (Map::new(), Map::new());
+        for name in pipeline::BUNDLED.names() {
+            let mut pipeline = Pipeline::new(&Condition::load(name)?)?;
+            let times_ms = time_each(&frames, |frame| pipeline.step(frame))?;
+            medians.insert(name.into(), at(&times_ms, 0.5));
+            tails.insert(name.into(), at(&times_ms, 0.99));
+        }
+        let large =
+            film(&Camera::new(&renderer, Intrinsics::from_field_deg(UVec2::new(640, 480), 60.0)))?;
+        let greys: Vec<GrayImage> = large.iter().map(|frame| frame.colour.convert()).collect();
+        let figures = json!({
+            "pipeline_ms": medians,
+            "pipeline_p99_ms": tails,
+            "scoreboard_prima_256_ms": at(&scoreboard_ms(self.seed)?, 0.5),
+            "canny_640x480_ms": at(&time_each(&greys, |grey| Ok(canny(&grey, 50, 150)))?, 0.5),
+            "capture_256_ms": at(&time_each(&poses, |pose| capture(&camera, pose))?, 0.5),
+            "gpu": renderer.description(),
+        });
+        if self.json { print(format_args!("{figures:#}")) } else { print_lines("", &figures) }
+    }
+}
+
+fn poses_along(course: &Course) -> Vec<Pose> {
+    let route = course.shortest_route();
+    let pose = |frame| {
+        let along_m = route.length_m() * f64::from(frame) / f64::from(FRAMES);
+        let (at_m, ahead_m) = (route.point_at(along_m), route.point_at(along_m + 2.0));
+        let position_m = dvec3(at_m.x, course.street.floor_height_m(at_m) + 1.65, at_m.y).as_vec3();
+        Pose {
+            position_m,
+            rotation: Attitude::level(heading_deg_of(ahead_m - at_m) as f32).rotation(),
+        }
+    };
+    (0..FRAMES).map(pose).collect()
+}
+
+/// Every electrode on, with new amplitudes in each frame, over 8 degrees.
+fn scoreboard_ms(seed: u64) -> anyhow::Result<Vec<f64>> {
+    let grid =
+        Grid::over_field([-4.0, 4.0], [-4.0, 4.0], 8.0 / 255.0).map_err(anyhow::Error::msg)?;
+    let positions_um = Implant::new(ImplantKind::Prima).positions_um;
+    let scoreboard = Scoreboard::new(&positions_um, 50.0, &grid);
+    let mut rng = crate::seed::rng(seed, "bench", 0);
+    let frames: Vec<Vec<f32>> = (0..FRAMES)
+        .map(|_| positions_um.iter().map(|_| rng.random_range(0.05..1.0)).collect())
+        .collect();
+    time_each(&frames, |amplitudes| Ok(scoreboard.brightness(&amplitudes)))
+}
+
+fn time_each<I: Clone, O>(
+    inputs: &[I],
+    mut work: impl FnMut(I) -> anyhow::Result<O>,
+) -> anyhow::Result<Vec<f64>> {
+    let mut times_ms = Vec::new();
+    for input in inputs.iter().cycle().take((ROUNDS + 1) * inputs.len()).cloned() {
+        let started = Instant::now();
+        black_box(work(input)?);
+        times_ms.push(started.elapsed().as_secs_f64() * 1000.0);
+    }
+    Ok(times_ms.split_off(inputs.len()))
+}
+
+fn at(times_ms: &[f64], share: f64) -> Value {
+    quantile(times_ms, share).map(|ms| rounded(ms, 4)).into()
+}
+
+fn print_lines(key: &str, value: &Value) -> anyhow::Result<()> {
+    match value {
+        Value::Object(entries) => entries.iter().try_for_each(|(inner, value)| {
+            print_lines(format!("{key}.{inner}").trim_start_matches('.'), value)
+        }),
+        _ => print(format!("{key:<32}{value}")),
+    }
+}

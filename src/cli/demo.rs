@@ -1,0 +1,58 @@
+use std::path::PathBuf;
+
+use super::walk::TrialOptions;
+use crate::pipeline::{self, Condition, PUBLISHED};
+use crate::scenario::Course;
+use crate::sim::app::has_display;
+use crate::sim::headless::run_headless;
+use crate::sim::render::Renderer;
+use crate::trial::TrialSpec;
+use crate::ui;
+
+/// Walk a bundled street; without a display, a simulated walker does the published conditions
+#[derive(clap::Args)]
+pub struct Demo {
+    /// The folder of results to add the trials to
+    #[arg(long, value_name = "DIR", default_value = "phosnav-results")]
+    out: PathBuf,
+    #[command(flatten)]
+    options: TrialOptions,
+}
+
+impl Demo {
+    pub fn run(mut self) -> anyhow::Result<()> {
+        if !(self.options.headless || self.options.xr || has_display()) {
+            eprintln!("There is no display, so a simulated walker takes the walk.");
+            self.options.headless = true;
+        }
+        let spec = self.options.resolve(
+            Course::load("street_a".as_ref())?,
+            Condition::load("smart_k3")?,
+            &self.out,
+        )?;
+        let index = spec.results.index_path();
+        if self.options.headless {
+            let renderer = Renderer::headless()?;
+            for name in PUBLISHED {
+                let spec = TrialSpec { condition: Condition::load(name)?, ..spec.clone() };
+                eprintln!("{}", run_headless(&renderer, spec)?.summary);
+            }
+        } else {
+            let others =
+                pipeline::BUNDLED.names().into_iter().filter(|name| !PUBLISHED.contains(name));
+            let conditions = PUBLISHED
+                .into_iter()
+                .chain(others)
+                .map(Condition::load)
+                .collect::<Result<_, _>>()?;
+            ui::demo::run(spec, conditions, self.options.xr)?;
+        }
+        if index.exists() {
+            eprintln!(
+                "The trials are in {}, and their pictures in the folders beside it.",
+                index.display()
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::frame::Eye;
+use crate::pipeline::{Condition, Pipeline};
+use crate::record::{ParticipantId, Placement, Results, Settings, Walker};
+use crate::scenario::Course;
+use crate::sim::headless::run_headless;
+use crate::sim::headset;
+use crate::sim::render::Renderer;
+use crate::trial::TrialSpec;
+use crate::ui;
+
+/// Run one trial
+#[derive(clap::Args)]
+pub struct Walk {
+    /// A scenario file, or a bundled name
+    scenario: PathBuf,
+    /// A condition file, or a bundled name
+    #[arg(long, value_name = "C")]
+    condition: PathBuf,
+    /// The folder of results to add the trial to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    options: TrialOptions,
+}
+
+#[derive(clap::Args)]
+pub struct TrialOptions {
+    /// Use an OpenXR headset
+    #[arg(long, conflicts_with = "headless")]
+    pub xr: bool,
+    /// Run without a window, in simulated time
+    #[arg(long)]
+    pub headless: bool,
+    /// Who walks [default: human, or route if headless]
+    #[arg(long)]
+    walker: Option<Walker>,
+    /// The seed of whatever is random in the trial
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The id in the results [default: anonymous, or simulated]
+    #[arg(long, value_name = "ID")]
+    participant: Option<ParticipantId>,
+    /// The eye that sees the window
+    #[arg(long, default_value = "right", ignore_case = true)]
+    eye: Eye,
+    /// When the trial ends as a timeout
+    #[arg(long, value_name = "S", default_value_t = Settings::default().time_limit_s)]
+    time_limit_s: f64,
+}
+
+impl TrialOptions {
+    /// Checks all that can be checked before a window opens or a folder is made.
+    pub fn resolve(
+        &self,
+        course: Course,
+        condition: Condition,
+        out: &std::path::Path,
+    ) -> anyhow::Result<TrialSpec> {
+        let walker =
+            self.walker.unwrap_or(if self.headless { Walker::Route } else { Walker::Human });
+        anyhow::ensure!(
+            !self.headless || walker != Walker::Human,
+            "a person needs a window; leave out --headless or --walker"
+        );
+        let settings =
+            Settings { eye: self.eye, time_limit_s: self.time_limit_s, ..Settings::default() };
+        settings.validate().map_err(anyhow::Error::msg)?;
+        if !self.headless {
+            self.xr.then(headset::probe).transpose()?;
+            Pipeline::new(&condition)?;
+        }
+        let unnamed = if walker == Walker::Human { "anonymous" } else { "simulated" };
+        let participant = self
+            .participant
+            .clone()
+            .unwrap_or_else(|| unnamed.parse().expect("it is a plain word"));
+        let (course, placement) = (Arc::new(course), Placement::Next(participant));
+        Ok(TrialSpec {
+            course,
+            condition,
+            settings,
+            walker,
+            seed: self.seed,
+            results: Results::open(out)?,
+            placement,
+        })
+    }
+}
+
+impl Walk {
+    pub fn run(self) -> anyhow::Result<()> {
+        let spec = self.options.resolve(
+            Course::load(&self.scenario)?,
+            Condition::load(&self.condition)?,
+            &self.out,
+        )?;
+        let finished = match self.options.headless {
+            true => Some(run_headless(&Renderer::headless()?, spec)?),
+            false => ui::walk::run(spec, self.options.xr)?,
+        };
+        finished.inspect(|finished| {
+            eprintln!("{}\nIts files are in {}", finished.summary, finished.folder.display())
+        });
+        Ok(())
+    }
+}

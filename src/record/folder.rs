@@ -1,0 +1,171 @@
+//! A folder of results. Each attempt's own folder is the truth, and `trials.csv` is their index.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::rows::ResultFile;
+use super::{Manifest, ParticipantId, Slot, Summary};
+use crate::files::{
+    AtPath, FileError, Source, Versioned, as_text_cell, csv_table, tidy_json, write_atomically,
+};
+
+const INDEX: &str = "trials.csv";
+const RESULT: &str = "result.json";
+
+/// Where a new trial belongs.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Placement {
+    /// After the participant's other trials, as one more repetition of its condition.
+    Next(ParticipantId),
+    /// As the next attempt at a trial that a study has planned.
+    Planned(Slot),
+}
+
+/// A folder of results, which several programs may write to at once.
+#[derive(Debug, Clone)]
+pub struct Results {
+    /// The folder.
+    pub path: PathBuf,
+}
+
+impl Results {
+    /// Creates the folder if need be, and makes sure that it can be read and written.
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        fs::create_dir_all(path).at_path(path)?;
+        let results = Self { path: path.to_owned() };
+        results.lock()?;
+        results.summaries()?;
+        Ok(results)
+    }
+
+    /// The path of `trials.csv`.
+    pub fn index_path(&self) -> PathBuf {
+        self.path.join(INDEX)
+    }
+
+    /// The folder of one attempt.
+    pub fn folder_of(&self, slot: &Slot) -> PathBuf {
+        let attempt =
+            if slot.attempt > 1 { format!("-attempt-{}", slot.attempt) } else { String::new() };
+        self.path.join(slot.participant.as_str()).join(format!("trial-{:02}{attempt}", slot.trial))
+    }
+
+    /// Holds off other programs until the file is dropped, or this one dies.
+    pub(crate) fn lock(&self) -> Result<File, FileError> {
+        let path = self.path.join(".lock");
+        File::create(&path).and_then(|file| file.lock().map(|()| file)).at_path(&path)
+    }
+
+    /// Every attempt's summary, by participant, trial and attempt.
+    pub fn summaries(&self) -> Result<Vec<Summary>, FileError> {
+        let mut summaries = Vec::new();
+        for participant in subfolders(&self.path)? {
+            // Other folders may lie here too, and need not be readable.
+            for attempt in subfolders(&participant).unwrap_or_default() {
+                let is_trial = attempt
+                    .file_name()
+                    .is_some_and(|name| name.as_encoded_bytes().starts_with(b"trial-"));
+                if is_trial && attempt.join(RESULT).exists() {
+                    summaries
+                        .push(ResultFile::parse(&Source::read(&attempt.join(RESULT))?)?.summary);
+                }
+            }
+        }
+        summaries.sort_by_cached_key(|row| (row.participant.clone(), row.trial, row.attempt));
+        Ok(summaries)
+    }
+
+    /// Gives a trial a new folder, with its manifest, and lists it as interrupted until it ends.
+    pub fn begin(
+        &self,
+        placement: &Placement,
+        condition: &str,
+        manifest: impl FnOnce(Slot) -> Manifest,
+    ) -> Result<(Slot, Summary), FileError> {
+        let _lock = self.lock()?;
+        let before = self.summaries()?;
+        let mut slot = match placement {
+            Placement::Planned(slot) => slot.clone(),
+            Placement::Next(participant) => {
+                let own = before.iter().filter(|row| row.participant == participant.as_str());
+                let trial = own.clone().map(|row| row.trial).max().unwrap_or(0) + 1;
+                let repetition = own
+                    .filter(|row| row.condition == condition && row.outcome.is_finished())
+                    .count() as u32
+                    + 1;
+                Slot {
+                    participant: participant.clone(),
+                    trial,
+                    attempt: 1,
+                    repetition,
+                    practice: false,
+                }
+            }
+        };
+        while self.folder_of(&slot).exists() {
+            match placement {
+                Placement::Next(_) => slot.trial += 1,
+                Placement::Planned(_) => slot.attempt += 1,
+            }
+        }
+        let manifest = manifest(slot.clone());
+        write_atomically(
+            &self.folder_of(&slot).join("manifest.json"),
+            tidy_json(&manifest).as_bytes(),
+        )?;
+        let summary = Summary {
+            participant: slot.participant.to_string(),
+            trial: slot.trial,
+            condition: manifest.condition.name,
+            scenario: manifest.scenario.name,
+            repetition: slot.repetition,
+            attempt: slot.attempt,
+            practice: slot.practice,
+            simulated: manifest.simulated,
+            ..Summary::default()
+        };
+        self.store(&slot, &summary, &before)?;
+        Ok((slot, summary))
+    }
+
+    /// Replaces the summary that `begin` wrote.
+    pub fn end(&self, slot: &Slot, summary: &Summary) -> Result<(), FileError> {
+        let _lock = self.lock()?;
+        self.store(slot, summary, &self.summaries()?)
+    }
+
+    fn store(&self, slot: &Slot, summary: &Summary, before: &[Summary]) -> Result<(), FileError> {
+        let file = ResultFile { version: ResultFile::VERSION, summary: summary.clone() };
+        write_atomically(&self.folder_of(slot).join(RESULT), tidy_json(&file).as_bytes())?;
+        let index = self.index_path();
+        // An index that the folders do not explain holds someone's edits.
+        if fs::read(&index).is_ok_and(|old| old != index_bytes(before)) {
+            let mut names =
+                (1..).map(|number| self.path.join(format!("trials.backup-{number}.csv")));
+            let backup = names.find(|path| !path.exists()).expect("the names have no end");
+            fs::rename(&index, &backup).at_path(&index)?;
+            eprintln!(
+                "{INDEX} differed from the trials' folders, so it is kept as {}",
+                backup.display()
+            );
+        }
+        write_atomically(&index, &index_bytes(&self.summaries()?))
+    }
+}
+
+fn index_bytes(summaries: &[Summary]) -> Vec<u8> {
+    let as_text = |row: &Summary| Summary {
+        participant: as_text_cell(&row.participant),
+        condition: as_text_cell(&row.condition),
+        scenario: as_text_cell(&row.scenario),
+        goal: row.goal.as_deref().map(as_text_cell),
+        ..row.clone()
+    };
+    csv_table(&summaries.iter().map(as_text).collect::<Vec<_>>())
+}
+
+fn subfolders(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+    let paths = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
+    Ok(paths.at_path(folder)?.into_iter().filter(|path| path.is_dir()).collect())
+}

@@ -1,0 +1,124 @@
+//! All that is needed to repeat a trial.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ParticipantId;
+use crate::files::{Versioned, require_within};
+use crate::frame::Eye;
+use crate::inference::Provenance;
+use crate::pipeline::Condition;
+use crate::scenario::Scenario;
+
+/// The contents of `manifest.json`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The version of the trial folder's format.
+    pub version: u32,
+    /// The version of phosnav.
+    pub program_version: String,
+    /// The moment of the start signal.
+    pub started_utc: jiff::Timestamp,
+    /// Whose trial it is, and which.
+    pub slot: Slot,
+    /// Who walked.
+    pub walker: Walker,
+    /// Whether the walker was a program.
+    pub simulated: bool,
+    /// The seed of whatever is random in the trial.
+    pub seed: u64,
+    /// The window, the body and the cues.
+    pub settings: Settings,
+    /// What it ran on.
+    pub equipment: Equipment,
+    /// The condition, with every default filled in.
+    pub condition: Condition,
+    /// The scenario.
+    pub scenario: Scenario,
+}
+
+impl Versioned for Manifest {
+    const VERSION: u32 = 1;
+}
+
+/// A trial's place among a folder's results.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Slot {
+    /// Who walked.
+    pub participant: ParticipantId,
+    /// Its number among the participant's trials, from 1.
+    pub trial: u32,
+    /// 1, or more if the trial was done again.
+    pub attempt: u32,
+    /// Counts the participant's trials under this condition, from 1.
+    pub repetition: u32,
+    /// Whether it is left out of the analysis.
+    pub practice: bool,
+}
+
+/// Who walks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Walker {
+    /// A person
+    Human,
+    /// A simulated walker that follows the optimal path, whatever it sees
+    Route,
+}
+
+/// What a trial ran on.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Equipment {
+    /// The graphics device and its driver.
+    pub gpu: String,
+    /// The headset and its runtime, if there was one.
+    pub headset: Option<String>,
+    /// Whether the trial ran without a window, in simulated time.
+    pub headless: bool,
+    /// The networks, with their hashes and inference provider.
+    pub networks: Vec<Provenance>,
+}
+
+/// What all conditions share: the window, the body and the cues.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// A trial that lasts this long ends as a timeout.
+    pub time_limit_s: f64,
+    /// The eye that sees the window.
+    pub eye: Eye,
+    /// The window's width and height.
+    pub window_deg: f32,
+    /// The eye's height above the floor, whether the participant sits or stands.
+    pub eye_height_m: f64,
+    /// The fastest walk with stick or keys.
+    pub speed_mps: f64,
+    /// Whether a sound comes from the goal's direction.
+    pub goal_sound: bool,
+    /// Whether a tick outside the window's rim points to the goal.
+    pub goal_tick: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            time_limit_s: 360.0,
+            eye: Eye::Right,
+            window_deg: 17.0,
+            eye_height_m: 1.65,
+            speed_mps: 1.2,
+            goal_sound: true,
+            goal_tick: true,
+        }
+    }
+}
+
+impl Settings {
+    /// Finds the first number that is out of bounds.
+    pub fn validate(&self) -> Result<(), String> {
+        require_within("time_limit_s", self.time_limit_s, 0.1..=36_000.0)?;
+        require_within("window_deg", self.window_deg.into(), 1.0..=90.0)?;
+        require_within("eye_height_m", self.eye_height_m, 0.8..=crate::scenario::BODY_HEIGHT_M)?;
+        require_within("speed_mps", self.speed_mps, 0.0..=3.0)
+    }
+}

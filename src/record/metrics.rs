@@ -1,0 +1,130 @@
+//! Path length, path deviation and latency, summed up as a trial runs.
+
+use glam::DVec2;
+
+use super::FrameRow;
+use crate::scenario::Route;
+
+/// How far a walk strayed from one route.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Deviation {
+    integral_m2: f64,
+    latest_m: f64,
+    /// The largest distance so far.
+    pub max_m: f64,
+}
+
+/// Measures a walk against the route to every goal, since it is not yet known which will be reached.
+#[derive(Debug, Clone)]
+pub struct Odometer {
+    at_m: DVec2,
+    /// The distance walked.
+    pub length_m: f64,
+    /// One for each route.
+    pub deviations: Vec<Deviation>,
+}
+
+impl Odometer {
+    /// A walk that begins at `start_m`.
+    pub fn new(start_m: DVec2, routes: &[Route]) -> Self {
+        let starting = |route: &Route| {
+            let distance_m = route.distance_m(start_m);
+            Deviation { integral_m2: 0.0, latest_m: distance_m, max_m: distance_m }
+        };
+        Self { at_m: start_m, length_m: 0.0, deviations: routes.iter().map(starting).collect() }
+    }
+
+    /// Adds a short, straight step.
+    pub fn step_to(&mut self, to_m: DVec2, routes: &[Route]) {
+        let step_m = self.at_m.distance(to_m);
+        (self.at_m, self.length_m) = (to_m, self.length_m + step_m);
+        for (deviation, route) in self.deviations.iter_mut().zip(routes) {
+            let distance_m = route.distance_m(to_m);
+            deviation.integral_m2 += step_m * deviation.latest_m.midpoint(distance_m);
+            (deviation.latest_m, deviation.max_m) = (distance_m, deviation.max_m.max(distance_m));
+        }
+    }
+
+    /// The mean deviation from one route, over the distance walked. Without a step there is none.
+    pub fn mean_deviation_m(&self, route: usize) -> Option<f64> {
+        (self.length_m > 0.0).then(|| self.deviations[route].integral_m2 / self.length_m)
+    }
+}
+
+/// The latencies of the percepts that were shown, and the count of those that were not.
+#[derive(Debug, Clone, Default)]
+pub struct Timings {
+    next_frame: u64,
+    /// In the order in which they were shown.
+    pub latencies_ms: Vec<f64>,
+    /// Frame numbers that were skipped.
+    pub dropped_frames: u64,
+}
+
+impl Timings {
+    /// Adds a percept that was shown.
+    pub fn add(&mut self, row: &FrameRow) {
+        self.dropped_frames += row.frame.saturating_sub(self.next_frame);
+        self.next_frame = row.frame + 1;
+        self.latencies_ms.push(row.latency_ms);
+    }
+
+    /// Makes `frame` the next one that is expected, after a change of condition.
+    pub fn expect(&mut self, frame: u64) {
+        self.next_frame = frame;
+    }
+}
+
+/// The quantile at `share`, interpolated as R and NumPy do by default.
+pub fn quantile(values: &[f64], share: f64) -> Option<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let place = sorted.len().checked_sub(1)? as f64 * share;
+    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+    Some(below + (above - below) * place.fract())
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::dvec2;
+
+    use super::*;
+
+    fn walk(points_m: impl IntoIterator<Item = DVec2>) -> Odometer {
+        let routes = [Route { points_m: vec![DVec2::ZERO, dvec2(0.0, -10.0)] }];
+        let mut points_m = points_m.into_iter();
+        let mut odometer = Odometer::new(points_m.next().unwrap(), &routes);
+        points_m.for_each(|point_m| odometer.step_to(point_m, &routes));
+        odometer
+    }
+
+    #[test]
+    fn a_walk_one_metre_beside_a_straight_route_deviates_by_one_metre() {
+        let odometer = walk((0..=100).map(|step| dvec2(1.0, f64::from(step) * -0.1)));
+        assert!((odometer.mean_deviation_m(0).unwrap() - 1.0).abs() < 1e-9);
+        assert!((odometer.length_m - 10.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn standing_still_does_not_dilute_the_deviation() {
+        let standing = std::iter::repeat_n(DVec2::ZERO, 1000);
+        assert_eq!(walk(standing.clone()).mean_deviation_m(0), None);
+        // 2 m outward at a mean of 1 m, and 6 m alongside at 2 m.
+        let odometer = walk(standing.chain([dvec2(2.0, 0.0), dvec2(2.0, -6.0)]));
+        assert_eq!(
+            (odometer.mean_deviation_m(0), odometer.deviations[0].max_m),
+            (Some(14.0 / 8.0), 2.0)
+        );
+    }
+
+    #[test]
+    fn skipped_frame_numbers_are_dropped_frames() {
+        let mut timings = Timings::default();
+        for (frame, latency_ms) in [(1, 40.0), (2, 10.0), (5, 20.0), (6, 30.0)] {
+            timings.add(&FrameRow { frame, latency_ms, ..FrameRow::default() });
+        }
+        assert_eq!(timings.dropped_frames, 3);
+        assert_eq!(quantile(&timings.latencies_ms, 0.5), Some(25.0));
+        assert!((quantile(&timings.latencies_ms, 0.95).unwrap() - 38.5).abs() < 1e-9);
+    }
+}

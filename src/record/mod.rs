@@ -1,0 +1,15 @@
+//! What a trial leaves on disk, and the metrics that summarise it.
+
+mod folder;
+mod manifest;
+mod metrics;
+mod participant;
+mod recorder;
+mod rows;
+
+pub use folder::{Placement, Results};
+pub use manifest::{Equipment, Manifest, Settings, Slot, Walker};
+pub use metrics::{Deviation, Odometer, Timings, quantile};
+pub use participant::ParticipantId;
+pub use recorder::Recorder;
+pub use rows::{Event, EventKind, FrameRow, Outcome, Sample, Summary};

@@ -1,0 +1,65 @@
+//! Participant ids, which name folders and fill spreadsheet cells.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+const MAX_CHARS: usize = 48;
+
+/// An id that is safe as a folder's name on every system, and never a formula.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ParticipantId(String);
+
+impl ParticipantId {
+    /// The id as typed.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for ParticipantId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let id = text.trim();
+        let is_plain = id.starts_with(char::is_alphanumeric)
+            && id.chars().all(|letter| letter.is_alphanumeric() || " _-".contains(letter))
+            && id.chars().count() <= MAX_CHARS;
+        if !is_plain {
+            return Err(format!(
+                "{text:?} cannot be a participant's id; use up to {MAX_CHARS} letters, digits, \
+                 spaces, _ and -, and begin with a letter or digit, as in P07"
+            ));
+        }
+        Ok(Self(id.into()))
+    }
+}
+
+impl TryFrom<String> for ParticipantId {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for ParticipantId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_and_formulas_are_refused_and_accents_are_not() {
+        for id in ["../x", "/x", "a/b", "a\\b", "=1+1", "-1", "@a", "", "trials.csv", "a\nb"] {
+            assert!(id.parse::<ParticipantId>().is_err(), "{id}");
+        }
+        assert_eq!(" Pé 07 ".parse::<ParticipantId>().unwrap().as_str(), "Pé 07");
+    }
+}

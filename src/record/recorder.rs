@@ -1,0 +1,118 @@
+//! Streams a trial's rows to disk on a thread of its own, so that a slow disk costs no frames.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::{Event, FrameRow, Sample};
+use crate::files::{AtPath, FileError, csv_bytes, csv_header};
+
+/// Rows wait this long at most before they are written and synced.
+const BATCH: Duration = Duration::from_millis(200);
+
+enum Row {
+    Sample(Sample),
+    Event(Event),
+    Frame(FrameRow),
+}
+
+/// The open `samples.csv`, `events.csv` and `frames.csv` of one trial.
+pub struct Recorder {
+    rows: Sender<Row>,
+    writer: JoinHandle<Result<(), FileError>>,
+}
+
+impl Recorder {
+    /// Creates the files, which must not exist yet.
+    pub fn create(folder: &Path) -> Result<Self, FileError> {
+        let tables = [
+            Table::create(folder.join("samples.csv"), &csv_header::<Sample>())?,
+            Table::create(folder.join("events.csv"), &csv_header::<Event>())?,
+            Table::create(folder.join("frames.csv"), &csv_header::<FrameRow>())?,
+        ];
+        let (rows, inbox) = crossbeam_channel::unbounded();
+        let writer =
+            thread::Builder::new().name("recorder".into()).spawn(move || write(&inbox, tables));
+        Ok(Self { rows, writer: writer.at_path(folder)? })
+    }
+
+    /// Adds a row to `samples.csv`.
+    pub fn sample(&self, sample: Sample) {
+        self.send(Row::Sample(sample));
+    }
+
+    /// Adds a row to `events.csv`.
+    pub fn event(&self, event: Event) {
+        self.send(Row::Event(event));
+    }
+
+    /// Adds a row to `frames.csv`.
+    pub fn frame(&self, frame: FrameRow) {
+        self.send(Row::Frame(frame));
+    }
+
+    fn send(&self, row: Row) {
+        // This fails only if the writer has, which `has_failed` and `close` report.
+        drop(self.rows.send(row));
+    }
+
+    /// Whether writing has failed. `close` says why.
+    pub fn has_failed(&self) -> bool {
+        self.writer.is_finished()
+    }
+
+    /// Waits until every row is on disk.
+    pub fn close(self) -> Result<(), FileError> {
+        drop(self.rows);
+        self.writer.join().expect("the writer does not panic")
+    }
+}
+
+fn write(inbox: &Receiver<Row>, mut tables: [Table; 3]) -> Result<(), FileError> {
+    while let Ok(first) = inbox.recv() {
+        let deadline = Instant::now() + BATCH;
+        let more = std::iter::from_fn(|| inbox.recv_deadline(deadline).ok());
+        let (mut samples, mut events, mut frames) = (Vec::new(), Vec::new(), Vec::new());
+        for row in [first].into_iter().chain(more) {
+            match row {
+                Row::Sample(row) => samples.push(row),
+                Row::Event(row) => events.push(row),
+                Row::Frame(row) => frames.push(row),
+            }
+        }
+        let batches = [csv_bytes(samples), csv_bytes(events), csv_bytes(frames)];
+        tables.iter_mut().zip(batches).try_for_each(|(table, lines)| table.append(&lines))?;
+        tables.iter().try_for_each(|table| table.file.sync_data().at_path(&table.path))?;
+    }
+    Ok(())
+}
+
+struct Table {
+    path: PathBuf,
+    file: File,
+    whole_bytes: u64,
+}
+
+impl Table {
+    fn create(path: PathBuf, header: &[u8]) -> Result<Self, FileError> {
+        let mut table =
+            Self { file: File::create_new(&path).at_path(&path)?, path, whole_bytes: 0 };
+        table.append(header)?;
+        Ok(table)
+    }
+
+    /// Writes whole lines in one call, so that a kill does not leave half a number.
+    fn append(&mut self, lines: &[u8]) -> Result<(), FileError> {
+        // A full disk may have taken part of a line.
+        self.file
+            .write_all(lines)
+            .inspect_err(|_| drop(self.file.set_len(self.whole_bytes)))
+            .at_path(&self.path)?;
+        self.whole_bytes += lines.len() as u64;
+        Ok(())
+    }
+}

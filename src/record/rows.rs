@@ -1,0 +1,245 @@
+//! The rows of a trial's CSV files. Each field is a column.
+
+use glam::{DVec2, dvec3};
+use serde::{Deserialize, Serialize};
+
+use crate::files::{Versioned, rounded};
+use crate::frame::{Attitude, Percept, Pose};
+use crate::pipeline::Stages;
+
+/// A row of `samples.csv`: the body and the eye at one display frame.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Sample {
+    /// Since the start signal, without pauses.
+    pub time_s: f64,
+    /// The body's centre, east.
+    pub x_m: f64,
+    /// The body's centre, south.
+    pub z_m: f64,
+    /// The eye, east.
+    pub eye_x_m: f64,
+    /// The eye, up.
+    pub eye_y_m: f64,
+    /// The eye, south.
+    pub eye_z_m: f64,
+    /// The head, clockwise from north.
+    pub heading_deg: f64,
+    /// The head, up from the horizon.
+    pub pitch_deg: f64,
+    /// The head, toward the right shoulder.
+    pub roll_deg: f64,
+    /// The goal cue: the nearest goal, clockwise from the head's heading.
+    pub goal_bearing_deg: f64,
+}
+
+impl Sample {
+    /// A row, to a tenth of a millimetre and a thousandth of a degree.
+    pub fn new(time_s: f64, body_m: DVec2, eye: Pose, goal_bearing_deg: f64) -> Self {
+        let Attitude { heading_deg, pitch_deg, roll_deg } = Attitude::of(eye.rotation);
+        let [eye_x_m, eye_y_m, eye_z_m] = eye.position_m.to_array().map(|m| rounded(m, 4));
+        let [heading_deg, pitch_deg, roll_deg] =
+            [heading_deg, pitch_deg, roll_deg].map(|deg| rounded(deg, 3));
+        let [time_s, x_m, z_m] = [time_s, body_m.x, body_m.y].map(|value| rounded(value, 4));
+        let goal_bearing_deg = rounded(goal_bearing_deg, 3);
+        Self {
+            time_s,
+            x_m,
+            z_m,
+            eye_x_m,
+            eye_y_m,
+            eye_z_m,
+            heading_deg,
+            pitch_deg,
+            roll_deg,
+            goal_bearing_deg,
+        }
+    }
+
+    /// The body's centre (x, z).
+    pub fn body_m(&self) -> DVec2 {
+        DVec2::new(self.x_m, self.z_m)
+    }
+
+    /// The eye's pose.
+    pub fn eye(&self) -> Pose {
+        let [heading_deg, pitch_deg, roll_deg] =
+            [self.heading_deg, self.pitch_deg, self.roll_deg].map(|deg| deg as f32);
+        Pose {
+            position_m: dvec3(self.eye_x_m, self.eye_y_m, self.eye_z_m).as_vec3(),
+            rotation: Attitude { heading_deg, pitch_deg, roll_deg }.rotation(),
+        }
+    }
+}
+
+/// What happened.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    /// The start signal.
+    #[default]
+    Start,
+    /// The body touched the obstacle that the detail names.
+    Collision,
+    /// The clock stopped, for the reason in the detail.
+    Pause,
+    /// The clock runs again.
+    Resume,
+    /// The headset's tracking jumped, and the jump was not counted as movement.
+    Recentre,
+    /// The demo changed to the condition in the detail.
+    Condition,
+    /// The trial ended. The detail has the outcome and its cause.
+    End,
+}
+
+/// A row of `events.csv`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Event {
+    /// Since the start signal, without pauses.
+    pub time_s: f64,
+    /// What happened.
+    pub event: EventKind,
+    /// To what, or why.
+    pub detail: String,
+    /// The body's centre, east.
+    pub x_m: f64,
+    /// The body's centre, south.
+    pub z_m: f64,
+}
+
+/// A row of `frames.csv`: one percept that was shown.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct FrameRow {
+    /// Its number. A gap is a dropped frame.
+    pub frame: u64,
+    /// When its head pose was read.
+    pub time_s: f64,
+    /// From then until it was submitted to the display.
+    pub latency_ms: f64,
+    /// From frame to percept, on the wall clock. Empty if no pipeline ran.
+    pub pipeline_ms: Option<f64>,
+    /// The share of electrodes that were on. Empty without an implant.
+    pub active_share: Option<f64>,
+}
+
+impl From<&Stages> for FrameRow {
+    /// The row before its latency is known.
+    fn from(stages: &Stages) -> Self {
+        let Percept { stamp, active_share, .. } = stages.percept;
+        Self {
+            frame: stamp.frame,
+            time_s: stamp.time_s,
+            latency_ms: 0.0,
+            pipeline_ms: Some(rounded(stages.pipeline_ms, 3)),
+            active_share: active_share.map(|share| rounded(share, 4)),
+        }
+    }
+}
+
+/// How a trial ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// The body reached a goal.
+    Completed,
+    /// The time ran out.
+    Timeout,
+    /// Someone stopped it.
+    Aborted,
+    /// The program or the equipment failed, or the trial is still running.
+    #[default]
+    Interrupted,
+}
+
+impl Outcome {
+    /// Whether the trial ran to its natural end: the goal, or the time limit.
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Completed | Self::Timeout)
+    }
+
+    /// The name used in files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Completed => "completed",
+            Self::Timeout => "timeout",
+            Self::Aborted => "aborted",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+/// A row of `trials.csv`. What could not be measured is empty, never zero.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// Who walked.
+    pub participant: String,
+    /// The trial's number.
+    pub trial: u32,
+    /// The condition's name.
+    pub condition: String,
+    /// The scenario's name.
+    pub scenario: String,
+    /// Counts the participant's trials under this condition.
+    pub repetition: u32,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The time to the goal. A timeout holds the limit, and other outcomes nothing.
+    pub completion_time_s: Option<f64>,
+    /// Onsets of contact with obstacles.
+    pub collisions: Option<u32>,
+    /// The distance to the optimal path, averaged over the distance walked.
+    pub path_deviation_mean_m: Option<f64>,
+    /// The largest distance to the optimal path.
+    pub path_deviation_max_m: Option<f64>,
+    /// The distance walked.
+    pub path_length_m: Option<f64>,
+    /// The length of the optimal path to `goal`.
+    pub optimal_path_m: Option<f64>,
+    /// The median of the frames' latencies.
+    pub latency_median_ms: Option<f64>,
+    /// Their 95th percentile.
+    pub latency_p95_ms: Option<f64>,
+    /// Periods of the update rate whose percept was never shown.
+    pub dropped_frames: Option<u64>,
+    /// The last attempt at a trial is the one that counts.
+    pub attempt: u32,
+    /// Whether it is left out of the analysis.
+    pub practice: bool,
+    /// Whether the walker was a program.
+    pub simulated: bool,
+    /// How long it ran, whatever the outcome.
+    pub duration_s: Option<f64>,
+    /// The goal that was reached, or else the one nearest to where the walk ended.
+    pub goal: Option<String>,
+}
+
+/// The contents of `result.json`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct ResultFile {
+    pub version: u32,
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+impl Versioned for ResultFile {
+    const VERSION: u32 = super::Manifest::VERSION;
+}
+
+/// One line for people.
+impl std::fmt::Display for Summary {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let simulated = if self.simulated { " (simulated walker)" } else { "" };
+        write!(
+            formatter,
+            "{} in {}{simulated}: {}",
+            self.condition,
+            self.scenario,
+            self.outcome.name()
+        )?;
+        if let (Some(duration_s), Some(collisions)) = (self.duration_s, self.collisions) {
+            write!(formatter, " after {duration_s:.1} s, collisions: {collisions}")?;
+        }
+        self.path_deviation_mean_m
+            .map_or(Ok(()), |m| write!(formatter, ", mean deviation {m:.2} m"))
+    }
+}

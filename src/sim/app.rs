@@ -1,0 +1,138 @@
+//! The process's one Bevy app, on the desktop or with a headset.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Mutex, PoisonError};
+
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy::render::RenderApp;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::renderer::{RenderAdapterInfo, RenderDevice, RenderQueue};
+use bevy::window::{ExitCondition, PresentMode};
+use bevy::winit::WinitSettings;
+
+use super::render::Renderer;
+use super::{controls, display, headset, live, sound};
+
+/// The order of a display frame's work.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum FrameSystems {
+    /// Keys, mouse and gamepad.
+    ReadDesktop,
+    /// The head's pose, and the controllers.
+    ReadHeadset,
+    /// The trial moves on.
+    Walk,
+    /// Whatever runs the trials reacts to them.
+    Direct,
+    /// Sound and haptics.
+    Signal,
+}
+
+/// The first thing that went wrong. Later failures tend to be its echoes.
+static FAILURE: Mutex<Option<anyhow::Error>> = Mutex::new(None);
+
+fn note_failure(error: anyhow::Error) {
+    FAILURE.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+}
+
+/// Ends the app with a system's error: `my_system.pipe(or_exit)`.
+pub fn or_exit(In(result): In<anyhow::Result<()>>, mut exit: MessageWriter<AppExit>) {
+    if let Err(error) = result {
+        note_failure(error);
+        exit.write(AppExit::error());
+    }
+}
+
+/// Whether this machine can open a window.
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+/// Opens a window, and with `xr` the headset too, and runs until the window closes.
+pub fn run(title: &str, xr: bool, configure: impl FnOnce(&mut App)) -> anyhow::Result<()> {
+    let headset_name = xr.then(headset::probe).transpose()?;
+    anyhow::ensure!(
+        has_display(),
+        "there is no display to open a window on; without one, use --headless"
+    );
+    // Bevy and its OpenXR plugin report a missing driver or a lost link by panicking.
+    panic::set_hook(Box::new(|panic| {
+        let (message, place) = (
+            panic.payload_as_str().unwrap_or("unknown"),
+            panic.location().map(ToString::to_string),
+        );
+        note_failure(anyhow::anyhow!(
+            "the window, graphics driver or headset failed: {message} ({})",
+            place.unwrap_or_default()
+        ));
+    }));
+    let exit = panic::catch_unwind(AssertUnwindSafe(|| {
+        let mut app = build(title, headset_name);
+        configure(&mut app);
+        app.run()
+    }));
+    drop(panic::take_hook());
+    match FAILURE.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        Some(error) => Err(error),
+        None if matches!(exit, Ok(AppExit::Success)) => Ok(()),
+        None => anyhow::bail!("the graphics driver failed"),
+    }
+}
+
+fn build(title: &str, headset_name: Option<String>) -> App {
+    // A monitor's refresh must not set a headset's pace.
+    let present_mode =
+        if headset_name.is_some() { PresentMode::AutoNoVsync } else { PresentMode::AutoVsync };
+    let window = WindowPlugin {
+        primary_window: Some(Window {
+            title: title.into(),
+            present_mode,
+            desired_maximum_frame_latency: std::num::NonZero::new(1),
+            ..default()
+        }),
+        exit_condition: ExitCondition::OnPrimaryClosed,
+        ..default()
+    };
+    let filter = "wgpu=error,bevy_render=error,bevy_mod_openxr=error,bevy_egui=error,winit=error,bevy_winit=error".into();
+    // Pipelined rendering would add a display frame to every latency.
+    let plugins = DefaultPlugins
+        .set(LogPlugin { level: Level::WARN, filter, ..default() })
+        .disable::<PipelinedRenderingPlugin>();
+    let mut app = App::new();
+    app.add_plugins(
+        if headset_name.is_some() { headset::with_openxr(plugins) } else { plugins }.set(window),
+    );
+    use FrameSystems::*;
+    app.insert_resource(WinitSettings::continuous())
+        .configure_sets(Update, (ReadDesktop, ReadHeadset, Walk, Direct, Signal).chain())
+        .add_plugins((
+            SharedRenderer,
+            controls::plugin,
+            display::plugin,
+            live::plugin,
+            sound::plugin,
+        ));
+    if let Some(name) = headset_name {
+        headset::add_to(&mut app, name);
+    }
+    app
+}
+
+/// Gives both of Bevy's worlds a [`Renderer`] on Bevy's own device.
+struct SharedRenderer;
+
+impl Plugin for SharedRenderer {
+    fn build(&self, _: &mut App) {}
+
+    fn finish(&self, app: &mut App) {
+        let world = app.world();
+        let renderer = Renderer::new(
+            world.resource::<RenderDevice>().wgpu_device().clone(),
+            wgpu::Queue::clone(world.resource::<RenderQueue>()),
+            wgpu::AdapterInfo::clone(world.resource::<RenderAdapterInfo>()),
+        );
+        app.insert_resource(renderer.clone()).sub_app_mut(RenderApp).insert_resource(renderer);
+    }
+}

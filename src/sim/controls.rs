@@ -1,0 +1,146 @@
+//! What the participant does in one display frame, from keys, mouse and gamepad.
+
+use std::time::Instant;
+
+use bevy::input::mouse::AccumulatedMouseMotion;
+use bevy::prelude::*;
+use bevy::window::{CursorGrabMode, CursorOptions};
+
+use super::app::FrameSystems;
+use crate::frame::{Attitude, Pose};
+
+const TURN_DEG_PER_S: f32 = 60.0;
+const MOUSE_DEG_PER_COUNT: f32 = 0.05;
+const MAX_PITCH_DEG: f32 = 85.0;
+const DEAD_ZONE: f32 = 0.15;
+
+/// This frame's input, from whichever device.
+#[derive(Resource, Default)]
+pub struct Controls {
+    /// To the right and forward, as a share of the top speed.
+    pub walk: Vec2,
+    /// Whether the button that says "yes" or "next" went down.
+    pub confirm: bool,
+    /// Whether the stop button went down.
+    pub stop: bool,
+    /// Whether the pause button went down.
+    pub pause: bool,
+}
+
+impl Controls {
+    /// Adds a thumbstick, with a round dead zone so that a resting one does not creep.
+    pub fn add_stick(&mut self, stick: Vec2) {
+        self.walk += past_dead_zone(stick);
+    }
+}
+
+fn past_dead_zone(stick: Vec2) -> Vec2 {
+    stick.normalize_or_zero() * ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
+}
+
+/// Set while the keyboard is writing text, so that it does not also walk.
+#[derive(Resource, Default)]
+pub struct Typing(pub bool);
+
+/// The participant's head in the room. On the desktop, keys and mouse turn it.
+#[derive(Resource, Clone)]
+pub struct Head {
+    /// Between the eyes.
+    pub pose: Pose,
+    /// When the pose was read.
+    pub read_at: Instant,
+    /// The left eye and the right, in head space.
+    pub eyes: [Pose; 2],
+    /// Why no trial can run just now.
+    pub hindrance: Option<&'static str>,
+    /// Whether the room's origin has moved since the last frame.
+    pub was_recentred: bool,
+    /// The headset and its runtime, if there is one.
+    pub headset: Option<String>,
+}
+
+/// A window in which a click captures the mouse for looking around.
+#[derive(Component)]
+pub struct MouseLook;
+
+pub(super) fn plugin(app: &mut App) {
+    let (pose, read_at) = (Pose::default(), Instant::now());
+    app.insert_resource(Head {
+        pose,
+        read_at,
+        eyes: [pose; 2],
+        hindrance: None,
+        was_recentred: false,
+        headset: None,
+    })
+    .init_resource::<Controls>()
+    .init_resource::<Typing>()
+    .add_systems(Update, (read_buttons, turn_head).in_set(FrameSystems::ReadDesktop));
+}
+
+fn axis(keys: &ButtonInput<KeyCode>, less: &[KeyCode], more: &[KeyCode]) -> f32 {
+    f32::from(keys.any_pressed(more.iter().copied()))
+        - f32::from(keys.any_pressed(less.iter().copied()))
+}
+
+fn read_buttons(
+    keys: Res<ButtonInput<KeyCode>>,
+    typing: Res<Typing>,
+    gamepads: Query<&Gamepad>,
+    mut controls: ResMut<Controls>,
+) {
+    use KeyCode::*;
+    *controls = match typing.0 {
+        true => Controls::default(),
+        false => Controls {
+            walk: Vec2::new(axis(&keys, &[KeyA], &[KeyD]), axis(&keys, &[KeyS], &[KeyW])),
+            confirm: keys.any_just_pressed([Enter, NumpadEnter, Space]),
+            stop: keys.just_pressed(Escape),
+            pause: keys.just_pressed(KeyP),
+        },
+    };
+    for gamepad in &gamepads {
+        controls.add_stick(gamepad.left_stick() + gamepad.dpad());
+        controls.confirm |= gamepad.just_pressed(GamepadButton::South);
+        controls.stop |= gamepad.just_pressed(GamepadButton::East);
+        controls.pause |= gamepad.just_pressed(GamepadButton::Start);
+    }
+}
+
+fn turn_head(
+    (keys, typing): (Res<ButtonInput<KeyCode>>, Res<Typing>),
+    (buttons, motion): (Res<ButtonInput<MouseButton>>, Res<AccumulatedMouseMotion>),
+    gamepads: Query<&Gamepad>,
+    mut windows: Query<(&Window, &mut CursorOptions), With<MouseLook>>,
+    mut head: ResMut<Head>,
+) {
+    use KeyCode::*;
+    if head.headset.is_some() {
+        return;
+    }
+    let arrows =
+        Vec2::new(axis(&keys, &[ArrowLeft], &[ArrowRight]), axis(&keys, &[ArrowDown], &[ArrowUp]));
+    let sticks: Vec2 = gamepads.iter().map(|gamepad| past_dead_zone(gamepad.right_stick())).sum();
+    let now = Instant::now();
+    let mut turn_deg = (sticks + arrows * f32::from(!typing.0))
+        * TURN_DEG_PER_S
+        * (now - head.read_at).as_secs_f32();
+    for (window, mut cursor) in &mut windows {
+        let was_captured = !cursor.visible;
+        let is_clicked =
+            buttons.just_pressed(MouseButton::Left) && window.cursor_position().is_some();
+        let is_captured = (was_captured || is_clicked) && !keys.any_just_pressed([Escape, KeyP]);
+        if is_captured != was_captured {
+            cursor.visible = !is_captured;
+            cursor.grab_mode =
+                if is_captured { CursorGrabMode::Locked } else { CursorGrabMode::None };
+        }
+        turn_deg +=
+            motion.delta * Vec2::new(1.0, -1.0) * MOUSE_DEG_PER_COUNT * f32::from(is_captured);
+    }
+    let Attitude { heading_deg, pitch_deg, .. } = Attitude::of(head.pose.rotation);
+    let pitch_deg = (pitch_deg + turn_deg.y).clamp(-MAX_PITCH_DEG, MAX_PITCH_DEG);
+    head.pose.rotation =
+        Attitude { heading_deg: heading_deg + turn_deg.x, pitch_deg, roll_deg: 0.0 }.rotation();
+    head.read_at = now;
+}

@@ -1,0 +1,95 @@
+//! A live trial's way from head pose to window: camera, worker and delay.
+
+use std::sync::Arc;
+
+use super::display::Content;
+use super::render::{Camera, Renderer, StreetMesh};
+use crate::frame::{Pose, Stamp};
+use crate::inference::Provenance;
+use crate::pipeline::{Condition, DelayLine, Pipeline, Scene, Shutter, Stages, Worker};
+use crate::record::FrameRow;
+
+/// A worker that is silent for this long has its last picture taken down...
+const STALE_S: f64 = 1.0;
+/// ...and for this long, ends the trial.
+const STALLED_S: f64 = 5.0;
+
+pub(super) struct Feed {
+    mesh: Arc<StreetMesh>,
+    shows_street: bool,
+    source: Option<(Camera, Worker)>,
+    shutter: Shutter,
+    delay_line: DelayLine,
+    /// When the first frame went to the worker since it last answered.
+    waiting_since_s: Option<f64>,
+    content: Content,
+    pub latest: Option<Stages>,
+    pub networks: Vec<Provenance>,
+}
+
+impl Feed {
+    /// Takes one frame all the way, so that shaders and networks are warm before the start signal.
+    pub fn new(
+        renderer: &Renderer,
+        mesh: Arc<StreetMesh>,
+        condition: &Condition,
+    ) -> anyhow::Result<Self> {
+        let (camera, mut pipeline) =
+            (Camera::new(renderer, condition.camera.intrinsics()), Pipeline::new(condition)?);
+        pipeline.step(camera.shoot(&mesh, Pose::default(), Stamp::default()).develop()?)?;
+        Ok(Self {
+            mesh,
+            shows_street: condition.scene == Scene::Street,
+            networks: pipeline.networks(),
+            source: if condition.uses_camera() {
+                Some((camera, Worker::spawn(pipeline)?))
+            } else {
+                None
+            },
+            shutter: Shutter::new(condition),
+            delay_line: DelayLine::new(condition),
+            waiting_since_s: None,
+            content: Content::Black,
+            latest: None,
+        })
+    }
+
+    /// Starts a capture if one is due, and returns the row of a percept that is new in this frame.
+    pub fn step(&mut self, time_s: f64, eye: Pose) -> anyhow::Result<Option<FrameRow>> {
+        let stamp = self.shutter.due(time_s);
+        let Some((camera, worker)) = &self.source else {
+            return Ok(stamp.map(|Stamp { frame, time_s }| FrameRow {
+                frame,
+                time_s,
+                ..FrameRow::default()
+            }));
+        };
+        while let Some(stages) = worker.finished()? {
+            self.waiting_since_s = None;
+            self.delay_line.push(stages);
+        }
+        let silent_s = self.waiting_since_s.map_or(0.0, |since_s| time_s - since_s);
+        anyhow::ensure!(silent_s < STALLED_S, "the pipeline gave no percept for {STALLED_S} s");
+        if silent_s > STALE_S {
+            self.content = Content::Black;
+        }
+        if let Some(stamp) = stamp {
+            let shot = camera.shoot(&self.mesh, eye, stamp);
+            worker.submit(|| shot.develop());
+            self.waiting_since_s.get_or_insert(time_s);
+        }
+        Ok(self.delay_line.due(time_s).map(|stages| {
+            self.content = Content::Picture(Arc::new(stages.percept.picture.clone()));
+            FrameRow::from(&*self.latest.insert(stages))
+        }))
+    }
+
+    /// What the window shows now.
+    pub fn content(&self, street_from_room: Pose) -> Content {
+        if self.shows_street {
+            Content::Street(self.mesh.clone(), street_from_room)
+        } else {
+            self.content.clone()
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Drawing the head-locked window into an eye's view.
+
+use std::collections::HashMap;
+
+use bevy::render::render_resource::BindGroupLayoutEntries;
+use bevy::render::render_resource::binding_types::{sampler, texture_2d, uniform_buffer_sized};
+use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
+use image::RgbaImage;
+
+use super::Renderer;
+use super::pipelines::COLOUR;
+
+/// Where the window lies in a view.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(crate) struct Placement {
+    clip_from_window: Mat4,
+    tick: Vec4,
+}
+
+impl Placement {
+    /// Straight ahead of the head and `width_deg` wide, through an eye's own projection, which may
+    /// be asymmetric and canted. The eye's offset plays no part, so the window lies at infinity.
+    pub fn before_eye(clip_from_eye: Mat4, head_from_eye: Quat, width_deg: f32) -> Self {
+        let half_tangent = (width_deg / 2.0).to_radians().tan();
+        let head_from_window = Mat4::from_scale_rotation_translation(
+            Vec3::splat(half_tangent),
+            Quat::IDENTITY,
+            Vec3::NEG_Z,
+        );
+        Self {
+            clip_from_window: clip_from_eye
+                * Mat4::from_quat(head_from_eye.inverse())
+                * head_from_window,
+            tick: Vec4::ZERO,
+        }
+    }
+
+    /// A square of `side_px` on a monitor.
+    pub fn on_monitor(centre_px: Vec2, side_px: f32, monitor_px: Vec2) -> Self {
+        let centre = (2.0 * centre_px / monitor_px - 1.0) * Vec2::new(1.0, -1.0);
+        let scale = (side_px / monitor_px).extend(1.0);
+        Self {
+            clip_from_window: Mat4::from_scale_rotation_translation(
+                scale,
+                Quat::IDENTITY,
+                centre.extend(0.5),
+            ),
+            tick: Vec4::ZERO,
+        }
+    }
+
+    /// Adds the tick: at the top for a goal ahead, and at the bottom for one behind.
+    pub fn with_tick(self, bearing_deg: Option<f32>) -> Self {
+        let toward = bearing_deg.map_or(Vec2::ZERO, |deg| Vec2::from(deg.to_radians().sin_cos()));
+        Self { tick: toward.extend(0.0).extend(0.0), ..self }
+    }
+
+    /// About how many of a view's pixels the window spans.
+    pub fn side_px(&self, view_px: Vec2) -> f32 {
+        let [from, to] =
+            [-Vec3::Y, Vec3::Y].map(|edge| self.clip_from_window.project_point3(edge).truncate());
+        ((to - from) * view_px / 2.0).length()
+    }
+}
+
+/// The compiled forms of `window.wgsl`, one for each format of target.
+pub(crate) struct WindowPass {
+    renderer: Renderer,
+    layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+    pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
+}
+
+impl WindowPass {
+    pub fn new(renderer: &Renderer) -> Self {
+        let picture = texture_2d(wgpu::TextureSampleType::Float { filterable: true });
+        let entries = (
+            uniform_buffer_sized(false, None),
+            picture,
+            sampler(wgpu::SamplerBindingType::Filtering),
+        );
+        let entries =
+            &BindGroupLayoutEntries::sequential(wgpu::ShaderStages::VERTEX_FRAGMENT, entries);
+        Self {
+            layout: renderer.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries,
+            }),
+            sampler: renderer.bilinear(None),
+            pipelines: HashMap::new(),
+            renderer: renderer.clone(),
+        }
+    }
+
+    /// Copies a picture to the graphics device.
+    pub fn upload(&self, picture: &RgbaImage) -> wgpu::TextureView {
+        let view = self.renderer.texture(picture.dimensions().into(), COLOUR);
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(4 * picture.width()),
+            ..Default::default()
+        };
+        self.renderer.queue.write_texture(
+            view.texture().as_image_copy(),
+            picture,
+            layout,
+            view.texture().size(),
+        );
+        view
+    }
+
+    pub fn draw(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        format: wgpu::TextureFormat,
+        picture: &wgpu::TextureView,
+        placement: &Placement,
+    ) {
+        let device = &self.renderer.device;
+        pass.set_pipeline(
+            self.pipelines.entry(format).or_insert_with(|| compile(device, &self.layout, format)),
+        );
+        let resources = [
+            wgpu::BindingResource::TextureView(picture),
+            wgpu::BindingResource::Sampler(&self.sampler),
+        ];
+        pass.set_bind_group(0, &self.renderer.bind(&self.layout, placement, &resources), &[]);
+        pass.draw(0..4, 0..1);
+    }
+}
+
+fn compile(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    format: wgpu::TextureFormat,
+) -> wgpu::RenderPipeline {
+    let module =
+        &device.create_shader_module(wgpu::include_wgsl!("../../../../assets/shaders/window.wgsl"));
+    let layout = wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &[Some(layout)],
+        ..Default::default()
+    };
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("window"),
+        layout: Some(&device.create_pipeline_layout(&layout)),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(format.into())],
+        }),
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::TriangleStrip,
+            ..Default::default()
+        },
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+#[cfg(test)]
+mod tests;

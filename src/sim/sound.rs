@@ -1,0 +1,114 @@
+//! The goal cue's sound: a ping from the goal's direction.
+
+use std::f32::consts::TAU;
+use std::time::Duration;
+
+use bevy::audio::{AddAudioSource, ChannelCount, SampleRate, Source};
+use bevy::prelude::*;
+
+use super::app::FrameSystems;
+use super::live::LiveTrial;
+
+const RATE_HZ: u32 = 44_100;
+const LENGTH_S: f32 = 0.15;
+const PING_EVERY_S: f64 = 1.0;
+/// A sound from one side reaches the far ear this much later.
+const EAR_DELAY_S: f32 = 0.000_65;
+
+/// A short tone, placed by the level and time at each ear.
+#[derive(Asset, TypePath, Clone)]
+struct Ping {
+    pitch_hz: f32,
+    /// From -1 at the left to 1 at the right.
+    side: f32,
+    samples_played: u32,
+}
+
+impl Ping {
+    /// Two ears cannot tell front from back, so the pitch falls by an octave from ahead to behind.
+    fn from_bearing(bearing_deg: f32) -> Self {
+        let pitch_hz = 880.0 * 0.5_f32.powf(bearing_deg.abs() / 180.0);
+        Self { pitch_hz, side: bearing_deg.to_radians().sin(), samples_played: 0 }
+    }
+}
+
+impl Iterator for Ping {
+    type Item = f32;
+
+    /// Samples alternate between the left ear and the right.
+    fn next(&mut self) -> Option<f32> {
+        let toward = if self.samples_played.is_multiple_of(2) { -self.side } else { self.side };
+        let time_s = (self.samples_played / 2) as f32 / RATE_HZ as f32;
+        self.samples_played += 1;
+        let heard_s = (time_s - EAR_DELAY_S * (-toward).max(0.0)).max(0.0);
+        let envelope = (heard_s / 0.005).min(1.0) * (1.0 - time_s / LENGTH_S).powi(2);
+        let level = 0.3 * ((1.0 + 0.9 * toward) / 2.0).sqrt();
+        (time_s < LENGTH_S).then(|| level * envelope * (TAU * self.pitch_hz * heard_s).sin())
+    }
+}
+
+impl Source for Ping {
+    fn current_span_len(&self) -> Option<usize> {
+        None
+    }
+
+    fn channels(&self) -> ChannelCount {
+        const { ChannelCount::new(2).unwrap() }
+    }
+
+    fn sample_rate(&self) -> SampleRate {
+        const { SampleRate::new(RATE_HZ).unwrap() }
+    }
+
+    fn total_duration(&self) -> Option<Duration> {
+        Some(Duration::from_secs_f32(LENGTH_S))
+    }
+}
+
+impl Decodable for Ping {
+    type Decoder = Self;
+
+    fn decoder(&self) -> Self {
+        self.clone()
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_audio_source::<Ping>().add_systems(Update, ping.in_set(FrameSystems::Signal));
+}
+
+fn ping(
+    live: Option<Res<LiveTrial>>,
+    mut last_beat: Local<Option<u64>>,
+    mut pings: ResMut<Assets<Ping>>,
+    players: Query<Entity, With<AudioPlayer<Ping>>>,
+    mut commands: Commands,
+) {
+    let trial = live
+        .as_ref()
+        .and_then(|live| live.running())
+        .filter(|trial| trial.spec.settings.goal_sound);
+    let beat = trial.map(|trial| (trial.time_s() / PING_EVERY_S) as u64);
+    if let Some(trial) = trial.filter(|_| *last_beat != beat) {
+        // Without a sound device, players never finish by themselves.
+        players.iter().for_each(|player| commands.entity(player).despawn());
+        commands.spawn(AudioPlayer(pings.add(Ping::from_bearing(trial.goal_bearing_deg() as f32))));
+    }
+    *last_beat = beat;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_goal_to_the_right_is_louder_and_earlier_in_the_right_ear() {
+        let ear = |bearing_deg, channel| Ping::from_bearing(bearing_deg).skip(channel).step_by(2);
+        let energy = |bearing_deg, channel| {
+            ear(bearing_deg, channel).map(|sample| sample * sample).sum::<f32>()
+        };
+        let onset = |channel| ear(90.0, channel).position(|sample| sample != 0.0).unwrap();
+        assert!(energy(90.0, 1) > 10.0 * energy(90.0, 0) && onset(1) + 25 < onset(0));
+        assert_eq!(energy(0.0, 0), energy(0.0, 1));
+    }
+}

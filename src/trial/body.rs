@@ -1,0 +1,112 @@
+//! The walker's body: it slides along obstacles, steps up kerbs, and knows what it touches.
+
+use glam::{DVec2, Vec3, Vec3Swizzles};
+use rapier3d::control::{CharacterLength, KinematicCharacterController};
+use rapier3d::prelude::{Ball, Collider, ColliderBuilder, PhysicsWorld, Pose};
+
+use crate::scenario::{BODY_RADIUS_M, Street};
+
+const RADIUS_M: f32 = BODY_RADIUS_M as f32;
+/// The body gives this much before an obstacle stops it, so that the optimal path, which grazes
+/// obstacles, can be walked without a collision.
+const GIVE_M: f32 = 0.005;
+/// It counts as touching from this far in.
+const TOUCH_M: f32 = 0.002;
+/// The gap that Rapier's controller keeps, to stay clear of rounding.
+const SKIN_M: f32 = 0.01;
+/// An obstacle can count again once the body has been this clear of it.
+const REARM_M: f32 = 0.2;
+/// The eye follows a kerb at this speed, rather than in one jolt.
+const CLIMB_MPS: f64 = 0.8;
+
+/// An upright cylinder among a street's footprints. Since those hold all that reaches the body's
+/// height, Rapier sees the cylinder as a ball among tall prisms.
+pub struct Body {
+    world: PhysicsWorld,
+    /// The things that were hit, and have not been clear since.
+    touched: Vec<usize>,
+    /// Its centre (x, z).
+    pub position_m: DVec2,
+    /// The height of its feet.
+    pub floor_m: f64,
+}
+
+impl Body {
+    /// A body at the street's start.
+    pub fn new(street: &Street) -> Self {
+        let mut world = PhysicsWorld::new();
+        for (thing, outline) in street.footprints() {
+            // Each prism has its own origin, which keeps single precision exact far from the street's.
+            let origin_m = DVec2::from(outline.exterior()[0].x_y());
+            let corners = outline
+                .exterior()
+                .coords()
+                .map(|corner| level(DVec2::from(corner.x_y()) - origin_m));
+            let corners: Vec<_> =
+                corners.flat_map(|corner| [corner - Vec3::Y, corner + Vec3::Y]).collect();
+            let prism = ColliderBuilder::convex_hull(&corners).expect("a footprint has an area");
+            world
+                .insert_collider(prism.translation(level(origin_m)).user_data(thing as u128), None);
+        }
+        // The first step builds the index that queries use.
+        world.step();
+        let position_m = street.scenario.start.position_m();
+        Self { world, touched: Vec::new(), position_m, floor_m: street.floor_height_m(position_m) }
+    }
+
+    /// Takes a short step that lasts `duration_s`, and returns the things that it newly collides
+    /// with. The edge of the ground stops it too, but is no obstacle.
+    pub fn step(&mut self, street: &Street, wanted_m: DVec2, duration_s: f64) -> Vec<usize> {
+        let (min_m, max_m) = street.scenario.ground.corners_m(BODY_RADIUS_M);
+        let to_m = self.slide((self.position_m + wanted_m).clamp(min_m, max_m) - self.position_m);
+        // An obstacle may turn the step outward, where obstacle and edge make a corner.
+        if to_m.distance(to_m.clamp(min_m, max_m)) < 1e-3 {
+            self.position_m = to_m;
+        }
+        let climb_m = CLIMB_MPS * duration_s;
+        self.floor_m +=
+            (street.floor_height_m(self.position_m) - self.floor_m).clamp(-climb_m, climb_m);
+
+        let near = self.things_within(RADIUS_M + REARM_M);
+        self.touched.retain(|thing| near.contains(thing));
+        let mut hit = self.things_within(RADIUS_M - TOUCH_M);
+        hit.retain(|thing| !self.touched.contains(thing));
+        self.touched.extend(&hit);
+        hit
+    }
+
+    fn slide(&self, wanted_m: DVec2) -> DVec2 {
+        let controller = KinematicCharacterController {
+            offset: CharacterLength::Absolute(SKIN_M),
+            snap_to_ground: None,
+            // The default nudge makes a body that leans on a wall tremble, which would add to its path.
+            normal_nudge_factor: 1e-5,
+            ..Default::default()
+        };
+        let (shape, pose) =
+            (Ball::new(RADIUS_M - GIVE_M - SKIN_M), Pose::from_translation(level(self.position_m)));
+        let moved = controller.move_shape(
+            1.0,
+            &self.world.query_pipeline(),
+            &shape,
+            &pose,
+            level(wanted_m),
+            |_| {},
+        );
+        self.position_m + moved.translation.xz().as_dvec2()
+    }
+
+    fn things_within(&self, radius_m: f32) -> Vec<usize> {
+        let (queries, reach) = (self.world.query_pipeline(), Ball::new(radius_m));
+        let found = queries.intersect_shape(Pose::from_translation(level(self.position_m)), &reach);
+        let mut things: Vec<_> =
+            found.map(|(_, collider): (_, &Collider)| collider.user_data as usize).collect();
+        things.sort_unstable();
+        things.dedup();
+        things
+    }
+}
+
+fn level(point_m: DVec2) -> Vec3 {
+    Vec3::new(point_m.x as f32, 0.0, point_m.y as f32)
+}

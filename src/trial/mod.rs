@@ -1,0 +1,291 @@
+//! One trial from its start signal to its end, the same with a window and without.
+
+mod body;
+mod rig;
+mod route_walker;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::{DVec2, Vec3, dvec3};
+pub use rig::{NECK_M, Rig};
+pub use route_walker::follow_route;
+
+use self::body::Body;
+use crate::files::{FileError, Versioned, as_text_cell, rounded};
+use crate::frame::{Attitude, Pose, heading_deg_of, wrap_deg};
+use crate::pipeline::Condition;
+use crate::record::{
+    Equipment, Event, EventKind, FrameRow, Manifest, Odometer, Outcome, Placement, Recorder,
+    Results, Sample, Settings, Slot, Summary, Timings, Walker, quantile,
+};
+use crate::scenario::Course;
+
+/// The body moves in steps of at most this time, whatever the display's rate...
+pub const TICK_S: f64 = 1.0 / 90.0;
+/// ...and at most this distance, so that no contact or arrival falls between two of them.
+const MAX_STEP_M: f64 = 0.02;
+/// The trail for maps keeps a point each time the body has moved this far.
+const TRAIL_STEP_M: f64 = 0.05;
+
+/// A trial that is ready to run: every file has been read and checked.
+#[derive(Debug, Clone)]
+pub struct TrialSpec {
+    /// The street and its routes.
+    pub course: Arc<Course>,
+    /// How it is seen.
+    pub condition: Condition,
+    /// The window, the body and the cues.
+    pub settings: Settings,
+    /// Who walks.
+    pub walker: Walker,
+    /// The seed of whatever is random.
+    pub seed: u64,
+    /// The folder to record into.
+    pub results: Results,
+    /// The trial's place there.
+    pub placement: Placement,
+}
+
+impl TrialSpec {
+    /// The eye at the start signal, measured from the body's feet.
+    pub fn first_eye(&self) -> Pose {
+        Pose {
+            position_m: Vec3::Y * self.settings.eye_height_m as f32,
+            rotation: Attitude::level(self.course.scenario().start.heading_deg as f32).rotation(),
+        }
+    }
+}
+
+/// What the walker does during one display frame. Directions are the street's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Motion {
+    /// Walking by stick or keys, as (x, z).
+    pub velocity_mps: DVec2,
+    /// Walking on foot, as (x, z).
+    pub step_m: DVec2,
+    /// The eye at the frame's end, measured from the body's feet.
+    pub eye: Pose,
+}
+
+/// Where a walker went, for maps.
+#[derive(Debug, Clone, Default)]
+pub struct Trail {
+    /// The body's path.
+    pub points_m: Vec<DVec2>,
+    /// Where the body was at each collision.
+    pub collisions_m: Vec<DVec2>,
+}
+
+/// A trial that has ended, and is on disk.
+#[derive(Debug, Clone)]
+pub struct Finished {
+    /// Its row of `trials.csv`.
+    pub summary: Summary,
+    /// Its folder.
+    pub folder: PathBuf,
+    /// Where the walker went.
+    pub trail: Trail,
+}
+
+/// A running trial. If it is dropped, its rows stay on disk and it stays listed as interrupted.
+pub struct Trial {
+    /// What is being run.
+    pub spec: TrialSpec,
+    /// Where the walker has been.
+    pub trail: Trail,
+    /// The percepts so far.
+    pub timings: Timings,
+    slot: Slot,
+    summary: Summary,
+    recorder: Recorder,
+    body: Body,
+    odometer: Odometer,
+    eye_from_feet: Pose,
+    time_s: f64,
+}
+
+impl Trial {
+    /// Makes the trial's folder and writes the start signal. `eye` is measured from the feet.
+    pub fn start(spec: TrialSpec, equipment: Equipment, eye: Pose) -> Result<Self, FileError> {
+        let body = Body::new(&spec.course.street);
+        let (slot, summary) =
+            spec.results.begin(&spec.placement, &spec.condition.name, |slot| Manifest {
+                version: Manifest::VERSION,
+                program_version: env!("CARGO_PKG_VERSION").into(),
+                started_utc: jiff::Timestamp::now(),
+                slot,
+                walker: spec.walker,
+                simulated: spec.walker != Walker::Human,
+                seed: spec.seed,
+                settings: spec.settings.clone(),
+                equipment,
+                condition: spec.condition.clone(),
+                scenario: spec.course.scenario().clone(),
+            })?;
+        let trial = Self {
+            recorder: Recorder::create(&spec.results.folder_of(&slot))?,
+            odometer: Odometer::new(body.position_m, &spec.course.routes),
+            trail: Trail { points_m: vec![body.position_m], collisions_m: Vec::new() },
+            timings: Timings::default(),
+            eye_from_feet: eye,
+            time_s: 0.0,
+            spec,
+            slot,
+            summary,
+            body,
+        };
+        trial.log(EventKind::Start, "");
+        trial.sample();
+        Ok(trial)
+    }
+
+    /// The time since the start signal, without pauses.
+    pub fn time_s(&self) -> f64 {
+        self.time_s
+    }
+
+    /// The body's centre (x, z).
+    pub fn position_m(&self) -> DVec2 {
+        self.body.position_m
+    }
+
+    /// Takes a pose that is measured from the body's feet into the street.
+    pub fn street_from_feet(&self) -> Pose {
+        let position_m =
+            dvec3(self.body.position_m.x, self.body.floor_m, self.body.position_m.y).as_vec3();
+        Pose { position_m, ..Pose::default() }
+    }
+
+    /// The eye in the street.
+    pub fn eye(&self) -> Pose {
+        self.street_from_feet() * self.eye_from_feet
+    }
+
+    /// The direction of the nearest goal, clockwise from the head's heading.
+    pub fn goal_bearing_deg(&self) -> f64 {
+        let goal_m = self.spec.course.scenario().goals[self.nearest_goal().0].position_m();
+        let heading_deg = Attitude::of(self.eye_from_feet.rotation).heading_deg;
+        wrap_deg(heading_deg_of(goal_m - self.position_m()) - f64::from(heading_deg))
+    }
+
+    /// Its index, and the straight distance to its edge.
+    fn nearest_goal(&self) -> (usize, f64) {
+        let distances_m =
+            self.spec.course.scenario().goals.iter().map(|goal| goal.distance_m(self.position_m()));
+        distances_m.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).expect("a course has a goal")
+    }
+
+    /// Moves on to `time_s`, or to the moment before then at which the trial ends by itself.
+    pub fn advance(&mut self, time_s: f64, motion: &Motion) -> Option<Outcome> {
+        let (from_s, limit_s) = (self.time_s, self.spec.settings.time_limit_s);
+        let elapsed_s = (time_s.min(limit_s) - from_s).max(0.0);
+        let wanted_m = motion.velocity_mps.clamp_length_max(self.spec.settings.speed_mps)
+            * elapsed_s
+            + motion.step_m;
+        let steps =
+            ((elapsed_s / TICK_S).max(wanted_m.length() / MAX_STEP_M) - 1e-6).ceil().max(1.0);
+        self.eye_from_feet = motion.eye;
+        let has_arrived = (1..=steps as u32).any(|step| {
+            self.time_s = from_s + elapsed_s * f64::from(step) / steps;
+            self.step(wanted_m / steps, elapsed_s / steps);
+            self.nearest_goal().1 <= 0.0
+        });
+        self.sample();
+        if self.recorder.has_failed() {
+            return Some(Outcome::Interrupted);
+        }
+        has_arrived
+            .then_some(Outcome::Completed)
+            .or((time_s >= limit_s).then_some(Outcome::Timeout))
+    }
+
+    fn step(&mut self, wanted_m: DVec2, duration_s: f64) {
+        let course = &self.spec.course;
+        for thing in self.body.step(&course.street, wanted_m, duration_s) {
+            self.trail.collisions_m.push(self.body.position_m);
+            self.log(EventKind::Collision, &course.street.things[thing].name);
+        }
+        let at_m = self.body.position_m;
+        self.odometer.step_to(at_m, &course.routes);
+        if self.trail.points_m.last().is_none_or(|last_m| last_m.distance(at_m) > TRAIL_STEP_M) {
+            self.trail.points_m.push(at_m);
+        }
+    }
+
+    fn sample(&self) {
+        self.recorder.sample(Sample::new(
+            self.time_s,
+            self.position_m(),
+            self.eye(),
+            self.goal_bearing_deg(),
+        ));
+    }
+
+    /// Records an event at the present time and place.
+    pub fn log(&self, event: EventKind, detail: &str) {
+        let [time_s, x_m, z_m] =
+            [self.time_s, self.position_m().x, self.position_m().y].map(|value| rounded(value, 4));
+        self.recorder.event(Event { time_s, event, detail: as_text_cell(detail), x_m, z_m });
+    }
+
+    /// Records a percept that was submitted to the display at `time_s`.
+    pub fn shown(&mut self, frame: FrameRow, time_s: f64) {
+        let row = FrameRow {
+            time_s: rounded(frame.time_s, 4),
+            latency_ms: rounded((time_s - frame.time_s) * 1000.0, 3),
+            ..frame
+        };
+        self.timings.add(&row);
+        self.recorder.frame(row);
+    }
+
+    /// Notes a change of condition. The trial then belongs to none, and counts as practice.
+    pub fn change_condition(&mut self, condition: Condition) {
+        self.log(EventKind::Condition, &condition.name);
+        (self.summary.condition, self.summary.practice) = ("mixed".into(), true);
+        self.timings.expect((self.time_s * condition.update_rate_hz) as u64);
+        self.spec.condition = condition;
+    }
+
+    /// Finishes with an outcome and its cause, or else as interrupted by an error, which it returns.
+    pub fn end(self, ending: anyhow::Result<(Outcome, String)>) -> anyhow::Result<Finished> {
+        match ending {
+            Ok((outcome, cause)) => Ok(self.finish(outcome, &cause)?),
+            Err(error) => {
+                self.finish(Outcome::Interrupted, &format!("{error:#}"))?;
+                Err(error)
+            }
+        }
+    }
+
+    /// Closes the files and writes the trial's row. If rows were lost, it counts as interrupted.
+    fn finish(self, outcome: Outcome, cause: &str) -> Result<Finished, FileError> {
+        let separator = if cause.is_empty() { "" } else { ": " };
+        self.log(EventKind::End, &format!("{}{separator}{cause}", outcome.name()));
+        let (goal, course) = (self.nearest_goal().0, &self.spec.course);
+        let latency_ms =
+            |share| quantile(&self.timings.latencies_ms, share).map(|ms| rounded(ms, 3));
+        let summary = Summary {
+            outcome,
+            completion_time_s: outcome.is_finished().then(|| rounded(self.time_s, 3)),
+            collisions: Some(self.trail.collisions_m.len() as u32),
+            path_deviation_mean_m: self.odometer.mean_deviation_m(goal).map(|m| rounded(m, 4)),
+            path_deviation_max_m: Some(rounded(self.odometer.deviations[goal].max_m, 4)),
+            path_length_m: Some(rounded(self.odometer.length_m, 3)),
+            optimal_path_m: Some(rounded(course.routes[goal].length_m(), 3)),
+            latency_median_ms: latency_ms(0.5),
+            latency_p95_ms: latency_ms(0.95),
+            dropped_frames: Some(self.timings.dropped_frames),
+            duration_s: Some(rounded(self.time_s, 3)),
+            goal: Some(course.scenario().goal_name(goal)),
+            ..self.summary
+        };
+        self.recorder.close()?;
+        self.spec.results.end(&self.slot, &summary)?;
+        Ok(Finished { summary, folder: self.spec.results.folder_of(&self.slot), trail: self.trail })
+    }
+}
+
+#[cfg(test)]
+mod tests;

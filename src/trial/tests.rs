@@ -1,0 +1,210 @@
+use std::fs;
+
+use glam::dvec2;
+use rand::RngExt;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::*;
+use crate::frame::ground_direction;
+use crate::scenario::{BODY_RADIUS_M, Layout, generate};
+
+fn start(course: Course, folder: &TempDir) -> Trial {
+    let spec = TrialSpec {
+        course: Arc::new(course),
+        condition: Condition::load("blind").unwrap(),
+        settings: Settings::default(),
+        walker: Walker::Route,
+        seed: 0,
+        results: Results::open(folder.path()).unwrap(),
+        placement: Placement::Next("P1".parse().unwrap()),
+    };
+    let eye = spec.first_eye();
+    Trial::start(spec, Equipment::default(), eye).unwrap()
+}
+
+/// A square with the start at the origin and a goal whose edge is 12 m north.
+fn square(mut changes: serde_json::Value) -> (Trial, TempDir) {
+    let mut scenario = json!({
+        "version": 1, "name": "square", "ground": {"x_m": 0, "z_m": 0, "width_m": 40, "length_m": 40},
+        "start": {"x_m": 0, "z_m": 0}, "goals": [{"x_m": 0, "z_m": -13}],
+    });
+    scenario.as_object_mut().unwrap().append(changes.as_object_mut().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    (start(Course::new(serde_json::from_value(scenario).unwrap()).unwrap(), &folder), folder)
+}
+
+/// Walks at 1 m/s, at `rate_hz` display frames a second.
+fn walk_at(trial: &mut Trial, heading_deg: f64, duration_s: f64, rate_hz: f64) -> Option<Outcome> {
+    let motion = Motion {
+        velocity_mps: ground_direction(heading_deg),
+        eye: trial.spec.first_eye(),
+        ..Motion::default()
+    };
+    let from_s = trial.time_s();
+    (1..=(duration_s * rate_hz).round() as u32)
+        .find_map(|frame| trial.advance(from_s + f64::from(frame) / rate_hz, &motion))
+}
+
+fn walk(trial: &mut Trial, heading_deg: f64, duration_s: f64) -> Option<Outcome> {
+    walk_at(trial, heading_deg, duration_s, 100.0)
+}
+
+fn wall() -> serde_json::Value {
+    json!({"structures": [{"kind": "wall", "name": "=wall", "x_m": 0, "z_m": -2.5, "width_m": 10, "length_m": 1}]})
+}
+
+#[test]
+fn leaning_on_a_pole_for_five_seconds_is_one_collision() {
+    let (mut trial, _folder) = square(json!({"objects": [{"class": "pole", "x_m": 0, "z_m": -1}]}));
+    while trial.time_s() < 6.0 {
+        let toward_pole_deg = heading_deg_of(dvec2(0.0, -1.0) - trial.position_m());
+        walk(&mut trial, toward_pole_deg, 0.01);
+    }
+    let summary = trial.finish(Outcome::Aborted, "").unwrap().summary;
+    assert_eq!(summary.collisions, Some(1));
+    assert!(summary.path_length_m.unwrap() < 0.8, "leaning is not walking: {summary:?}");
+}
+
+#[test]
+fn an_obstacle_counts_again_only_after_a_fifth_of_a_metre() {
+    let (mut trial, _folder) = square(wall());
+    for (retreat_m, collisions) in [(0.19, 1), (0.22, 1), (0.0, 2)] {
+        walk(&mut trial, 0.0, 2.0);
+        assert_eq!(trial.trail.collisions_m.len(), collisions);
+        walk(&mut trial, 180.0, retreat_m);
+    }
+    let events =
+        fs::read_to_string(trial.finish(Outcome::Aborted, "").unwrap().folder.join("events.csv"))
+            .unwrap();
+    assert_eq!(events.matches(",collision,'=wall,").count(), 2, "{events}");
+}
+
+#[test]
+fn the_body_slides_along_a_wall_at_any_frame_rate() {
+    for rate_hz in [1.0, 30.0, 144.0] {
+        let (mut trial, _folder) = square(wall());
+        walk_at(&mut trial, 45.0, 6.0, rate_hz);
+        let expected_m = dvec2(6.0 * 0.5_f64.sqrt(), -2.0 + BODY_RADIUS_M);
+        assert!(
+            trial.position_m().distance(expected_m) < 0.05,
+            "{rate_hz} Hz: {}",
+            trial.position_m()
+        );
+        assert_eq!(trial.trail.collisions_m.len(), 1);
+    }
+}
+
+#[test]
+fn a_kerb_lifts_the_eye_and_neither_it_nor_a_crossway_is_a_collision() {
+    let (mut trial, _folder) = square(json!({
+        "structures": [{"kind": "pavement", "x_m": 0, "z_m": -10, "width_m": 9, "length_m": 10}],
+        "objects": [{"class": "crossway", "x_m": 0, "z_m": -2}],
+    }));
+    assert_eq!(walk(&mut trial, 0.0, 20.0), Some(Outcome::Completed));
+    assert!((trial.eye().position_m.y - 1.77).abs() < 1e-4);
+    let summary = trial.finish(Outcome::Completed, "").unwrap().summary;
+    assert_eq!((summary.collisions, summary.optimal_path_m), (Some(0), Some(12.0)));
+    assert!((summary.completion_time_s.unwrap() - 12.0).abs() <= TICK_S);
+}
+
+#[test]
+fn deviation_is_measured_to_the_goal_that_was_reached() {
+    let (mut trial, _folder) =
+        square(json!({"goals": [{"x_m": 0, "z_m": -5}, {"name": "east", "x_m": 9, "z_m": 0}]}));
+    walk(&mut trial, 180.0, 0.6);
+    assert_eq!(walk(&mut trial, 90.0, 20.0), Some(Outcome::Completed));
+    let summary = trial.finish(Outcome::Completed, "").unwrap().summary;
+    // 0.6 m outward, then 8.2 m alongside until the goal's circle.
+    assert!(
+        (summary.path_deviation_mean_m.unwrap() - (0.18 + 8.2 * 0.6) / 8.8).abs() < 0.002,
+        "{summary:?}"
+    );
+    assert_eq!((summary.goal.as_deref(), summary.optimal_path_m), (Some("east"), Some(8.0)));
+}
+
+#[test]
+fn the_ground_holds_the_body_until_the_time_runs_out() {
+    let (mut trial, _folder) = square(json!({}));
+    assert!((trial.goal_bearing_deg()).abs() < 1e-6);
+    assert_eq!(walk_at(&mut trial, 90.0, 400.0, 0.7), Some(Outcome::Timeout));
+    assert!(trial.goal_bearing_deg() < -45.0, "the goal is to the left");
+    let summary = trial.finish(Outcome::Timeout, "").unwrap().summary;
+    assert_eq!((summary.completion_time_s, summary.duration_s), (Some(360.0), Some(360.0)));
+    assert_eq!((summary.collisions, summary.path_length_m), (Some(0), Some(20.0 - BODY_RADIUS_M)));
+}
+
+#[test]
+fn the_optimal_path_of_any_street_can_be_walked_without_a_collision() {
+    for (seed, layout) in (0..12).zip([Layout::Street, Layout::Square].into_iter().cycle()) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut trial = start(generate(seed, layout), &folder);
+        let mut times_s = (1..).map(|tick| f64::from(tick) * TICK_S);
+        let outcome = times_s
+            .find_map(|time_s| trial.advance(time_s, &follow_route(&trial, time_s)))
+            .unwrap();
+        let summary = trial.finish(outcome, "").unwrap().summary;
+        assert_eq!(
+            (summary.outcome, summary.collisions),
+            (Outcome::Completed, Some(0)),
+            "seed {seed}"
+        );
+        assert!((summary.path_length_m.unwrap() - summary.optimal_path_m.unwrap()).abs() < 0.02);
+        assert!(summary.path_deviation_max_m.unwrap() < 0.02);
+    }
+}
+
+#[test]
+fn no_blundering_gets_the_body_into_an_obstacle_or_stops_it_in_the_open() {
+    use geo::{Distance, Euclidean, Point};
+    let mut rng = crate::seed::rng(1, "test", 0);
+    for seed in 0..4 {
+        let folder = tempfile::tempdir().unwrap();
+        let mut trial = start(generate(seed, Layout::Street), &folder);
+        let course = trial.spec.course.clone();
+        let gap_m = |at_m: DVec2| {
+            let outlines = course.street.footprints().map(|(_, outline)| outline);
+            outlines
+                .map(|outline| Euclidean.distance(&Point::from(at_m.to_array()), outline))
+                .fold(9.0, f64::min)
+        };
+        for _ in 0..100 {
+            let (from_m, heading_deg) = (trial.position_m(), rng.random_range(-150.0..150.0));
+            let is_open = (2..=200).all(|cm| {
+                gap_m(from_m + ground_direction(heading_deg) * f64::from(cm) / 100.0) > 0.25
+            });
+            if walk_at(&mut trial, heading_deg, 2.0, 30.0).is_some() {
+                break;
+            }
+            assert!(
+                gap_m(trial.position_m()) > BODY_RADIUS_M - 0.016,
+                "seed {seed} at {}",
+                trial.position_m()
+            );
+            assert!(
+                !is_open || trial.position_m().distance(from_m) > 1.98,
+                "seed {seed} stuck at {from_m}"
+            );
+        }
+        assert!(!trial.trail.collisions_m.is_empty());
+    }
+}
+
+#[test]
+fn a_second_trial_overwrites_nothing_not_even_an_edited_index() {
+    let (mut trial, folder) = square(json!({}));
+    let course = (*trial.spec.course).clone();
+    let outcome = walk(&mut trial, 0.0, 20.0).unwrap();
+    trial.finish(outcome, "").unwrap();
+    let index = folder.path().join("trials.csv");
+    let edited = fs::read_to_string(&index).unwrap() + "my note\n";
+    fs::write(&index, &edited).unwrap();
+    drop(start(course, &folder));
+    assert_eq!(fs::read_to_string(folder.path().join("trials.backup-1.csv")).unwrap(), edited);
+    let rows = fs::read_to_string(&index).unwrap();
+    assert!(
+        rows.contains("\nP1,1,blind,square,1,completed,12.")
+            && rows.contains("\nP1,2,blind,square,2,interrupted,,,"),
+        "{rows}"
+    );
+}

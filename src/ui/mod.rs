@@ -1,0 +1,29 @@
+//! The program's windows.
+
+pub mod demo;
+pub mod walk;
+
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+use bevy_egui::{EguiGlobalSettings, EguiPlugin, PrimaryEguiContext};
+
+use crate::sim::controls::{Head, MouseLook};
+use crate::sim::display::Monitor;
+
+/// Makes the main window the participant's view, or with a headset a mirror of it.
+fn view_in_main_window(
+    head: Res<Head>,
+    window: Single<Entity, With<PrimaryWindow>>,
+    mut commands: Commands,
+) {
+    let monitor = Monitor { area_px: None, is_mirror: head.headset.is_some() };
+    // After the headset's eyes, which have the default order.
+    commands.spawn((monitor, Camera { order: 1, ..default() }, PrimaryEguiContext));
+    commands.entity(*window).insert(MouseLook);
+}
+
+fn egui_plugin(app: &mut App) {
+    app.add_plugins(EguiPlugin::default());
+    // It would settle on one of the headset's eyes.
+    app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
+}
