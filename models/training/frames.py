@@ -45,12 +45,16 @@ class Frames:
         self.weights = torch.zeros(count, CELLS, CELLS)
         for index, image in enumerate(coco["images"]):
             colour, depth_mm, labels = (
-                torch.from_numpy(np.array(Image.open(folder / kind / Path(image["file_name"]).name)))
+                torch.from_numpy(
+                    np.array(Image.open(folder / kind / Path(image["file_name"]).name))
+                )
                 for kind in ("images", "depth", "labels")
             )
             self.colour[index], self.depth_mm[index] = colour, depth_mm
             labels = labels.long()
-            self.ground[index] = functional.avg_pool2d((labels % 2)[None].float(), SIZE_PX // mask_px)
+            self.ground[index] = functional.avg_pool2d(
+                (labels % 2)[None].float(), SIZE_PX // mask_px
+            )
             if annotations := by_image[image["id"]]:
                 keys = ("category_id", "area", "iscrowd")
                 table = [[*(item[key] for key in keys), *item["bbox"]] for item in annotations]
@@ -81,12 +85,16 @@ class Frames:
     def batch(self, indices: Tensor, mirrored: bool, device: torch.device) -> Batch:
         """The chosen frames, each with its own exposure and tint."""
         count = len(indices)
-        gain = torch.empty(count, 1, 1, 1).uniform_(0.7, 1.2) * torch.empty(count, 3, 1, 1).uniform_(0.9, 1.1)
+        gain = torch.empty(count, 1, 1, 1).uniform_(0.7, 1.2) * torch.empty(
+            count, 3, 1, 1
+        ).uniform_(0.9, 1.1)
         colour = (self.colour[indices].permute(0, 3, 1, 2) * (gain / 255)).clamp_(max=1)
         depth_mm = self.depth_mm.view(torch.int16)[indices].view(torch.uint16).float()[:, None]
         inverse_depth = (1000 / depth_mm).nan_to_num_(posinf=0).clamp_(max=1 / NEAREST_M)
         parts = [torch.cat([colour, inverse_depth], 1)]
-        parts += [part[indices] for part in (self.classes, self.sides_px, self.weights, self.ground)]
+        parts += [
+            part[indices] for part in (self.classes, self.sides_px, self.weights, self.ground)
+        ]
         if mirrored:
             parts = [part.flip(-1) for part in parts]
             parts[2] = parts[2][:, [2, 1, 0, 3]]

@@ -17,10 +17,13 @@ SHOWN_FROM = 0.3
 
 
 def near_obstacles_found(evaluation: COCOeval) -> float:
-    """The share of scored obstacles within NEAR_M that a shown box of their class overlaps by half."""
+    """The share of obstacles within NEAR_M that a shown box of their class overlaps by half."""
     truth, results, found = evaluation.cocoGt, evaluation.cocoDt, []
     for image in filter(None, evaluation.evalImgs):
-        if image["aRng"] != evaluation.params.areaRng[0] or truth.cats[image["category_id"]]["name"] == "crossway":
+        if (
+            image["aRng"] != evaluation.params.areaRng[0]
+            or truth.cats[image["category_id"]]["name"] == "crossway"
+        ):
             continue
         for true_id, match_id in zip(image["gtIds"], image["gtMatches"][0], strict=True):
             annotation = truth.anns[true_id]
@@ -32,7 +35,10 @@ def near_obstacles_found(evaluation: COCOeval) -> float:
 def ground_iou(dataset: Path, masks: Path) -> float:
     shared = either = 0
     for path in (dataset / "labels").iterdir():
-        true, found = np.array(Image.open(path)) % 2 == 1, np.array(Image.open(masks / path.name)) > 0
+        true, found = (
+            np.array(Image.open(path)) % 2 == 1,
+            np.array(Image.open(masks / path.name)) > 0,
+        )
         shared += int((true & found).sum())
         either += int((true | found).sum())
     return shared / either

@@ -64,7 +64,9 @@ def train(frames: Frames, steps: int, device: torch.device) -> StreetNetwork:
     # Muon takes only matrices. These share the kernels' memory.
     matrices = [nn.Parameter(as_matrix(kernel.data)) for kernel in kernels]
     optimisers = [
-        torch.optim.Muon(matrices, LEARNING_RATE, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(
+            matrices, LEARNING_RATE, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"
+        ),
         torch.optim.AdamW(others, LEARNING_RATE, weight_decay=0),
     ]
     started, recent = time.monotonic(), torch.zeros(3, device=device)
@@ -84,8 +86,13 @@ def train(frames: Frames, steps: int, device: torch.device) -> StreetNetwork:
             optimiser.step()
         recent += parts.detach() / 200
         if step % 200 == 0:
-            named = ", ".join(f"{name} {loss:.3f}" for name, loss in zip(("classes", "boxes", "ground"), recent, strict=True))
-            print(f"step {step} of {steps}, {time.monotonic() - started:.0f} s: {named}", flush=True)
+            named = ", ".join(
+                f"{name} {loss:.3f}"
+                for name, loss in zip(("classes", "boxes", "ground"), recent, strict=True)
+            )
+            print(
+                f"step {step} of {steps}, {time.monotonic() - started:.0f} s: {named}", flush=True
+            )
             recent.zero_()
     return network
 

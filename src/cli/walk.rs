@@ -6,7 +6,6 @@ use crate::pipeline::{Condition, Pipeline};
 use crate::record::{ParticipantId, Placement, Results, Settings, Walker};
 use crate::scenario::Course;
 use crate::sim::headless::run_headless;
-use crate::sim::headset;
 use crate::sim::render::Renderer;
 use crate::trial::TrialSpec;
 use crate::ui;
@@ -69,7 +68,6 @@ impl TrialOptions {
             Settings { eye: self.eye, time_limit_s: self.time_limit_s, ..Settings::default() };
         settings.validate().map_err(anyhow::Error::msg)?;
         if !self.headless {
-            self.xr.then(headset::probe).transpose()?;
             Pipeline::new(&condition)?;
         }
         let unnamed = if walker == Walker::Human { "anonymous" } else { "simulated" };

@@ -64,6 +64,7 @@ fn install() -> anyhow::Result<PathBuf> {
         .arg(format!("onnxruntime=={VERSION}"))
         // Python would prefer a `pip.py` in the user's folder to the real one.
         .current_dir(wheel.path())
+        .env("PIP_ROOT_USER_ACTION", "ignore")
         .stdin(Stdio::null())
         .stdout(std::io::stderr())
         .status()

@@ -99,7 +99,8 @@ fn build(title: &str, headset_name: Option<String>) -> App {
     // Pipelined rendering would add a display frame to every latency.
     let plugins = DefaultPlugins
         .set(LogPlugin { level: Level::WARN, filter, ..default() })
-        .disable::<PipelinedRenderingPlugin>();
+        .disable::<PipelinedRenderingPlugin>()
+        .disable::<bevy::app::PanicHandlerPlugin>();
     let mut app = App::new();
     app.add_plugins(
         if headset_name.is_some() { headset::with_openxr(plugins) } else { plugins }.set(window),

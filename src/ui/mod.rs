@@ -23,7 +23,7 @@ fn view_in_main_window(
 }
 
 fn egui_plugin(app: &mut App) {
-    app.add_plugins(EguiPlugin::default());
+    app.add_plugins(EguiPlugin::default()).init_schedule(bevy_egui::EguiPrimaryContextPass);
     // It would settle on one of the headset's eyes.
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
 }

@@ -1,0 +1,111 @@
+//! Real windows, walked with real key presses.
+
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::screen::{Screen, bounds, is_amber};
+use crate::support::{Lab, field, number, wait_for};
+
+const EVENTS: &str = "r/anonymous/trial-01/events.csv";
+const SAMPLES: &str = "r/anonymous/trial-01/samples.csv";
+
+fn wait_for_event(lab: &Lab, event: &str) {
+    wait_for(event, || lab.rows(EVENTS).into_iter().find(|row| row["event"] == event));
+}
+
+#[test]
+fn a_person_sees_an_obstacle_walks_into_it_pauses_and_reaches_the_goal() {
+    let (lab, screen, mut street) = (Lab::new(), Screen::new(), field(6.0));
+    street["goals"][0] = json!({"x_m": 0, "z_m": -12, "radius_m": 6});
+    street["objects"] = json!([{"class": "person", "x_m": 0, "z_m": -3, "name": "bystander"}]);
+    lab.write("s.json", street);
+    let program = screen.start(&mut lab.command("walk s.json --condition smart_k3 --out r"));
+    let window = screen.window("phosnav");
+    wait_for("a percept", || lab.rows("r/anonymous/trial-01/frames.csv").pop());
+    let view = screen.photograph(&window);
+    let (lit, tick) = (bounds(&view, |[_, _, blue]| blue > 100), bounds(&view, is_amber));
+    let middle_px = view.width() as f32 / 2.0;
+    assert!(view[(view.width() / 2, view.height() / 2)].0[2] > 200, "the person is ahead");
+    assert!(
+        (tick.centre().x - middle_px).abs() < 2.0 && tick.max.y < lit.min.y,
+        "the goal is ahead: {tick:?} {lit:?}"
+    );
+
+    screen.act("keydown w");
+    wait_for_event(&lab, "collision");
+    screen.act("keyup w key p");
+    wait_for_event(&lab, "pause");
+    std::thread::sleep(Duration::from_secs(2));
+    screen.act("key p keydown d");
+    wait_for("a step to the right", || {
+        lab.rows(SAMPLES).pop().filter(|row| number(row, "x_m") > 0.9)
+    });
+    screen.act("keyup d keydown w");
+    program.succeeds();
+
+    let trial = &lab.rows("r/trials.csv")[0];
+    assert_eq!(
+        [&trial["outcome"], &trial["collisions"], &trial["simulated"]],
+        ["completed", "1", "false"]
+    );
+    assert!(
+        number(trial, "latency_median_ms") >= 20.0 && number(trial, "path_deviation_max_m") > 0.3,
+        "{trial:?}"
+    );
+    let events = lab.rows(EVENTS);
+    assert_eq!(
+        Vec::from_iter(events.iter().map(|row| &row["event"])),
+        ["start", "collision", "pause", "resume", "end"]
+    );
+    assert_eq!(
+        (events[1]["detail"].as_str(), &events[2]["time_s"]),
+        ("bystander", &events[3]["time_s"])
+    );
+}
+
+#[test]
+fn after_a_kill_all_but_the_last_second_is_readable() {
+    let (lab, screen) = (Lab::new(), Screen::new());
+    lab.write("s.json", field(90.0));
+    let program =
+        screen.start(&mut lab.command(
+            "walk s.json --condition edges --out r --walker route --participant anonymous",
+        ));
+    // The clock starts just after the files appear.
+    wait_for("the files", || lab.path(SAMPLES).exists().then_some(()));
+    let started = Instant::now();
+    std::thread::sleep(Duration::from_secs(4));
+    let killed_s = started.elapsed().as_secs_f64();
+    drop(program);
+    for name in [SAMPLES, "r/anonymous/trial-01/frames.csv"] {
+        assert!(lab.read(name).ends_with('\n'));
+        let last_s = number(&lab.rows(name).pop().unwrap(), "time_s");
+        assert!(last_s > killed_s - 1.0, "{name} ends at {last_s} s of {killed_s} s");
+    }
+    let trial = &lab.rows("r/trials.csv")[0];
+    assert_eq!([&trial["outcome"], &trial["collisions"]], ["interrupted", ""]);
+    assert_eq!(lab.json("r/anonymous/trial-01/manifest.json")["scenario"]["name"], "field");
+}
+
+#[test]
+fn the_demo_changes_condition_and_marks_that_walk_as_practice() {
+    let (lab, screen) = (Lab::new(), Screen::new());
+    let program = screen.start(&mut lab.command("demo --out r"));
+    let window = screen.window("phosnav");
+    wait_for_event(&lab, "start");
+    screen.act("key 1");
+    wait_for("the street in colour", || {
+        let coloured = bounds(&screen.photograph(&window), |pixel| {
+            pixel[0].abs_diff(pixel[2]) > 20 && !is_amber(pixel)
+        });
+        (coloured.size().min_element() > 400.0).then_some(())
+    });
+    screen.act("key Escape");
+    let trial = wait_for("the end", || {
+        lab.rows("r/trials.csv").pop().filter(|row| row["outcome"] == "aborted")
+    });
+    assert_eq!([&trial["condition"], &trial["practice"]], ["mixed", "true"]);
+    screen.act("key Escape");
+    program.succeeds();
+}

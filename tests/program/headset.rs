@@ -1,0 +1,85 @@
+//! Trials on Monado, a real OpenXR runtime, with its simulated headset.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use glam::Vec2;
+use serde_json::json;
+
+use crate::screen::{Screen, bounds, is_amber};
+use crate::support::{Lab, PROGRAM, field, in_project, wait_for};
+
+/// From Monado's `simulated_hmd.c`: each eye has 85 degrees across 65 mm of a screen 70 mm high.
+const EYE_FIELD_DEG: f32 = 85.0;
+const EYE_SCREEN_MM: Vec2 = Vec2::new(65.0, 70.0);
+
+pub fn on_headset(lab: &Lab, arguments: &str) -> Command {
+    let mut command = Command::new(in_project("scripts/simulated-headset"));
+    command.arg(PROGRAM).args(arguments.split(' ')).current_dir(lab.path("."));
+    command
+        .env("HEADSET_SHARE", Path::new(PROGRAM).parent().unwrap())
+        .env("OXR_NO_PRINTING", "1")
+        .stdin(Stdio::null());
+    command
+}
+
+#[test]
+#[ignore = "needs root; scripts/test runs it"]
+fn the_percept_is_upright_17_degrees_wide_and_in_the_chosen_eye_only() {
+    // A white wall fills the crop's top left, over grey ground. The goal is to the left.
+    let mut street = field(0.0);
+    street["goals"][0]["x_m"] = (-30).into();
+    street["ground"]["colour"] = "#606060".into();
+    street["lighting"] = json!({"sun": 0, "ambient": 1.3});
+    street["structures"] = json!([{"kind": "wall", "x_m": -5, "z_m": -6, "width_m": 10, "length_m": 0.2, "height_m": 5, "colour": "#ffffff"}]);
+    for (eye, half) in [("right", 1.0), ("left", 0.0)] {
+        let (lab, screen) = (Lab::new(), Screen::new());
+        lab.write("s.json", &street);
+        lab.write(
+            "c.json",
+            json!({"version": 1, "name": "luminance", "scene": "camera", "prosthesis": {}}),
+        );
+        let program = screen.start(&mut on_headset(
+            &lab,
+            &format!("walk s.json --condition c.json --out r --xr --eye {eye}"),
+        ));
+        wait_for("percepts", || lab.rows("r/anonymous/trial-01/frames.csv").into_iter().nth(3));
+        let monado = screen.window("Monado");
+        screen.act(&format!("windowsize --sync {monado} 2080 1120"));
+        let view = wait_for("the larger window", || {
+            let view = screen.photograph(&monado);
+            (bounds(&view, |[_, _, blue]| blue > 12).size().x > 140.0).then_some(view)
+        });
+
+        let eye_px = Vec2::new(view.width() as f32 / 2.0, view.height() as f32);
+        let half_tangents =
+            (EYE_FIELD_DEG / 2.0).to_radians().tan() * EYE_SCREEN_MM / EYE_SCREEN_MM.x;
+        let to_deg = |at_px: Vec2| {
+            (((at_px / eye_px - Vec2::X * half) * 2.0 - 1.0) * half_tangents)
+                .map(|t| t.atan().to_degrees())
+        };
+        // Anything lit in the other eye would widen these boxes past all bounds.
+        let (window, tick) = (bounds(&view, |[_, _, blue]| blue > 40), bounds(&view, is_amber));
+        let size_deg = to_deg(window.max) - to_deg(window.min);
+        assert!(size_deg.abs_diff_eq(Vec2::splat(17.0), 0.3), "{eye}: {size_deg}");
+        assert!(to_deg(window.centre()).length() < 1.0, "{eye}: {window:?}");
+        assert!(tick.max.x < window.min.x && to_deg(tick.min).x > -12.0, "{eye}: {tick:?}");
+        let level = |x: f32, y: f32| {
+            let at_px = (window.min + window.size() * Vec2::new(x, y)).as_uvec2();
+            view[(at_px.x, at_px.y)].0[2]
+        };
+        let (top_left, others) =
+            (level(0.25, 0.25), [level(0.75, 0.25), level(0.25, 0.75), level(0.75, 0.75)]);
+        assert!(
+            top_left > 200 && others.iter().all(|&level| level < 160),
+            "{eye}: {top_left} {others:?}"
+        );
+
+        screen.window("phosnav");
+        screen.act("key Escape");
+        program.succeeds();
+        let headset =
+            lab.json("r/anonymous/trial-01/manifest.json")["equipment"]["headset"].to_string();
+        assert!(headset.contains("Simulated HMD"), "{headset}");
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests of the program as users run it. They share one binary, since each would link Bevy.
+
+mod commands;
+mod desktop;
+mod headless;
+mod headset;
+mod peers;
+mod published_layouts;
+mod screen;
+mod support;
