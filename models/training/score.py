@@ -13,7 +13,7 @@ from pycocotools.cocoeval import COCOeval
 
 NEAR_M = 5.0
 # The score from which a trial shows a detection.
-SHOWN_FROM = 0.3
+SHOWN_FROM = 0.45
 
 
 def near_obstacles_found(evaluation: COCOeval) -> float:
@@ -30,6 +30,20 @@ def near_obstacles_found(evaluation: COCOeval) -> float:
             if not annotation["iscrowd"] and annotation["distance_m"] <= NEAR_M:
                 found.append(match_id > 0 and results.anns[match_id]["score"] >= SHOWN_FROM)
     return float(np.mean(found))
+
+
+def shown_boxes_true(evaluation: COCOeval) -> float:
+    """The share of shown boxes that are an object of their class, and not its second box."""
+    is_true = [
+        match_id > 0
+        for image in filter(None, evaluation.evalImgs)
+        if image["aRng"] == evaluation.params.areaRng[0]
+        for score, match_id, is_ignored in zip(
+            image["dtScores"], image["dtMatches"][0], image["dtIgnore"][0], strict=True
+        )
+        if score >= SHOWN_FROM and not is_ignored
+    ]
+    return float(np.mean(is_true))
 
 
 def ground_iou(dataset: Path, masks: Path) -> float:
@@ -62,6 +76,7 @@ def main() -> None:
         "map": evaluation.stats[0],
         "ap50": {name: ap for name, ap in zip(names, at_half, strict=True) if ap >= 0},
         "near_obstacles_found": near_obstacles_found(evaluation),
+        "shown_boxes_true": shown_boxes_true(evaluation),
         "ground_iou": ground_iou(arguments.dataset, arguments.masks),
     }
     print(json.dumps(figures, indent=2))

@@ -1,15 +1,15 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use glam::{UVec2, dvec3};
-use image::GrayImage;
-use image::buffer::ConvertBuffer;
+use glam::dvec3;
+use image::imageops::{blur, replace};
+use image::{GrayImage, Luma};
 use rand::RngExt;
 use serde_json::{Map, Value, json};
 
 use super::output::print;
 use crate::files::rounded;
-use crate::frame::{Attitude, Frame, Intrinsics, Pose, Stamp, heading_deg_of};
+use crate::frame::{Attitude, Pose, Stamp, heading_deg_of};
 use crate::pipeline::{self, CameraSettings, Condition, Pipeline};
 use crate::prosthesis::{Grid, Implant, ImplantKind, Scoreboard};
 use crate::record::quantile;
@@ -36,13 +36,9 @@ impl Bench {
     pub fn run(self) -> anyhow::Result<()> {
         let (renderer, course) = (Renderer::headless()?, generate(self.seed, Layout::Street));
         let (mesh, poses) = (StreetMesh::new(&renderer, &course.street)?, poses_along(&course));
-        let capture =
-            |camera: &Camera, pose: Pose| camera.shoot(&mesh, pose, Stamp::default()).develop();
-        let film = |camera: &Camera| {
-            poses.iter().map(|&pose| capture(camera, pose)).collect::<anyhow::Result<Vec<Frame>>>()
-        };
         let camera = Camera::new(&renderer, CameraSettings::default().intrinsics());
-        let frames = film(&camera)?;
+        let capture = |pose| camera.shoot(&mesh, pose, Stamp::default()).develop();
+        let frames: Vec<_> = poses.iter().copied().map(capture).collect::<Result<_, _>>()?;
 
         let (mut medians, mut tails) = (Map::new(), Map::new());
         for name in pipeline::BUNDLED.names() {
@@ -51,15 +47,12 @@ impl Bench {
             medians.insert(name.into(), at(&times_ms, 0.5));
             tails.insert(name.into(), at(&times_ms, 0.99));
         }
-        let large =
-            film(&Camera::new(&renderer, Intrinsics::from_field_deg(UVec2::new(640, 480), 60.0)))?;
-        let greys: Vec<GrayImage> = large.iter().map(|frame| frame.colour.convert()).collect();
         let figures = json!({
             "pipeline_ms": medians,
             "pipeline_p99_ms": tails,
             "scoreboard_prima_256_ms": at(&scoreboard_ms(self.seed)?, 0.5),
-            "canny_640x480_ms": at(&time_each(&greys, |grey| Ok(canny(&grey, 50, 150)))?, 0.5),
-            "capture_256_ms": at(&time_each(&poses, |pose| capture(&camera, pose))?, 0.5),
+            "canny_640x480_ms": at(&canny_ms(self.seed)?, 0.5),
+            "capture_256_ms": at(&time_each(&poses, capture)?, 0.5),
             "gpu": renderer.description(),
         });
         if self.json { print(format_args!("{figures:#}")) } else { print_lines("", &figures) }
@@ -91,6 +84,30 @@ fn scoreboard_ms(seed: u64) -> anyhow::Result<Vec<f64>> {
         .map(|_| positions_um.iter().map(|_| rng.random_range(0.05..1.0)).collect())
         .collect();
     time_each(&frames, |amplitudes| Ok(scoreboard.brightness(&amplitudes)))
+}
+
+/// Sixty soft, noisy rectangles, which is the picture that OpenCV is timed on.
+fn canny_ms(seed: u64) -> anyhow::Result<Vec<f64>> {
+    let mut rng = crate::seed::rng(seed, "bench", 1);
+    let mut scene = GrayImage::from_pixel(640, 480, Luma([110]));
+    for _ in 0..60 {
+        let [left, top, width, height] = [600, 440, 160, 160].map(|most| rng.random_range(0..most));
+        replace(
+            &mut scene,
+            &GrayImage::from_pixel(width, height, Luma([rng.random()])),
+            left.into(),
+            top.into(),
+        );
+    }
+    let soft = blur(&scene, 1.0);
+    let noisy = |_| {
+        let mut picture = soft.clone();
+        picture
+            .iter_mut()
+            .for_each(|level| *level = level.saturating_add_signed(rng.random_range(-7..=7)));
+        picture
+    };
+    time_each(&Vec::from_iter((0..FRAMES).map(noisy)), |picture| Ok(canny(&picture, 50, 150)))
 }
 
 fn time_each<I: Clone, O>(

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, IgnoredAny, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{FileError, Source, suggestion};
@@ -40,8 +40,9 @@ impl Source {
             .map_err(|_| self.error("is not JSON: a quotation or a comment is left open"))?;
         // Blanks replace what is stripped. With the line ends back, errors name the true line.
         let pairs = self.text.bytes().zip(text.bytes());
-        let bytes: Vec<_> =
+        let mut bytes: Vec<_> =
             pairs.map(|(typed, kept)| if typed == b'\n' { typed } else { kept }).collect();
+        blank_zero_fractions(&mut bytes);
         let mut parser = serde_json::Deserializer::from_slice(&bytes);
         let value = serde_path_to_error::deserialize(&mut parser)
             .map_err(|error| self.error(with_suggestion(error.to_string())))?;
@@ -55,6 +56,34 @@ impl Source {
     }
 }
 
+/// Turns 3.0 into 3, as which it fits a count too. NumPy and R write whole numbers that way.
+fn blank_zero_fractions(json: &mut [u8]) {
+    let (mut at, mut in_text) = (0, false);
+    while let Some(&byte) = json.get(at) {
+        match byte {
+            b'\\' => at += 1,
+            b'"' => in_text = !in_text,
+            b'.' if !in_text => {
+                let end =
+                    at + 1 + json[at + 1..].iter().take_while(|&&digit| digit == b'0').count();
+                if end > at + 1 && json.get(end).is_some_and(|next| !next.is_ascii_alphanumeric()) {
+                    json[at..end].fill(b' ');
+                }
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+/// Reads a keyword however it is capitalised or spaced: "Potted plant" is `potted_plant`.
+pub fn keyword<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    let typed = String::deserialize(deserializer)?;
+    T::deserialize(typed.trim().to_lowercase().replace([' ', '-'], "_").into_deserializer())
+}
+
 /// Serde reports an unknown word as: unknown field `found`, expected one of `a`, `b`.
 fn with_suggestion(message: String) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
@@ -62,7 +91,16 @@ fn with_suggestion(message: String) -> String {
         Some(found) if message.contains("unknown ") => suggestion(found, quoted),
         _ => String::new(),
     };
-    message.replace("expected f64", "expected a number") + &hint
+    let plainly = [
+        ("f64", "a number"),
+        ("f32", "a number"),
+        ("u64", "a whole number"),
+        ("u32", "a whole number"),
+        ("u16", "a whole number"),
+    ];
+    plainly.into_iter().fold(message, |message, (name, words)| {
+        message.replace(&format!("expected {name}"), &format!("expected {words}"))
+    }) + &hint
 }
 
 /// JSON that diffs well: a line for each top-level key, and for each item of a top-level list.
@@ -116,9 +154,9 @@ mod tests {
     }
 
     #[test]
-    fn comments_and_trailing_commas_change_nothing() {
-        let typed = parse("{\"version\": 1, // mine\r\n \"widths_m\": [1, 2.5,],}");
-        assert_eq!(typed, Ok(Sample { version: 1, widths_m: vec![1.0, 2.5] }));
+    fn comments_trailing_commas_and_zero_fractions_change_nothing() {
+        let typed = parse("{\"version\": 1.0, // mine\r\n \"widths_m\": [1.00, 2.05, 3.0e1,],}");
+        assert_eq!(typed, Ok(Sample { version: 1, widths_m: vec![1.0, 2.05, 30.0] }));
     }
 
     #[test]

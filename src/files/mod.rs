@@ -10,7 +10,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub use bundled::Bundle;
-pub use json::{Versioned, tidy_json};
+pub use json::{Versioned, keyword, tidy_json};
 pub use picture::{read_picture, save_png};
 pub use table::{Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
 

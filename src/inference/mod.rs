@@ -34,7 +34,8 @@ impl Network {
         // More threads, or spinning ones, would take cores from the render loop.
         let session = Session::builder(runtime::environment()?)?
             .with_intra_threads(1)
-            .and_then(|builder| builder.with_intra_op_spinning(false))
+            .map_err(ort::Error::<()>::from)?
+            .with_intra_op_spinning(false)
             .map_err(ort::Error::<()>::from)?
             .commit_from_memory(onnx)?;
         let provenance = Provenance {

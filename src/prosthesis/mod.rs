@@ -25,6 +25,7 @@ const PERCEPT_PX: u32 = 256;
 #[serde(default, deny_unknown_fields)]
 pub struct ProsthesisSettings {
     /// The device.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub implant: ImplantKind,
     /// The standard deviation of a phosphene, on the retina.
     pub rho_um: f32,

@@ -86,6 +86,7 @@ pub struct Settings {
     /// A trial that lasts this long ends as a timeout.
     pub time_limit_s: f64,
     /// The eye that sees the window.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub eye: Eye,
     /// The window's width and height.
     pub window_deg: f32,

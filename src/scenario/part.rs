@@ -132,7 +132,7 @@ impl Part {
     /// A level piece of floor between two opposite corners (x, z).
     pub(super) fn sheet(from_m: Vec2, to_m: Vec2, y_m: f32, colour: Colour) -> Self {
         let ring = rectangle(from_m, to_m, y_m);
-        Self::panel([ring[0], ring[1], ring[2], ring[3]], Vec3::Y, colour).as_role(Role::Floor)
+        Self::panel([ring[0], ring[1], ring[2], ring[3]], Vec3::Y, colour).with_role(Role::Floor)
     }
 
     pub(super) fn moved(mut self, transform: Affine3A) -> Self {
@@ -150,7 +150,7 @@ impl Part {
         Self { finish, ..self }
     }
 
-    pub(super) fn as_role(self, role: Role) -> Self {
+    pub(super) fn with_role(self, role: Role) -> Self {
         Self { role, ..self }
     }
 

@@ -141,6 +141,7 @@ pub enum StructureKind {
 #[serde(deny_unknown_fields)]
 pub struct Structure {
     /// What it is.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub kind: StructureKind,
     /// The name that results use. Without one it is numbered: "wall 2".
     #[serde(default, skip_serializing_if = "is_default")]
@@ -175,6 +176,7 @@ pub struct Structure {
 #[serde(deny_unknown_fields)]
 pub struct Object {
     /// What it is.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub class: Class,
     /// The name that results use. Without one it is numbered: "car 3".
     #[serde(default, skip_serializing_if = "is_default")]

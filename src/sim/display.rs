@@ -113,6 +113,8 @@ fn keep_levels_exact(added: On<Add, Camera3d>, mut commands: Commands) {
     commands.entity(added.entity).insert((Tonemapping::None, DebandDither::Disabled, Msaa::Off));
 }
 
+type EyeOrMonitor = AnyOf<(&'static XrCamera, &'static Monitor)>;
+
 struct Painter {
     window: WindowPass,
     uploaded: Option<(Arc<RgbaImage>, wgpu::TextureView)>,
@@ -120,7 +122,7 @@ struct Painter {
 }
 
 fn draw(
-    view: ViewQuery<(&ExtractedView, &ViewTarget, AnyOf<(&XrCamera, &Monitor)>)>,
+    view: ViewQuery<(&ExtractedView, &ViewTarget, EyeOrMonitor)>,
     (showing, head, renderer): (Res<Showing>, Res<Head>, Res<Renderer>),
     mut painter: Local<Option<Painter>>,
     mut context: RenderContext,

@@ -31,7 +31,9 @@ fn close_at_end(
     mut exit: MessageWriter<AppExit>,
 ) -> anyhow::Result<()> {
     for Ended(ending) in endings.drain() {
-        ending?.map(|finished| result.send(finished)).transpose()?;
+        if let Some(finished) = ending? {
+            result.send(finished)?;
+        }
         exit.write(AppExit::Success);
     }
     Ok(())

@@ -16,10 +16,12 @@ const CELLS: usize = SIZE_PX / STRIDE_PX;
 const MASK_PX: usize = 128;
 const NEAREST_M: f32 = 0.25;
 
-/// Boxes of one class that overlap by more than this are one object...
+/// Boxes of one class that overlap by more than this are one object.
 const SAME_OBJECT_IOU: f32 = 0.4;
-/// ...and those that overlap by more than this help to place it.
+/// Those that overlap by more than this are one object whatever their class, and help to place it.
 const VOTING_IOU: f32 = 0.6;
+/// A cell inside another box of its class must score this much to count as a second object.
+const SURE_SCORE: f32 = 0.7;
 
 /// One object in a picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -127,8 +129,15 @@ fn to_planes(rgba: &[u8], depth_m: &[f32], planes: &mut [f32]) {
     }
 }
 
-/// A box for each cell and class that scores enough, in a picture of `size_px`.
-fn candidates(scores: &[f32], sides: &[f32], min_score: f32, size_px: Vec2) -> Vec<Detection> {
+/// One cell's guess at the object that shows in it.
+#[derive(Clone, Copy)]
+struct Candidate {
+    cell: Rect,
+    found: Detection,
+}
+
+/// A box for each cell that scores enough, in a picture of `size_px`.
+fn candidates(scores: &[f32], sides: &[f32], min_score: f32, size_px: Vec2) -> Vec<Candidate> {
     let picture = Rect { min: Vec2::ZERO, max: size_px };
     let scale = size_px / SIZE_PX as f32;
     let detection = |(index, &score): (usize, &f32)| {
@@ -140,26 +149,42 @@ fn candidates(scores: &[f32], sides: &[f32], min_score: f32, size_px: Vec2) -> V
             min: (centre - vec2(left, top)) * scale,
             max: (centre + vec2(right, bottom)) * scale,
         };
-        Detection { class, score, rect: rect.overlap(&picture) }
+        Candidate {
+            cell: Rect::around(centre * scale, STRIDE_PX as f32 * scale),
+            found: Detection { class, score, rect: rect.overlap(&picture) },
+        }
     };
-    let likely = scores.iter().enumerate().filter(|(_, score)| **score >= min_score);
-    likely.map(detection).filter(|found| found.rect.area() > 0.0).collect()
+    let is_best_class = |index: usize| {
+        scores
+            .iter()
+            .skip(index % (CELLS * CELLS))
+            .step_by(CELLS * CELLS)
+            .all(|&other| other <= scores[index])
+    };
+    let likely = scores
+        .iter()
+        .enumerate()
+        .filter(|&(index, &score)| score >= min_score && is_best_class(index));
+    likely.map(detection).filter(|candidate| candidate.found.rect.area() > 0.0).collect()
 }
 
 /// One box for each object: the weighted mean of those that agree with its best one.
-fn merge(mut candidates: Vec<Detection>) -> Vec<Detection> {
-    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+fn merge(mut candidates: Vec<Candidate>) -> Vec<Detection> {
+    candidates.sort_by(|a, b| b.found.score.total_cmp(&a.found.score));
     let mut objects = Vec::new();
-    while let Some(&best) = candidates.first() {
+    while let Some(&Candidate { found: best, .. }) = candidates.first() {
         let (mut min, mut max, mut total) = (Vec2::ZERO, Vec2::ZERO, 0.0);
-        candidates.retain(|other| {
-            let iou = if other.class == best.class { other.rect.iou(&best.rect) } else { 0.0 };
+        candidates.retain(|Candidate { cell, found }| {
+            let iou = found.rect.iou(&best.rect);
             if iou > VOTING_IOU {
-                let weight = (other.score * iou).powi(4).max(f32::MIN_POSITIVE);
+                let weight = (found.score * iou).powi(4).max(f32::MIN_POSITIVE);
                 (min, max, total) =
-                    (min + weight * other.rect.min, max + weight * other.rect.max, total + weight);
+                    (min + weight * found.rect.min, max + weight * found.rect.max, total + weight);
+                return false;
             }
-            iou <= SAME_OBJECT_IOU
+            // A cell on a large object may box only a piece of it, which would use up one of the top k.
+            let is_piece = cell.overlap(&best.rect).area() > 0.0 && found.score < SURE_SCORE;
+            found.class != best.class || !(is_piece || iou > SAME_OBJECT_IOU)
         });
         objects.push(Detection { rect: Rect { min: min / total, max: max / total }, ..best });
     }
@@ -171,22 +196,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn twin_boxes_become_their_mean_and_other_classes_stay() {
-        let at = |class, x| Detection {
-            class,
-            score: 0.9,
-            rect: Rect::around(vec2(x, 50.0), Vec2::splat(40.0)),
+    fn twins_and_pieces_of_an_object_become_one_box_and_its_neighbours_stay() {
+        let at = |class, x, side| {
+            let [cell, rect] =
+                [8.0, side].map(|side| Rect::around(vec2(x, 50.0), Vec2::splat(side)));
+            Candidate { cell, found: Detection { class, score: 0.6, rect } }
         };
+        let (car, pole) = (Class::Car, Class::Pole);
         let merged = merge(vec![
-            at(Class::Car, 50.0),
-            at(Class::Car, 51.0),
-            at(Class::Pole, 50.0),
-            at(Class::Car, 99.0),
+            at(car, 50.0, 40.0),
+            at(car, 51.0, 40.0),
+            at(car, 60.0, 9.0),
+            at(pole, 50.0, 9.0),
+            at(car, 80.0, 40.0),
         ]);
-        assert_eq!(
-            merged.iter().map(|found| found.class).collect::<Vec<_>>(),
-            [Class::Car, Class::Pole, Class::Car]
-        );
+        assert_eq!(Vec::from_iter(merged.iter().map(|found| found.class)), [car, pole, car]);
         assert!((50.3..50.5).contains(&merged[0].rect.centre().x), "{merged:?}");
     }
 }

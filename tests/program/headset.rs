@@ -46,9 +46,17 @@ fn the_percept_is_upright_17_degrees_wide_and_in_the_chosen_eye_only() {
         wait_for("percepts", || lab.rows("r/anonymous/trial-01/frames.csv").into_iter().nth(3));
         let monado = screen.window("Monado");
         screen.act(&format!("windowsize --sync {monado} 2080 1120"));
-        let view = wait_for("the larger window", || {
+        // The simulated head sways, so at times the wall leaves the crop.
+        let (view, window) = wait_for("the wall at the top left of the larger window", || {
             let view = screen.photograph(&monado);
-            (bounds(&view, |[_, _, blue]| blue > 12).size().x > 140.0).then_some(view)
+            let window = bounds(&view, |[_, _, blue]| blue > 25);
+            let levels = [[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]].map(|at| {
+                let at_px = (window.min + window.size() * Vec2::from(at)).as_uvec2();
+                view.get_pixel_checked(at_px.x, at_px.y).map_or(0, |pixel| pixel.0[2])
+            });
+            let is_grey = |level| (60..160).contains(level);
+            (window.size().x > 140.0 && levels[0] > 200 && levels[1..].iter().all(is_grey))
+                .then_some((view, window))
         });
 
         let eye_px = Vec2::new(view.width() as f32 / 2.0, view.height() as f32);
@@ -59,21 +67,11 @@ fn the_percept_is_upright_17_degrees_wide_and_in_the_chosen_eye_only() {
                 .map(|t| t.atan().to_degrees())
         };
         // Anything lit in the other eye would widen these boxes past all bounds.
-        let (window, tick) = (bounds(&view, |[_, _, blue]| blue > 40), bounds(&view, is_amber));
+        let tick = bounds(&view, is_amber);
         let size_deg = to_deg(window.max) - to_deg(window.min);
         assert!(size_deg.abs_diff_eq(Vec2::splat(17.0), 0.3), "{eye}: {size_deg}");
         assert!(to_deg(window.centre()).length() < 1.0, "{eye}: {window:?}");
         assert!(tick.max.x < window.min.x && to_deg(tick.min).x > -12.0, "{eye}: {tick:?}");
-        let level = |x: f32, y: f32| {
-            let at_px = (window.min + window.size() * Vec2::new(x, y)).as_uvec2();
-            view[(at_px.x, at_px.y)].0[2]
-        };
-        let (top_left, others) =
-            (level(0.25, 0.25), [level(0.75, 0.25), level(0.25, 0.75), level(0.75, 0.75)]);
-        assert!(
-            top_left > 200 && others.iter().all(|&level| level < 160),
-            "{eye}: {top_left} {others:?}"
-        );
 
         screen.window("phosnav");
         screen.act("key Escape");

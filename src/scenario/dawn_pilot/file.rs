@@ -48,8 +48,11 @@ pub(super) struct Entity {
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Axes {
+    #[serde(default, deserialize_with = "number")]
     x: Option<f64>,
+    #[serde(default, deserialize_with = "number")]
     y: Option<f64>,
+    #[serde(default, deserialize_with = "number")]
     z: Option<f64>,
 }
 
@@ -61,6 +64,11 @@ struct Color {
 #[derive(Deserialize)]
 struct Model {
     url: String,
+}
+
+/// An absent axis has a default, but null is how JavaScript saves a number that went wrong.
+fn number<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    f64::deserialize(deserializer).map(Some)
 }
 
 impl Axes {

@@ -45,7 +45,7 @@ pub(super) fn building(building: &Structure, rng: &mut Rng) -> Vec<Part> {
     let cornice = [(0.97 * height_m, size + 0.1), (height_m + 0.01, size + 0.5)];
     let mut parts = vec![
         Part::tapered(&[(0.0, size), (height_m, size)], colour).finished(finish),
-        Part::tapered(&cornice, colour.shaded(0.8)).as_role(Role::Trim),
+        Part::tapered(&cornice, colour.shaded(0.8)).with_role(Role::Trim),
     ];
     for side in 0..4 {
         let extent = if side % 2 == 0 { size } else { vec2(size.y, size.x) };
@@ -95,7 +95,7 @@ impl Facade {
         if self.has_shop && storeys > 0 && bays > 0 {
             let (from, to) =
                 (vec3(0.2 - width_m / 2.0, 2.7, 0.0), vec3(width_m / 2.0 - 0.2, 3.15, 0.15));
-            parts.push(Part::cuboid(from, to, self.accent).as_role(Role::Trim));
+            parts.push(Part::cuboid(from, to, self.accent).with_role(Role::Trim));
         }
         parts
     }

@@ -50,19 +50,19 @@ pub(super) fn car(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
         let across = |inset_m: f32| side * (half_width - inset_m);
         for z_m in [0.8 - half_length, half_length - 0.8] {
             let hub = |inset_m| vec3(across(inset_m), 0.32, z_m);
-            parts.push(Part::rod(hub(0.22), hub(-0.004), [0.32; 2], PLASTIC).as_role(Role::Trim));
+            parts.push(Part::rod(hub(0.22), hub(-0.004), [0.32; 2], PLASTIC).with_role(Role::Trim));
             let silver = Colour::hex(0xb9bcc0);
-            parts.push(Part::rod(hub(0.0), hub(-0.01), [0.19; 2], silver).as_role(Role::Trim));
+            parts.push(Part::rod(hub(0.0), hub(-0.01), [0.19; 2], silver).with_role(Role::Trim));
         }
         for (end, top_m, glow) in
             [(-1.0, 0.73 * waist_m, 0xf6f2d8), (1.0, 0.87 * waist_m, 0xc21c1c)]
         {
             let from = vec3(across(0.24), top_m - 0.13, end * (half_length - 0.05));
             let to = vec3(across(0.52), top_m, end * (half_length + 0.004));
-            parts.push(Part::cuboid(from, to, Colour::hex(glow)).as_role(Role::Trim));
+            parts.push(Part::cuboid(from, to, Colour::hex(glow)).with_role(Role::Trim));
         }
         let (from, to) = (vec3(-0.26, 0.37, 0.0), vec3(0.26, 0.49, side * (half_length + 0.006)));
-        parts.push(Part::cuboid(from, to, Colour::hex(0xe8e4d0)).as_role(Role::Trim));
+        parts.push(Part::cuboid(from, to, Colour::hex(0xe8e4d0)).with_role(Role::Trim));
     }
     parts
 }

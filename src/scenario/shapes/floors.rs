@@ -28,7 +28,7 @@ pub(in crate::scenario) fn ground(ground: &Ground) -> Vec<Part> {
         (min.with_x(max.x), far_max.with_y(max.y)),
     ]
     .map(|(from, to)| Part::sheet(from, to, 0.0, Colour::hex(0x5d7f45)))
-    .map(|part| part.finished(Finish::Rough).as_role(Role::Trim));
+    .map(|part| part.finished(Finish::Rough).with_role(Role::Trim));
     [Part::sheet(min, max, 0.0, colour).finished(Finish::Paving)].into_iter().chain(grass).collect()
 }
 
@@ -43,7 +43,7 @@ pub(super) fn raised(structure: &Structure) -> Vec<Part> {
     let size = size_m(structure);
     let height_m = step_height_m(structure).unwrap_or_default() as f32;
     let slab =
-        |colour| Part::tapered(&[(0.0, size), (height_m, size)], colour).as_role(Role::Floor);
+        |colour| Part::tapered(&[(0.0, size), (height_m, size)], colour).with_role(Role::Floor);
     if structure.kind == StructureKind::Kerb {
         return vec![slab(structure.colour.unwrap_or(KERBSTONE))];
     }

@@ -48,7 +48,7 @@ pub(super) fn pole(colour: Option<Colour>, is_bare: bool, rng: &mut Rng) -> Vec<
             ]
         }
     };
-    parts.extend(head.into_iter().map(|part| part.as_role(Role::Overhead)));
+    parts.extend(head.into_iter().map(|part| part.with_role(Role::Overhead)));
     parts
 }
 

@@ -51,7 +51,7 @@ pub(super) fn structure(structure: &Structure, rng: &mut Rng) -> Vec<Part> {
 pub(super) fn arrow() -> Vec<Part> {
     let head = Part::turned(&[(2.6, 0.0), (3.2, 0.42)], 12, Colour::hex(0xffd21f));
     let shaft = Part::turned(&[(3.2, 0.16), (3.9, 0.16)], 12, Colour::hex(0xffbe0f));
-    [head, shaft].map(|part| part.finished(Finish::Glowing).as_role(Role::Trim)).to_vec()
+    [head, shaft].map(|part| part.finished(Finish::Glowing).with_role(Role::Trim)).to_vec()
 }
 
 /// The file's colour, or else one of `palette`, a little lighter or darker. Both draw the same

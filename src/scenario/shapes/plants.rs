@@ -27,7 +27,7 @@ pub(super) fn tree(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
         overhead.push(Part::rod(Vec3::Y * fork_m, centre_m, [0.08, 0.05], bark));
         overhead.push(Part::ball(centre_m, radii_m, leaves.shaded(rng.random_range(0.85..1.15))));
     }
-    let overhead = overhead.into_iter().map(|part| part.as_role(Role::Overhead));
+    let overhead = overhead.into_iter().map(|part| part.with_role(Role::Overhead));
     let parts = [Part::turned(&profile, 10, bark)].into_iter().chain(overhead);
     parts.map(|part| part.finished(Finish::Rough)).collect()
 }

@@ -67,6 +67,7 @@ fn locate_head(
     (head_space, room): (Option<Res<HeadSpace>>, Option<Res<XrPrimaryReferenceSpace>>),
     mut announced: ResMut<Announcements>,
     mut head: ResMut<Head>,
+    mut required: Local<SpaceLocationFlags>,
 ) {
     let time = frame.map(|frame| frame.predicted_display_time);
     let locate = || {
@@ -74,10 +75,11 @@ fn locate_head(
         let location = session.locate_space(head_space, room?.as_ref(), time?).ok()?;
         let (_, views) =
             session.locate_views(ViewConfigurationType::PRIMARY_STEREO, time?, head_space).ok()?;
-        // A pose that is valid but not tracked is the runtime's guess.
-        let is_tracked = location.location_flags.contains(
-            SpaceLocationFlags::ORIENTATION_TRACKED | SpaceLocationFlags::POSITION_TRACKED,
-        );
+        // A pose that is valid but not tracked is the runtime's guess. Some headsets track only
+        // their orientation, so position is required once it has been tracked.
+        *required |= SpaceLocationFlags::ORIENTATION_TRACKED
+            | (location.location_flags & SpaceLocationFlags::POSITION_TRACKED);
+        let is_tracked = location.location_flags.contains(*required);
         let [left, right] = views.as_slice() else { return None };
         is_tracked.then(|| (to_pose(location.pose), [left.pose, right.pose].map(to_pose)))
     };

@@ -28,7 +28,7 @@ pub struct Smart {
 
 impl Default for Smart {
     fn default() -> Self {
-        Self { k: 3, min_score: 0.3, min_width_deg: 1.7, ball_deg: 4.5 }
+        Self { k: 3, min_score: 0.45, min_width_deg: 1.7, ball_deg: 4.5 }
     }
 }
 
