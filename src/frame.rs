@@ -246,6 +246,8 @@ pub struct Stamp {
     pub frame: u64,
     /// When the head pose was read, on the trial's clock.
     pub time_s: f64,
+    /// Counts the display frames since the start signal.
+    pub tick: u64,
 }
 
 /// What the camera saw.
@@ -272,6 +274,8 @@ pub struct Percept {
     pub picture: RgbaImage,
     /// The share of electrodes that are on, if the condition has an implant.
     pub active_share: Option<f32>,
+    /// Whether the flash limiter changed it.
+    pub is_flash_limited: bool,
 }
 
 #[cfg(test)]

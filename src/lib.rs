@@ -17,6 +17,7 @@ pub mod scenario;
 pub mod seed;
 #[cfg(feature = "sim")]
 pub mod sim;
+pub mod study;
 pub mod trial;
 #[cfg(feature = "sim")]
 pub mod ui;

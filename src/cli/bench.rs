@@ -37,12 +37,15 @@ impl Bench {
         let (renderer, course) = (Renderer::headless()?, generate(self.seed, Layout::Street));
         let (mesh, poses) = (StreetMesh::new(&renderer, &course.street)?, poses_along(&course));
         let camera = Camera::new(&renderer, CameraSettings::default().intrinsics());
-        let capture = |pose| camera.shoot(&mesh, pose, Stamp::default()).develop();
-        let frames: Vec<_> = poses.iter().copied().map(capture).collect::<Result<_, _>>()?;
+        let mut stamps =
+            (0..).map(|frame| Stamp { frame, time_s: frame as f64 / 30.0, tick: frame });
+        let mut capture =
+            |pose| camera.shoot(&mesh, pose, stamps.next().unwrap_or_default()).develop();
+        let frames: Vec<_> = poses.iter().copied().map(&mut capture).collect::<Result<_, _>>()?;
 
         let (mut medians, mut tails) = (Map::new(), Map::new());
         for name in pipeline::BUNDLED.names() {
-            let mut pipeline = Pipeline::new(&Condition::load(name)?)?;
+            let mut pipeline = Pipeline::new(&Condition::load(name)?)?.limiting_flashes(true);
             let times_ms = time_each(&frames, |frame| pipeline.step(frame))?;
             medians.insert(name.into(), at(&times_ms, 0.5));
             tails.insert(name.into(), at(&times_ms, 0.99));

@@ -7,11 +7,12 @@ use crate::files::{Source, rounded};
 use crate::frame::Class;
 use crate::pipeline::{self, Condition};
 use crate::scenario::{self, Course};
+use crate::study::{self, Protocol, Questionnaire};
 
 /// Obstacles this near the body on its optimal path make up a layout's clutter.
 const NEAR_ROUTE_M: f64 = 1.5;
 
-/// Check a scenario or a condition
+/// Check a scenario, condition, study or questionnaire
 #[derive(clap::Args)]
 pub struct Check {
     /// A file, or a bundled name
@@ -23,17 +24,30 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> anyhow::Result<()> {
-        let source = scenario::BUNDLED
-            .resolve(&self.file)
-            .or_else(|error| pipeline::BUNDLED.resolve(&self.file).or(Err(error)))?;
-        if source.has_key("scene") || source.has_key("prosthesis") {
-            let condition = Condition::load(&self.file)?;
-            return match self.json {
-                true => print(serde_json::to_string_pretty(&condition)?),
-                false => print(format!("{} is a valid condition", condition.name)),
-            };
-        }
-        self.describe(&source)
+        let others = [&pipeline::BUNDLED, &study::BUNDLED];
+        let source = scenario::BUNDLED.resolve(&self.file).or_else(|error| {
+            others.iter().find_map(|bundle| bundle.resolve(&self.file).ok()).ok_or(error)
+        })?;
+        let has_any = |keys: &[&str]| keys.iter().any(|key| source.has_key(key));
+        let (resolved, verdict) = if has_any(&["scene", "prosthesis"]) {
+            let condition = Condition::checked(&source)?;
+            (json!(condition), format!("{} is a valid condition", condition.name))
+        } else if has_any(&["conditions", "scenarios"]) {
+            let study = Protocol::load(&self.file)?.materials.study;
+            let trials = study.schedules().next().map_or(0, |schedule| schedule.len());
+            let verdict = format!(
+                "{} is a valid study: {trials} walks each, balanced for every {} participants",
+                study.name,
+                study.orders()
+            );
+            (json!(study), verdict)
+        } else if has_any(&["items"]) {
+            let questionnaire = Questionnaire::checked(&source)?;
+            (json!(questionnaire), format!("{} is a valid questionnaire", questionnaire.name))
+        } else {
+            return self.describe(&source);
+        };
+        print(if self.json { format!("{resolved:#}") } else { verdict })
     }
 
     fn describe(&self, source: &Source) -> anyhow::Result<()> {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::walk::TrialOptions;
 use crate::pipeline::{self, Condition, PUBLISHED};
 use crate::scenario::Course;
-use crate::sim::app::has_display;
+use crate::sim::app::{Display, has_display};
 use crate::sim::headless::run_headless;
 use crate::sim::render::Renderer;
 use crate::trial::TrialSpec;
@@ -25,7 +25,7 @@ impl Demo {
             eprintln!("There is no display, so a simulated walker takes the walk.");
             self.options.headless = true;
         }
-        let spec = self.options.resolve(
+        let mut spec = self.options.resolve(
             Course::load("street_a".as_ref())?,
             Condition::load("smart_k3")?,
             &self.out,
@@ -38,6 +38,7 @@ impl Demo {
                 eprintln!("{}", run_headless(&renderer, spec)?.summary);
             }
         } else {
+            (spec.settings.bump_sound, spec.settings.bump_pulse) = (true, true);
             let others =
                 pipeline::BUNDLED.names().into_iter().filter(|name| !PUBLISHED.contains(name));
             let conditions = PUBLISHED
@@ -45,7 +46,7 @@ impl Demo {
                 .chain(others)
                 .map(Condition::load)
                 .collect::<Result<_, _>>()?;
-            ui::demo::run(spec, conditions, self.options.xr)?;
+            ui::demo::run(spec, conditions, Display::find(self.options.xr)?)?;
         }
         if index.exists() {
             eprintln!(

@@ -5,23 +5,36 @@ mod check;
 mod dataset;
 mod demo;
 mod detect;
+mod doctor;
 mod generate;
 mod import;
 mod output;
 mod percept;
+mod replay;
 mod schema;
+mod study;
 mod walk;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Walk city streets seeing only what a retinal implant would show.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = "Without a command, phosnav opens its launcher.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
     Demo(demo::Demo),
     Walk(walk::Walk),
+    #[command(subcommand)]
+    Study(study::Study),
+    Replay(replay::Replay),
+    Doctor(doctor::Doctor),
     Check(check::Check),
     Import(import::Import),
     Generate(generate::Generate),
@@ -34,23 +47,36 @@ enum Command {
 
 /// Runs the command in this process's arguments.
 pub fn main() -> ExitCode {
-    let result = match Command::parse() {
-        Command::Demo(command) => command.run(),
-        Command::Walk(command) => command.run(),
-        Command::Bench(command) => command.run(),
-        Command::Check(command) => command.run(),
-        Command::Import(command) => command.run(),
-        Command::Generate(command) => command.run(),
-        Command::Schema(command) => command.run(),
-        Command::Percept(command) => command.run(),
-        Command::Dataset(command) => command.run(),
-        Command::Detect(command) => command.run(),
+    let result = match Arguments::parse().command {
+        Some(command) => command.run(),
+        None if crate::sim::app::has_display() => crate::ui::launcher::run(),
+        None => output::print(Arguments::command().render_help()),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
+        }
+    }
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Demo(command) => command.run(),
+            Self::Walk(command) => command.run(),
+            Self::Bench(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Import(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Schema(command) => command.run(),
+            Self::Percept(command) => command.run(),
+            Self::Dataset(command) => command.run(),
+            Self::Detect(command) => command.run(),
+            Self::Study(command) => command.run(),
+            Self::Replay(command) => command.run(),
+            Self::Doctor(command) => command.run(),
         }
     }
 }

@@ -3,6 +3,7 @@ use schemars::schema_for;
 use super::output::print;
 use crate::pipeline::Condition;
 use crate::scenario::Scenario;
+use crate::study::{Questionnaire, Study};
 
 /// Print a file format's JSON Schema, for an editor's hints
 #[derive(clap::Args)]
@@ -15,6 +16,8 @@ pub struct Schema {
 enum Format {
     Scenario,
     Condition,
+    Study,
+    Questionnaire,
 }
 
 impl Schema {
@@ -22,6 +25,8 @@ impl Schema {
         print(serde_json::to_string_pretty(&match self.format {
             Format::Scenario => schema_for!(Scenario),
             Format::Condition => schema_for!(Condition),
+            Format::Study => schema_for!(Study),
+            Format::Questionnaire => schema_for!(Questionnaire),
         })?)
     }
 }

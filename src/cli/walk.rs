@@ -5,6 +5,7 @@ use crate::frame::Eye;
 use crate::pipeline::{Condition, Pipeline};
 use crate::record::{ParticipantId, Placement, Results, Settings, Walker};
 use crate::scenario::Course;
+use crate::sim::app::Display;
 use crate::sim::headless::run_headless;
 use crate::sim::render::Renderer;
 use crate::trial::TrialSpec;
@@ -48,6 +49,9 @@ pub struct TrialOptions {
     /// When the trial ends as a timeout
     #[arg(long, value_name = "S", default_value_t = Settings::default().time_limit_s)]
     time_limit_s: f64,
+    /// Let the window flash more than three times a second
+    #[arg(long)]
+    no_flash_limiter: bool,
 }
 
 impl TrialOptions {
@@ -64,8 +68,12 @@ impl TrialOptions {
             !self.headless || walker != Walker::Human,
             "a person needs a window; leave out --headless or --walker"
         );
-        let settings =
-            Settings { eye: self.eye, time_limit_s: self.time_limit_s, ..Settings::default() };
+        let settings = Settings {
+            eye: self.eye,
+            time_limit_s: self.time_limit_s,
+            flash_limiter: !(self.headless || self.no_flash_limiter),
+            ..Settings::default()
+        };
         settings.validate().map_err(anyhow::Error::msg)?;
         if !self.headless {
             Pipeline::new(&condition)?;
@@ -75,16 +83,14 @@ impl TrialOptions {
             .participant
             .clone()
             .unwrap_or_else(|| unnamed.parse().expect("it is a plain word"));
+        let results = Results::open(out)?;
+        anyhow::ensure!(
+            !results.study_path().exists(),
+            "{} holds a study, which single trials must not join; choose another --out",
+            out.display()
+        );
         let (course, placement) = (Arc::new(course), Placement::Next(participant));
-        Ok(TrialSpec {
-            course,
-            condition,
-            settings,
-            walker,
-            seed: self.seed,
-            results: Results::open(out)?,
-            placement,
-        })
+        Ok(TrialSpec { course, condition, settings, walker, seed: self.seed, results, placement })
     }
 }
 
@@ -97,7 +103,7 @@ impl Walk {
         )?;
         let finished = match self.options.headless {
             true => Some(run_headless(&Renderer::headless()?, spec)?),
-            false => ui::walk::run(spec, self.options.xr)?,
+            false => ui::walk::run(spec, Display::find(self.options.xr)?)?,
         };
         finished.inspect(|finished| {
             eprintln!("{}\nIts files are in {}", finished.summary, finished.folder.display())

@@ -23,20 +23,22 @@ impl Bundle {
     /// The bundled file called `argument`, or else the file at that path. A bundled name wins, so
     /// that it means the same in every folder; `./name` is always a path.
     pub fn resolve(&self, argument: &Path) -> Result<Source, FileError> {
-        let name = argument.to_string_lossy();
+        self.resolve_from(Path::new(""), argument)
+    }
+
+    /// The same, for a path that starts from `folder`.
+    pub fn resolve_from(&self, folder: &Path, argument: &Path) -> Result<Source, FileError> {
+        let (name, path) = (argument.to_string_lossy(), folder.join(argument));
         let bundled = self.folder.files().find(|file| file.path().with_extension("") == argument);
         if let Some(text) = bundled.and_then(|file| file.contents_utf8()) {
             return Ok(Source { origin: name.into_owned(), text: text.to_owned() });
         }
-        if argument.exists() {
-            return Source::read(argument);
+        if path.exists() {
+            return Source::read(&path);
         }
         let (noun, names) = (self.noun, self.names());
         let hint = suggestion(&name, names.iter().copied());
         let listed = names.join(", ");
-        Err(FileError::at(
-            argument,
-            format!("is neither a file nor a bundled {noun} ({listed}){hint}"),
-        ))
+        Err(FileError::at(path, format!("is neither a file nor a bundled {noun} ({listed}){hint}")))
     }
 }

@@ -58,12 +58,16 @@ pub struct Source {
 impl Source {
     /// Reads UTF-8, or UTF-16 with a byte-order mark.
     pub fn read(path: &Path) -> Result<Self, FileError> {
+        Self::read_up_to(path, MAX_TEXT_BYTES)
+    }
+
+    fn read_up_to(path: &Path, max_bytes: u64) -> Result<Self, FileError> {
         let mut bytes = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
             .at_path(path)?;
-        if bytes.len() as u64 > MAX_TEXT_BYTES {
-            let limit_mb = MAX_TEXT_BYTES >> 20;
+        if bytes.len() as u64 > max_bytes {
+            let limit_mb = max_bytes >> 20;
             return Err(FileError::at(path, format!("is larger than the limit of {limit_mb} MB")));
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
@@ -106,6 +110,21 @@ pub fn suggestion<'a>(found: &str, known: impl IntoIterator<Item = &'a str>) -> 
         .filter(|(likeness, _)| *likeness > 0.8)
         .max_by_key(|&(likeness, name)| (likeness.to_bits(), strsim::jaro(found, name).to_bits()))
         .map_or_else(String::new, |(_, name)| format!("; did you mean `{name}`?"))
+}
+
+/// Checks that names are neither empty nor repeated. `things` says what they name.
+pub fn require_unique(things: &str, names: impl IntoIterator<Item = String>) -> Result<(), String> {
+    let mut seen = std::collections::HashSet::new();
+    match names.into_iter().find(|name| name.trim().is_empty() || !seen.insert(name.clone())) {
+        Some(name) if name.trim().is_empty() => Err(format!("a name is empty; {things} need one")),
+        Some(name) => Err(format!("two {things} are called {name:?}; each needs its own name")),
+        None => Ok(()),
+    }
+}
+
+/// Reads a file that phosnav wrote. It may hold several files of the largest size.
+pub fn read_record<T: Versioned>(path: &Path) -> Result<T, FileError> {
+    T::parse(&Source::read_up_to(path, 64 * MAX_TEXT_BYTES)?)
 }
 
 /// Checks a number that a user typed. The error names the key, the value and the range.

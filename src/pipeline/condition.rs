@@ -6,7 +6,7 @@ use glam::UVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{Bundle, FileError, Versioned, require_within};
+use crate::files::{Bundle, FileError, Source, Versioned, require_within};
 use crate::frame::Intrinsics;
 use crate::prosthesis::ProsthesisSettings;
 use crate::vision::{Edges, Smart};
@@ -19,6 +19,9 @@ pub static BUNDLED: Bundle = Bundle {
 
 /// The four conditions of the published study.
 pub const PUBLISHED: [&str; 4] = ["normal", "edges", "smart_k1", "smart_k3"];
+
+/// The delays that can be set.
+pub const DISPLAY_DELAY_MS: std::ops::RangeInclusive<f64> = 0.0..=1000.0;
 
 /// A way of seeing the street.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -99,13 +102,18 @@ impl Versioned for Condition {
 impl Condition {
     /// Loads and checks a condition file or a bundled condition.
     pub fn load(file_or_name: impl AsRef<Path>) -> Result<Self, FileError> {
-        let source = BUNDLED.resolve(file_or_name.as_ref())?;
-        let condition = Self::parse(&source)?;
+        Self::checked(&BUNDLED.resolve(file_or_name.as_ref())?)
+    }
+
+    /// Parses and checks a condition.
+    pub fn checked(source: &Source) -> Result<Self, FileError> {
+        let condition = Self::parse(source)?;
         condition.validate().map_err(|problem| source.error(problem))?;
         Ok(condition)
     }
 
-    fn validate(&self) -> Result<(), String> {
+    /// Finds the first setting that is out of bounds.
+    pub fn validate(&self) -> Result<(), String> {
         if self.name.trim().is_empty() {
             return Err("name is empty; results need one".into());
         }
@@ -113,7 +121,7 @@ impl Condition {
         require_within("camera.field_deg", self.camera.field_deg.into(), 5.0..=120.0)?;
         require_within("crop_deg", self.crop_deg.into(), 1.0..=self.camera.field_deg.into())?;
         require_within("update_rate_hz", self.update_rate_hz, 1.0..=90.0)?;
-        require_within("display_delay_ms", self.display_delay_ms, 0.0..=1000.0)?;
+        require_within("display_delay_ms", self.display_delay_ms, DISPLAY_DELAY_MS)?;
         self.prosthesis.as_ref().map_or(Ok(()), ProsthesisSettings::validate)?;
         match &self.scene {
             Scene::Edges(edges) => edges.validate(),
@@ -140,6 +148,15 @@ impl Condition {
     /// Whether the window shows something made from the camera's frames.
     pub fn uses_camera(&self) -> bool {
         !matches!(self.scene, Scene::Street | Scene::Black)
+    }
+
+    /// The camera that stands for the eye where there is no display: for the street itself, one
+    /// of `street_px` with the window's field.
+    pub fn intrinsics(&self, window_deg: f32, street_px: u32) -> Intrinsics {
+        match self.scene {
+            Scene::Street => Intrinsics::from_field_deg(UVec2::splat(street_px), window_deg),
+            _ => self.camera.intrinsics(),
+        }
     }
 
     fn default_crop_deg() -> f32 {

@@ -1,18 +1,20 @@
 //! Frame to percept. Live trials, headless trials and benchmarks all take this one path.
 
 mod condition;
+mod flash;
 mod timing;
 mod worker;
 
 use std::time::Instant;
 
 use anyhow::Context;
-pub use condition::{BUNDLED, CameraSettings, Condition, PUBLISHED, Scene};
+pub use condition::{BUNDLED, CameraSettings, Condition, DISPLAY_DELAY_MS, PUBLISHED, Scene};
 use image::buffer::ConvertBuffer;
 use image::{GrayImage, Rgba, RgbaImage};
 pub use timing::{DelayLine, Shutter};
 pub use worker::Worker;
 
+use self::flash::FlashLimiter;
 use crate::frame::{Frame, Percept};
 use crate::inference::Provenance;
 use crate::prosthesis::Prosthesis;
@@ -31,6 +33,7 @@ pub struct Pipeline {
     simplifier: Simplifier,
     prosthesis: Option<Prosthesis>,
     crop_deg: f32,
+    flash_limiter: Option<FlashLimiter>,
 }
 
 /// One frame's way through the pipeline.
@@ -61,7 +64,14 @@ impl Pipeline {
             Scene::Smart(smart) => Simplifier::Smart(smart.clone(), Detector::shipped()?),
         };
         let prosthesis = condition.prosthesis.as_ref().map(Prosthesis::new);
-        Ok(Self { simplifier, prosthesis, crop_deg: condition.crop_deg })
+        Ok(Self { simplifier, prosthesis, crop_deg: condition.crop_deg, flash_limiter: None })
+    }
+
+    /// Switches the flash limiter on or off, with no memory of earlier frames. The street itself
+    /// is never limited.
+    pub fn limiting_flashes(self, is_on: bool) -> Self {
+        let is_on = is_on && !matches!(self.simplifier, Simplifier::Whole);
+        Self { flash_limiter: is_on.then(FlashLimiter::default), ..self }
     }
 
     /// The networks that it runs.
@@ -92,7 +102,7 @@ impl Pipeline {
             }
         };
         let mut active_share = None;
-        let picture = match (&shapes, &self.prosthesis, &self.simplifier) {
+        let mut picture = match (&shapes, &self.prosthesis, &self.simplifier) {
             (Some(shapes), Some(prosthesis), _) => {
                 let amplitudes = prosthesis.encode(shapes);
                 let active = amplitudes.iter().filter(|&&amplitude| amplitude > 0.0).count();
@@ -104,7 +114,11 @@ impl Pipeline {
             (None, _, Simplifier::Black) => RgbaImage::from_pixel(1, 1, Rgba([0, 0, 0, 255])),
             (None, ..) => crop.cut(&frame.colour),
         };
-        let percept = Percept { stamp: frame.stamp, picture, active_share };
+        let is_flash_limited = self
+            .flash_limiter
+            .as_mut()
+            .is_some_and(|limiter| limiter.limit(&mut picture, frame.stamp.time_s));
+        let percept = Percept { stamp: frame.stamp, picture, active_share, is_flash_limited };
         let crop =
             (!matches!(self.simplifier, Simplifier::Whole | Simplifier::Black)).then_some(crop);
         let pipeline_ms = started.elapsed().as_secs_f64() * 1000.0;

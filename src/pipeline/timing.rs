@@ -22,11 +22,11 @@ impl Shutter {
     }
 
     /// A stamp, if the period that holds `time_s` has no frame yet.
-    pub fn due(&mut self, time_s: f64) -> Option<Stamp> {
+    pub fn due(&mut self, time_s: f64, tick: u64) -> Option<Stamp> {
         let frame = ((time_s + SLACK_S) * self.rate_hz) as u64;
         (frame >= self.next_frame).then(|| {
             self.next_frame = frame + 1;
-            Stamp { frame, time_s }
+            Stamp { frame, time_s, tick }
         })
     }
 }
@@ -66,8 +66,9 @@ mod tests {
     fn any_faster_display_gives_thirty_frames_a_second_and_a_slower_one_skips_numbers() {
         let frames = |display_hz: u32| {
             let mut shutter = Shutter::new(&Condition::load("edges").unwrap());
-            let stamps = (0..display_hz)
-                .filter_map(|tick| shutter.due(f64::from(tick) / f64::from(display_hz)));
+            let stamps = (0..display_hz).filter_map(|tick| {
+                shutter.due(f64::from(tick) / f64::from(display_hz), tick.into())
+            });
             stamps.map(|stamp| stamp.frame).collect::<Vec<_>>()
         };
         for display_hz in [60, 72, 90, 144] {

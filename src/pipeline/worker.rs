@@ -60,7 +60,7 @@ mod tests {
 
     fn frame(number: u64) -> anyhow::Result<Frame> {
         let intrinsics = crate::pipeline::CameraSettings::default().intrinsics();
-        let stamp = Stamp { frame: number, time_s: 0.0 };
+        let stamp = Stamp { frame: number, ..Stamp::default() };
         Ok(Frame {
             stamp,
             colour: image::RgbaImage::new(256, 256),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::rows::ResultFile;
 use super::{Manifest, ParticipantId, Slot, Summary};
 use crate::files::{
-    AtPath, FileError, Source, Versioned, as_text_cell, csv_table, tidy_json, write_atomically,
+    AtPath, FileError, Versioned, as_text_cell, csv_table, read_record, tidy_json, write_atomically,
 };
 
 const INDEX: &str = "trials.csv";
@@ -56,22 +56,40 @@ impl Results {
         File::create(&path).and_then(|file| file.lock().map(|()| file)).at_path(&path)
     }
 
+    /// Where a study keeps its copy of itself.
+    pub fn study_path(&self) -> PathBuf {
+        self.path.join("study.json")
+    }
+
+    /// The folders that may be participants'.
+    pub fn participant_folders(&self) -> Result<Vec<PathBuf>, FileError> {
+        subfolders(&self.path)
+    }
+
     /// Every attempt's summary, by participant, trial and attempt.
     pub fn summaries(&self) -> Result<Vec<Summary>, FileError> {
-        let mut summaries = Vec::new();
-        for participant in subfolders(&self.path)? {
-            // Other folders may lie here too, and need not be readable.
-            for attempt in subfolders(&participant).unwrap_or_default() {
-                let is_trial = attempt
-                    .file_name()
-                    .is_some_and(|name| name.as_encoded_bytes().starts_with(b"trial-"));
-                if is_trial && attempt.join(RESULT).exists() {
-                    summaries
-                        .push(ResultFile::parse(&Source::read(&attempt.join(RESULT))?)?.summary);
-                }
-            }
-        }
-        summaries.sort_by_cached_key(|row| (row.participant.clone(), row.trial, row.attempt));
+        let folders = self.participant_folders()?;
+        let mut summaries = folders
+            .iter()
+            .map(|folder| self.summaries_in(folder))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
+        summaries.sort_by(|a, b| a.participant.cmp(&b.participant));
+        Ok(summaries)
+    }
+
+    /// The summaries in one participant's folder, by trial and attempt.
+    pub fn summaries_in(&self, folder: &Path) -> Result<Vec<Summary>, FileError> {
+        let is_trial = |attempt: &PathBuf| {
+            attempt.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"trial-"))
+        };
+        // Other folders may lie here too, and need not be readable.
+        let attempts = subfolders(folder).unwrap_or_default().into_iter().filter(is_trial);
+        let paths = attempts.map(|attempt| attempt.join(RESULT)).filter(|path| path.exists());
+        let mut summaries = paths
+            .map(|path| Ok(read_record::<ResultFile>(&path)?.summary))
+            .collect::<Result<Vec<_>, _>>()?;
+        summaries.sort_by_key(|row| (row.trial, row.attempt));
         Ok(summaries)
     }
 
@@ -99,6 +117,7 @@ impl Results {
                     attempt: 1,
                     repetition,
                     practice: false,
+                    study_sha256: None,
                 }
             }
         };
@@ -137,19 +156,33 @@ impl Results {
     fn store(&self, slot: &Slot, summary: &Summary, before: &[Summary]) -> Result<(), FileError> {
         let file = ResultFile { version: ResultFile::VERSION, summary: summary.clone() };
         write_atomically(&self.folder_of(slot).join(RESULT), tidy_json(&file).as_bytes())?;
-        let index = self.index_path();
-        // An index that the folders do not explain holds someone's edits.
-        if fs::read(&index).is_ok_and(|old| old != index_bytes(before)) {
-            let mut names =
-                (1..).map(|number| self.path.join(format!("trials.backup-{number}.csv")));
-            let backup = names.find(|path| !path.exists()).expect("the names have no end");
-            fs::rename(&index, &backup).at_path(&index)?;
-            eprintln!(
-                "{INDEX} differed from the trials' folders, so it is kept as {}",
-                backup.display()
-            );
+        self.write_index(INDEX, &index_bytes(before), &index_bytes(&self.summaries()?))
+    }
+
+    /// Replaces a table that is rebuilt from the folders, and should still hold `before`. If it
+    /// does not, it holds someone's edits, and is kept under another name.
+    pub(crate) fn write_index(
+        &self,
+        name: &str,
+        before: &[u8],
+        after: &[u8],
+    ) -> Result<(), FileError> {
+        let path = self.path.join(name);
+        match fs::read(&path) {
+            Ok(old) if old == after => return Ok(()),
+            Ok(old) if old != before => {
+                let mut names =
+                    (1..).map(|number| path.with_extension(format!("backup-{number}.csv")));
+                let backup = names.find(|path| !path.exists()).expect("the names have no end");
+                fs::rename(&path, &backup).at_path(&path)?;
+                eprintln!(
+                    "{name} differed from the folders beside it, so it is kept as {}",
+                    backup.display()
+                );
+            }
+            _ => {}
         }
-        write_atomically(&index, &index_bytes(&self.summaries()?))
+        write_atomically(&path, after)
     }
 }
 

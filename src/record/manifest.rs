@@ -54,6 +54,8 @@ pub struct Slot {
     pub repetition: u32,
     /// Whether it is left out of the analysis.
     pub practice: bool,
+    /// The hash of the study that planned it, if one did.
+    pub study_sha256: Option<String>,
 }
 
 /// Who walks.
@@ -98,6 +100,12 @@ pub struct Settings {
     pub goal_sound: bool,
     /// Whether a tick outside the window's rim points to the goal.
     pub goal_tick: bool,
+    /// Whether a collision makes a sound.
+    pub bump_sound: bool,
+    /// Whether a collision makes the controllers pulse.
+    pub bump_pulse: bool,
+    /// Whether large-area flicker is held to three flashes a second.
+    pub flash_limiter: bool,
 }
 
 impl Default for Settings {
@@ -110,6 +118,9 @@ impl Default for Settings {
             speed_mps: 1.2,
             goal_sound: true,
             goal_tick: true,
+            bump_sound: false,
+            bump_pulse: false,
+            flash_limiter: true,
         }
     }
 }

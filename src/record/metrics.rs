@@ -59,12 +59,21 @@ pub struct Timings {
     pub latencies_ms: Vec<f64>,
     /// Frame numbers that were skipped.
     pub dropped_frames: u64,
+    /// Percepts that the flash limiter changed.
+    pub flash_limited_frames: u64,
+    /// When the last of those was captured.
+    pub last_limited_s: Option<f64>,
+    /// When the first percept after the last gap was captured.
+    pub last_drop_s: Option<f64>,
 }
 
 impl Timings {
     /// Adds a percept that was shown.
     pub fn add(&mut self, row: &FrameRow) {
         self.dropped_frames += row.frame.saturating_sub(self.next_frame);
+        self.last_drop_s = (row.frame > self.next_frame).then_some(row.time_s).or(self.last_drop_s);
+        self.flash_limited_frames += u64::from(row.flash_limited);
+        self.last_limited_s = row.flash_limited.then_some(row.time_s).or(self.last_limited_s);
         self.next_frame = row.frame + 1;
         self.latencies_ms.push(row.latency_ms);
     }

@@ -5,6 +5,7 @@ mod manifest;
 mod metrics;
 mod participant;
 mod recorder;
+mod recording;
 mod rows;
 
 pub use folder::{Placement, Results};
@@ -12,4 +13,5 @@ pub use manifest::{Equipment, Manifest, Settings, Slot, Walker};
 pub use metrics::{Deviation, Odometer, Timings, quantile};
 pub use participant::ParticipantId;
 pub use recorder::Recorder;
+pub use recording::Recording;
 pub use rows::{Event, EventKind, FrameRow, Outcome, Sample, Summary};

@@ -86,6 +86,8 @@ pub enum EventKind {
     Resume,
     /// The headset's tracking jumped, and the jump was not counted as movement.
     Recentre,
+    /// The flash limiter began to act. `frames.csv` says on which frames.
+    FlashLimit,
     /// The demo changed to the condition in the detail.
     Condition,
     /// The trial ended. The detail has the outcome and its cause.
@@ -120,18 +122,24 @@ pub struct FrameRow {
     pub pipeline_ms: Option<f64>,
     /// The share of electrodes that were on. Empty without an implant.
     pub active_share: Option<f64>,
+    /// How many display frames after its pose it was shown.
+    pub display_frames: u64,
+    /// Whether the flash limiter changed it.
+    pub flash_limited: bool,
 }
 
-impl From<&Stages> for FrameRow {
-    /// The row before its latency is known.
-    fn from(stages: &Stages) -> Self {
-        let Percept { stamp, active_share, .. } = stages.percept;
+impl FrameRow {
+    /// The row of a percept that is shown in display frame `tick`, before its latency is known.
+    pub fn new(stages: &Stages, tick: u64) -> Self {
+        let Percept { stamp, active_share, is_flash_limited, .. } = stages.percept;
         Self {
             frame: stamp.frame,
             time_s: stamp.time_s,
             latency_ms: 0.0,
             pipeline_ms: Some(rounded(stages.pipeline_ms, 3)),
             active_share: active_share.map(|share| rounded(share, 4)),
+            display_frames: tick - stamp.tick,
+            flash_limited: is_flash_limited,
         }
     }
 }
@@ -211,6 +219,8 @@ pub struct Summary {
     pub duration_s: Option<f64>,
     /// The goal that was reached, or else the one nearest to where the walk ended.
     pub goal: Option<String>,
+    /// Percepts that the flash limiter changed.
+    pub flash_limited_frames: Option<u64>,
 }
 
 /// The contents of `result.json`.

@@ -28,8 +28,28 @@ pub(super) fn text(content: &str, [x, y]: [f32; 2], size_px: f32, colour: &str) 
     Text::new(content).set("x", x).set("y", y).set("font-size", size_px).set("fill", colour)
 }
 
-/// Draws an SVG. Its colours come back multiplied by their opacity.
+/// Draws an SVG that has an opaque background.
 pub(super) fn rasterise(document: &Document) -> RgbaImage {
+    let tree = parse(document);
+    let size = tree.size().to_int_size();
+    let mut picture = RgbaImage::new(size.width(), size.height());
+    draw(&tree, &mut picture);
+    picture
+}
+
+/// Draws an SVG on an opaque picture.
+pub(super) fn rasterise_over(document: &Document, picture: &mut RgbaImage) {
+    draw(&parse(document), picture);
+}
+
+fn draw(tree: &usvg::Tree, picture: &mut RgbaImage) {
+    let (width, height) = picture.dimensions();
+    let mut pixmap =
+        tiny_skia::PixmapMut::from_bytes(picture, width, height).expect("it has an area");
+    resvg::render(tree, tiny_skia::Transform::identity(), &mut pixmap);
+}
+
+fn parse(document: &Document) -> usvg::Tree {
     static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
         usvg::FontdbResolver::new(|| {
             let mut fonts = usvg::fontdb::Database::new();
@@ -38,48 +58,24 @@ pub(super) fn rasterise(document: &Document) -> RgbaImage {
         })
     });
     let resolvers = usvg::Resolvers { font: &*FONTS, ..Default::default() };
-    let tree = usvg::Tree::from_str(&document.to_string(), &Default::default(), &resolvers)
-        .expect("we wrote this SVG");
-    let size = tree.size().to_int_size();
-    let mut pixmap = tiny_skia::Pixmap::new(size.width(), size.height()).expect("it has an area");
-    resvg::render(&tree, tiny_skia::Transform::identity(), &mut pixmap.as_mut());
-    RgbaImage::from_raw(size.width(), size.height(), pixmap.take()).expect("it has this size")
+    usvg::Tree::from_str(&document.to_string(), &Default::default(), &resolvers)
+        .expect("we wrote this SVG")
 }
 
-/// A square message for the participant: a title, and paragraphs that shrink until they fit.
-pub fn card(title: &str, body: &str) -> RgbaImage {
-    const SIDE_PX: f32 = 768.0;
-    /// The font's mean advance as a share of its size, with room for wide words.
-    const ADVANCE: f32 = 0.54;
-    let layout = |size_px: f32| {
-        let wrapped = |content, scale: f32| {
-            let lines = textwrap::wrap(content, (SIDE_PX / (ADVANCE * size_px * scale)) as usize);
-            lines.into_iter().map(move |line| (line, size_px * scale))
-        };
-        let lines: Vec<_> = wrapped(title, 1.4)
-            .chain([("".into(), size_px / 2.0)])
-            .chain(wrapped(body, 1.0))
-            .collect();
-        (lines.iter().map(|(_, size_px)| 1.35 * size_px).sum::<f32>(), lines)
-    };
-    let fitting = (8..=36_u8)
-        .rev()
-        .map(|size_px| layout(size_px.into()))
-        .find(|(height_px, _)| *height_px < SIDE_PX - 20.0);
-    let (height_px, lines) = fitting.unwrap_or_else(|| layout(8.0));
-    let mut y_px = (SIDE_PX - height_px) / 2.0;
-    let document = lines.iter().fold(
-        canvas(UVec2::splat(SIDE_PX as u32), "black"),
-        |document, (line, size_px)| {
-            y_px += 1.35 * size_px;
-            let line = text(line, [SIDE_PX / 2.0, y_px - 0.3 * size_px], *size_px, "#ddd");
-            // The outline thickens a light face enough for a headset.
-            document.add(
-                line.set("text-anchor", "middle")
-                    .set("stroke", "#ddd")
-                    .set("stroke-width", size_px / 40.0),
-            )
-        },
-    );
-    rasterise(&document)
+/// One line of white text on black.
+pub fn caption(line: &str, size_px: UVec2) -> RgbaImage {
+    let height_px = size_px.y as f32;
+    rasterise(&canvas(size_px, "black").add(text(
+        line,
+        [8.0, 0.7 * height_px],
+        0.6 * height_px,
+        "white",
+    )))
+}
+
+/// The first letter of `content` that the font cannot draw.
+pub fn first_missing_glyph(content: &str) -> Option<char> {
+    let face =
+        ttf_parser::Face::parse(epaint_default_fonts::UBUNTU_LIGHT, 0).expect("it is a font");
+    content.chars().find(|&letter| !letter.is_whitespace() && face.glyph_index(letter).is_none())
 }

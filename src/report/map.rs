@@ -1,20 +1,17 @@
 //! A street from above, with the optimal path and a walk.
 
-use std::path::Path;
-
 use geo::Polygon;
 use glam::{DVec2, UVec2};
 use image::RgbaImage;
 use svg::node::element::{Circle, Line, Polygon as Shape, Polyline};
 use svg::{Document, Node};
 
-use super::figure::{canvas, rasterise, text};
+use super::figure::{canvas, rasterise, rasterise_over, text};
 use crate::files::{FileError, save_png, write_atomically};
 use crate::scenario::{Course, Kind};
-use crate::trial::Trail;
+use crate::trial::{Finished, Trail};
 
-const LONG_SIDE_PX: f64 = 900.0;
-const MIN_WIDTH_PX: f64 = 420.0;
+const MIN_WIDTH_PX: f64 = 350.0;
 const LEGEND_PX: f64 = 56.0;
 const MARGIN_M: f64 = 1.5;
 const ROUTE: &str = "#1b7f4b";
@@ -30,10 +27,10 @@ pub struct Map {
 }
 
 impl Map {
-    /// The street, its goals and their optimal paths.
-    pub fn new(course: &Course) -> Self {
+    /// The street, its goals and their optimal paths, in at most `side_px` each way.
+    pub fn new(course: &Course, side_px: f64) -> Self {
         let (min_m, max_m) = course.scenario().ground.corners_m(-MARGIN_M);
-        let px_per_m = LONG_SIDE_PX / (max_m - min_m).max_element();
+        let px_per_m = (side_px - LEGEND_PX) / (max_m - min_m).max_element();
         let area_px = ((max_m - min_m) * px_per_m).max(DVec2::new(MIN_WIDTH_PX, 1.0));
         let size_px = (area_px + DVec2::Y * LEGEND_PX).ceil().as_uvec2();
         let top_left_m = min_m.midpoint(max_m) - area_px / px_per_m / 2.0;
@@ -52,12 +49,19 @@ impl Map {
         map
     }
 
-    /// Adds a walk and its collisions.
-    pub fn with_trail(mut self, trail: &Trail) -> Self {
+    fn with_trail(mut self, trail: &Trail) -> Self {
         let line = self.line(&trail.points_m, WALK).set("stroke-width", 2);
         self.document.append(line);
         trail.collisions_m.iter().for_each(|&at_m| self.add_dot(at_m, 4.5, COLLISION));
         self
+    }
+
+    /// Draws a walk and its collisions on this map's picture.
+    pub fn trail_over(&self, mut picture: RgbaImage, trail: &Trail) -> RgbaImage {
+        let document =
+            Document::new().set("width", picture.width()).set("height", picture.height());
+        rasterise_over(&Self { document, ..*self }.with_trail(trail).document, &mut picture);
+        picture
     }
 
     /// Where a point of the street (x, z) is on the map.
@@ -70,10 +74,11 @@ impl Map {
         rasterise(&self.document)
     }
 
-    /// Writes `map.svg` and `map.png`.
-    pub fn save(&self, folder: &Path) -> Result<(), FileError> {
-        write_atomically(&folder.join("map.svg"), self.document.to_string().as_bytes())?;
-        save_png(&folder.join("map.png"), self.picture())
+    /// Writes a trial's `map.svg` and `map.png`.
+    pub fn save(course: &Course, trial: &Finished) -> Result<(), FileError> {
+        let map = Self::new(course, 960.0).with_trail(&trial.trail);
+        write_atomically(&trial.folder.join("map.svg"), map.document.to_string().as_bytes())?;
+        save_png(&trial.folder.join("map.png"), map.picture())
     }
 
     fn add_street(&mut self, course: &Course) {
@@ -122,7 +127,7 @@ impl Map {
                     .set("stroke-width", 0.4),
             );
         }
-        let bar_m = 10_f64.powf((300.0 / self.px_per_m).log10().floor());
+        let bar_m = 10_f64.powf((200.0 / self.px_per_m).log10().floor());
         let (end_px, y_px) = (10.0 + (bar_m * self.px_per_m) as f32, top_px + 40.0);
         self.document.append(
             Line::new()

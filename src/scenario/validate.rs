@@ -1,10 +1,9 @@
 //! The checks that need only the file: sizes, limits and names.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::{Scenario, Structure, StructureKind};
-use crate::files::require_within;
+use crate::files::{require_unique, require_within};
 
 /// Within this range, single-precision geometry is true to a tenth of a millimetre.
 pub(super) const COORDINATE_M: RangeInclusive<f64> = -1000.0..=1000.0;
@@ -55,8 +54,8 @@ impl Scenario {
                 return Err(format!("{place}: a crossway is flat; remove height_m"));
             }
         }
-        unique((0..self.goals.len()).map(|index| self.goal_name(index)))?;
-        unique(self.thing_names())
+        require_unique("goals", (0..self.goals.len()).map(|index| self.goal_name(index)))?;
+        require_unique("things", self.thing_names())
     }
 }
 
@@ -88,13 +87,4 @@ fn placed(x_m: f64, z_m: f64, heading_deg: f64) -> Result<(), String> {
 
 fn within(place: &str, result: Result<(), String>) -> Result<(), String> {
     result.map_err(|problem| format!("{place}: {problem}"))
-}
-
-fn unique(names: impl IntoIterator<Item = String>) -> Result<(), String> {
-    let mut seen = HashSet::new();
-    match names.into_iter().find(|name| name.trim().is_empty() || !seen.insert(name.clone())) {
-        Some(name) if name.trim().is_empty() => Err("a name is empty; remove it or fill it".into()),
-        Some(name) => Err(format!("two things are called {name:?}; give each its own name")),
-        None => Ok(()),
-    }
 }

@@ -50,13 +50,35 @@ pub fn has_display() -> bool {
     !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
-/// Opens a window, and with `xr` the headset too, and runs until the window closes.
-pub fn run(title: &str, xr: bool, configure: impl FnOnce(&mut App)) -> anyhow::Result<()> {
-    let headset_name = xr.then(headset::probe).transpose()?;
-    anyhow::ensure!(
-        has_display(),
-        "there is no display to open a window on; without one, use --headless"
-    );
+/// Where a participant can be shown something: the desktop, and perhaps a headset.
+pub struct Display {
+    headset_name: Option<String>,
+}
+
+impl Display {
+    /// Makes sure of the desktop, and with `xr` of a headset.
+    pub fn find(xr: bool) -> anyhow::Result<Self> {
+        let headset_name = xr.then(headset::probe).transpose()?;
+        anyhow::ensure!(
+            has_display(),
+            "there is no display to open a window on; without one, `walk` and `demo` take --headless"
+        );
+        Ok(Self { headset_name })
+    }
+}
+
+/// A window that queues as few frames as it can.
+pub fn window(title: &str) -> Window {
+    Window {
+        title: title.into(),
+        present_mode: PresentMode::AutoVsync,
+        desired_maximum_frame_latency: std::num::NonZero::new(1),
+        ..default()
+    }
+}
+
+/// Opens a window, and the headset if there is one, and runs until the window closes.
+pub fn run(title: &str, display: Display, configure: impl FnOnce(&mut App)) -> anyhow::Result<()> {
     // Bevy and its OpenXR plugin report a missing driver or a lost link by panicking.
     panic::set_hook(Box::new(|panic| {
         let (message, place) = (
@@ -69,7 +91,7 @@ pub fn run(title: &str, xr: bool, configure: impl FnOnce(&mut App)) -> anyhow::R
         ));
     }));
     let exit = panic::catch_unwind(AssertUnwindSafe(|| {
-        let mut app = build(title, headset_name);
+        let mut app = build(title, display.headset_name);
         configure(&mut app);
         app.run()
     }));
@@ -82,16 +104,13 @@ pub fn run(title: &str, xr: bool, configure: impl FnOnce(&mut App)) -> anyhow::R
 }
 
 fn build(title: &str, headset_name: Option<String>) -> App {
-    // A monitor's refresh must not set a headset's pace.
-    let present_mode =
-        if headset_name.is_some() { PresentMode::AutoNoVsync } else { PresentMode::AutoVsync };
+    let mut main_window = window(title);
+    if headset_name.is_some() {
+        // A monitor's refresh must not set a headset's pace.
+        main_window.present_mode = PresentMode::AutoNoVsync;
+    }
     let window = WindowPlugin {
-        primary_window: Some(Window {
-            title: title.into(),
-            present_mode,
-            desired_maximum_frame_latency: std::num::NonZero::new(1),
-            ..default()
-        }),
+        primary_window: Some(main_window),
         exit_condition: ExitCondition::OnPrimaryClosed,
         ..default()
     };

@@ -1,24 +1,31 @@
 //! What the participant does in one display frame, from keys, mouse and gamepad.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use bevy::input::gamepad::{GamepadRumbleIntensity, GamepadRumbleRequest};
+use bevy::input::keyboard::KeyboardInput;
 use bevy::input::mouse::AccumulatedMouseMotion;
 use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorOptions};
 
 use super::app::FrameSystems;
+use super::live::Bumped;
 use crate::frame::{Attitude, Pose};
 
 const TURN_DEG_PER_S: f32 = 60.0;
 const MOUSE_DEG_PER_COUNT: f32 = 0.05;
 const MAX_PITCH_DEG: f32 = 85.0;
 const DEAD_ZONE: f32 = 0.15;
+/// How long a controller pulses for a collision.
+pub(super) const PULSE: Duration = Duration::from_millis(150);
 
 /// This frame's input, from whichever device.
 #[derive(Resource, Default)]
 pub struct Controls {
     /// To the right and forward, as a share of the top speed.
     pub walk: Vec2,
+    /// Steps to the right among a question's answers.
+    pub choose: i32,
     /// Whether the button that says "yes" or "next" went down.
     pub confirm: bool,
     /// Whether the stop button went down.
@@ -75,7 +82,14 @@ pub(super) fn plugin(app: &mut App) {
     })
     .init_resource::<Controls>()
     .init_resource::<Typing>()
-    .add_systems(Update, (read_buttons, turn_head).in_set(FrameSystems::ReadDesktop));
+    .add_systems(
+        Update,
+        (
+            (read_buttons, turn_head).in_set(FrameSystems::ReadDesktop),
+            choose_with_stick.after(FrameSystems::ReadHeadset).before(FrameSystems::Walk),
+            rumble.in_set(FrameSystems::Signal),
+        ),
+    );
 }
 
 fn axis(keys: &ButtonInput<KeyCode>, less: &[KeyCode], more: &[KeyCode]) -> f32 {
@@ -86,14 +100,21 @@ fn axis(keys: &ButtonInput<KeyCode>, less: &[KeyCode], more: &[KeyCode]) -> f32 
 fn read_buttons(
     keys: Res<ButtonInput<KeyCode>>,
     typing: Res<Typing>,
+    mut presses: MessageReader<KeyboardInput>,
     gamepads: Query<&Gamepad>,
     mut controls: ResMut<Controls>,
 ) {
     use KeyCode::*;
+    // Counted from the key's own messages, so that a held key repeats.
+    let steps = presses.read().filter(|press| press.state.is_pressed()).map(|press| {
+        i32::from(press.key_code == ArrowRight) - i32::from(press.key_code == ArrowLeft)
+    });
+    let choose = steps.sum();
     *controls = match typing.0 {
         true => Controls::default(),
         false => Controls {
             walk: Vec2::new(axis(&keys, &[KeyA], &[KeyD]), axis(&keys, &[KeyS], &[KeyW])),
+            choose,
             confirm: keys.any_just_pressed([Enter, NumpadEnter, Space]),
             stop: keys.just_pressed(Escape),
             pause: keys.just_pressed(KeyP),
@@ -104,6 +125,32 @@ fn read_buttons(
         controls.confirm |= gamepad.just_pressed(GamepadButton::South);
         controls.stop |= gamepad.just_pressed(GamepadButton::East);
         controls.pause |= gamepad.just_pressed(GamepadButton::Start);
+    }
+}
+
+/// A stick that is pushed aside takes one step, and more if it is held.
+fn choose_with_stick(mut controls: ResMut<Controls>, mut next_step: Local<Option<Instant>>) {
+    let now = Instant::now();
+    if controls.walk.x.abs() < 0.5 {
+        *next_step = None;
+    } else if next_step.is_none_or(|due| now >= due) {
+        controls.choose += controls.walk.x.signum() as i32;
+        *next_step = Some(now + Duration::from_millis(if next_step.is_none() { 450 } else { 150 }));
+    }
+}
+
+fn rumble(
+    mut bumps: MessageReader<Bumped>,
+    gamepads: Query<Entity, With<Gamepad>>,
+    mut requests: MessageWriter<GamepadRumbleRequest>,
+) {
+    for _ in bumps.read().filter(|Bumped(settings)| settings.bump_pulse) {
+        let intensity = GamepadRumbleIntensity::MAX;
+        requests.write_batch(gamepads.iter().map(|gamepad| GamepadRumbleRequest::Add {
+            gamepad,
+            duration: PULSE,
+            intensity,
+        }));
     }
 }
 

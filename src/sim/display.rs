@@ -17,12 +17,10 @@ use image::RgbaImage;
 use super::controls::Head;
 use super::render::{self, Placement, Renderer, StreetMesh, WindowPass};
 use crate::frame::{Eye, Intrinsics, Pose};
-use crate::report::card;
+use crate::report::{Options, card};
 
 /// Messages are this wide in a headset.
 const CARD_DEG: f32 = 40.0;
-/// On a monitor the window takes this share of the height, which leaves room for the tick.
-const MONITOR_SHARE: f32 = 0.78;
 
 /// What fills the window.
 #[derive(Clone, Default)]
@@ -52,8 +50,13 @@ pub struct Showing {
 impl Showing {
     /// A message for both eyes.
     pub fn card(title: &str, body: &str) -> Self {
+        Self::question(title, body, &Options::default())
+    }
+
+    /// A message with answers to choose from.
+    pub fn question(title: &str, body: &str, options: &Options) -> Self {
         Self {
-            content: Content::Picture(Arc::new(card(title, body))),
+            content: Content::Picture(Arc::new(card(title, body, options))),
             width_deg: CARD_DEG,
             eye: None,
             tick_deg: None,
@@ -150,11 +153,7 @@ fn draw(
                 .and_then(|monitor| monitor.area_px)
                 .unwrap_or(Rect::from_corners(Vec2::ZERO, view_px));
             (
-                Placement::on_monitor(
-                    area_px.center(),
-                    MONITOR_SHARE * area_px.size().min_element(),
-                    view_px,
-                ),
+                Placement::on_monitor(area_px.center(), area_px.size().min_element(), view_px),
                 head.pose,
             )
         }

@@ -6,8 +6,9 @@ use super::display::Content;
 use super::render::{Camera, Renderer, StreetMesh};
 use crate::frame::{Pose, Stamp};
 use crate::inference::Provenance;
-use crate::pipeline::{Condition, DelayLine, Pipeline, Scene, Shutter, Stages, Worker};
+use crate::pipeline::{DelayLine, Pipeline, Scene, Shutter, Stages, Worker};
 use crate::record::FrameRow;
+use crate::trial::TrialSpec;
 
 /// A worker that is silent for this long has its last picture taken down...
 const STALE_S: f64 = 1.0;
@@ -23,6 +24,7 @@ pub(super) struct Feed {
     /// When the first frame went to the worker since it last answered.
     waiting_since_s: Option<f64>,
     content: Content,
+    tick: u64,
     pub latest: Option<Stages>,
     pub networks: Vec<Provenance>,
 }
@@ -32,8 +34,9 @@ impl Feed {
     pub fn new(
         renderer: &Renderer,
         mesh: Arc<StreetMesh>,
-        condition: &Condition,
+        spec: &TrialSpec,
     ) -> anyhow::Result<Self> {
+        let condition = &spec.condition;
         let (camera, mut pipeline) =
             (Camera::new(renderer, condition.camera.intrinsics()), Pipeline::new(condition)?);
         pipeline.step(camera.shoot(&mesh, Pose::default(), Stamp::default()).develop()?)?;
@@ -42,7 +45,10 @@ impl Feed {
             shows_street: condition.scene == Scene::Street,
             networks: pipeline.networks(),
             source: if condition.uses_camera() {
-                Some((camera, Worker::spawn(pipeline)?))
+                Some((
+                    camera,
+                    Worker::spawn(pipeline.limiting_flashes(spec.settings.flash_limiter))?,
+                ))
             } else {
                 None
             },
@@ -50,15 +56,17 @@ impl Feed {
             delay_line: DelayLine::new(condition),
             waiting_since_s: None,
             content: Content::Black,
+            tick: 0,
             latest: None,
         })
     }
 
     /// Starts a capture if one is due, and returns the row of a percept that is new in this frame.
     pub fn step(&mut self, time_s: f64, eye: Pose) -> anyhow::Result<Option<FrameRow>> {
-        let stamp = self.shutter.due(time_s);
+        self.tick += 1;
+        let stamp = self.shutter.due(time_s, self.tick);
         let Some((camera, worker)) = &self.source else {
-            return Ok(stamp.map(|Stamp { frame, time_s }| FrameRow {
+            return Ok(stamp.map(|Stamp { frame, time_s, .. }| FrameRow {
                 frame,
                 time_s,
                 ..FrameRow::default()
@@ -80,7 +88,7 @@ impl Feed {
         }
         Ok(self.delay_line.due(time_s).map(|stages| {
             self.content = Content::Picture(Arc::new(stages.percept.picture.clone()));
-            FrameRow::from(&*self.latest.insert(stages))
+            FrameRow::new(self.latest.insert(stages), self.tick)
         }))
     }
 

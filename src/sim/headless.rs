@@ -1,23 +1,18 @@
 //! Trials without a window, in simulated time. The same specification gives the same trial.
 
-use glam::UVec2;
-
 use super::render::{Camera, Renderer, StreetMesh};
-use crate::frame::Intrinsics;
-use crate::pipeline::{DelayLine, Pipeline, Scene, Shutter};
-use crate::record::{Equipment, Outcome};
+
+use crate::pipeline::{DelayLine, Pipeline, Shutter};
+use crate::record::{Equipment, FrameRow, Outcome};
 use crate::report::{Album, Map};
 use crate::trial::{Finished, TICK_S, Trial, TrialSpec, follow_route};
 
 /// Runs a trial with the route walker, and leaves pictures of it in its folder.
 pub fn run_headless(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Finished> {
-    let mut pipeline = Pipeline::new(&spec.condition)?;
+    let mut pipeline =
+        Pipeline::new(&spec.condition)?.limiting_flashes(spec.settings.flash_limiter);
     let mesh = StreetMesh::new(renderer, &spec.course.street)?;
-    let intrinsics = match spec.condition.scene {
-        Scene::Street => Intrinsics::from_field_deg(UVec2::splat(256), spec.settings.window_deg),
-        _ => spec.condition.camera.intrinsics(),
-    };
-    let camera = Camera::new(renderer, intrinsics);
+    let camera = Camera::new(renderer, spec.condition.intrinsics(spec.settings.window_deg, 256));
     let (mut shutter, mut delay_line) =
         (Shutter::new(&spec.condition), DelayLine::new(&spec.condition));
     let equipment = Equipment {
@@ -31,11 +26,11 @@ pub fn run_headless(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Fini
     let mut album = Album::default();
 
     let mut tick = |number: u64| -> anyhow::Result<Option<Outcome>> {
-        if let Some(stamp) = shutter.due(trial.time_s()) {
+        if let Some(stamp) = shutter.due(trial.time_s(), number) {
             delay_line.push(pipeline.step(camera.shoot(&mesh, trial.eye(), stamp).develop()?)?);
         }
         if let Some(stages) = delay_line.due(trial.time_s()) {
-            trial.shown((&stages).into(), trial.time_s());
+            trial.shown(FrameRow::new(&stages, number), trial.time_s());
             album.offer(stages);
         }
         let time_s = number as f64 * TICK_S;
@@ -45,6 +40,6 @@ pub fn run_headless(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Fini
         (1..).find_map(|number| tick(number).transpose()).expect("a trial has a time limit");
     let finished = trial.end(ending.map(|outcome| (outcome, String::new())))?;
     album.save(&finished.folder)?;
-    Map::new(&course).with_trail(&finished.trail).save(&finished.folder)?;
+    Map::save(&course, &finished)?;
     Ok(finished)
 }

@@ -13,7 +13,7 @@ use super::feed::Feed;
 use super::render::{Renderer, StreetMesh};
 use crate::frame::{Attitude, Pose, ground_direction};
 use crate::pipeline::{Condition, Stages};
-use crate::record::{Equipment, EventKind, FrameRow, Outcome, Walker};
+use crate::record::{Equipment, EventKind, FrameRow, Outcome, Settings, Walker};
 use crate::report::Map;
 use crate::trial::{Finished, Motion, NECK_M, Rig, Trial, TrialSpec, follow_route};
 
@@ -23,6 +23,10 @@ const COUNT_IN: Duration = Duration::from_secs(2);
 /// A trial is over. One that was stopped before its start signal has left nothing.
 #[derive(Message)]
 pub struct Ended(pub anyhow::Result<Option<Finished>>);
+
+/// The body has just collided with something, in a trial with these settings.
+#[derive(Message)]
+pub(super) struct Bumped(pub Settings);
 
 /// The trial that is being counted in, or walked.
 #[derive(Resource)]
@@ -53,6 +57,7 @@ struct Walk {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_message::<Ended>()
+        .add_message::<Bumped>()
         .add_systems(Update, run.in_set(FrameSystems::Walk).run_if(resource_exists::<LiveTrial>))
         .add_systems(
             Last,
@@ -67,12 +72,18 @@ fn run(
     mut commands: Commands,
 ) {
     live.is_held ^= controls.pause;
+    let collisions =
+        |live: &LiveTrial| live.trial().map_or(0, |trial| trial.trail.collisions_m.len());
+    let collisions_before = collisions(&live);
     let ending = match live.abort.take().or(controls.stop.then(|| "the stop button".into())) {
         Some(reason) => Ok(Some((Outcome::Aborted, reason))),
         None => live
             .step(&controls, &mut head, &submitted, &mut showing)
             .map(|outcome| outcome.map(|outcome| (outcome, String::new()))),
     };
+    if collisions(&live) > collisions_before {
+        commands.write_message(Bumped(live.spec.settings.clone()));
+    }
     if let Some(ending) = ending.transpose() {
         *showing = Showing::default();
         commands.write_message(Ended(live.finish(ending)));
@@ -92,7 +103,7 @@ impl LiveTrial {
     /// Loads the street and the pipeline. Nothing is written before the start signal.
     pub fn new(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Self> {
         let mesh = Arc::new(StreetMesh::new(renderer, &spec.course.street)?);
-        let feed = Feed::new(renderer, mesh.clone(), &spec.condition)?;
+        let feed = Feed::new(renderer, mesh.clone(), &spec)?;
         let gpu = renderer.description();
         Ok(Self {
             spec,
@@ -122,6 +133,11 @@ impl LiveTrial {
         self.trial().filter(|_| self.card.is_none())
     }
 
+    /// Why it is paused or waiting, if it is.
+    pub fn hindrance(&self, head: &Head) -> Option<&'static str> {
+        head.hindrance.or(self.is_held.then_some("the trial is on hold"))
+    }
+
     /// The stages of the percept that is showing.
     pub fn stages(&self) -> Option<&Stages> {
         self.feed.latest.as_ref()
@@ -133,12 +149,12 @@ impl LiveTrial {
         renderer: &Renderer,
         condition: Condition,
     ) -> anyhow::Result<()> {
-        self.feed = Feed::new(renderer, self.mesh.clone(), &condition)?;
+        self.spec.condition = condition.clone();
+        self.feed = Feed::new(renderer, self.mesh.clone(), &self.spec)?;
         if let Some(walk) = &mut self.walk {
             (walk.last_read_at, walk.unsubmitted) = (None, None);
-            walk.trial.change_condition(condition.clone());
+            walk.trial.change_condition(condition);
         }
-        self.spec.condition = condition;
         Ok(())
     }
 
@@ -149,7 +165,7 @@ impl LiveTrial {
         submitted: &Submitted,
         showing: &mut Showing,
     ) -> anyhow::Result<Option<Outcome>> {
-        let hindrance = head.hindrance.or(self.is_held.then_some("the trial is on hold"));
+        let hindrance = self.hindrance(head);
         let Some(walk) = &mut self.walk else {
             self.count_in(hindrance, head, showing)?;
             return Ok(None);
@@ -223,7 +239,7 @@ impl LiveTrial {
     ) -> anyhow::Result<Option<Finished>> {
         let Some(Walk { trial, .. }) = self.walk.take() else { return ending.map(|_| None) };
         let finished = trial.end(ending)?;
-        Map::new(&self.spec.course).with_trail(&finished.trail).save(&finished.folder)?;
+        Map::save(&self.spec.course, &finished)?;
         Ok(Some(finished))
     }
 }
@@ -251,7 +267,7 @@ impl Walk {
             }
             (true, None) => {
                 self.trial.log(EventKind::Resume, "");
-                self.rig.recentre(head.pose);
+                self.rig.resume(head.pose);
             }
             _ => {}
         }

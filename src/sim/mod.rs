@@ -9,4 +9,5 @@ pub mod headless;
 pub mod headset;
 pub mod live;
 pub mod render;
+pub mod replay;
 mod sound;

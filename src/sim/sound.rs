@@ -1,13 +1,13 @@
-//! The goal cue's sound: a ping from the goal's direction.
+//! A ping from the goal's direction, and a thud for a collision.
 
 use std::f32::consts::TAU;
 use std::time::Duration;
 
-use bevy::audio::{AddAudioSource, ChannelCount, SampleRate, Source};
+use bevy::audio::{AddAudioSource, ChannelCount, SampleRate, Source, Volume};
 use bevy::prelude::*;
 
 use super::app::FrameSystems;
-use super::live::LiveTrial;
+use super::live::{Bumped, LiveTrial};
 
 const RATE_HZ: u32 = 44_100;
 const LENGTH_S: f32 = 0.15;
@@ -74,14 +74,14 @@ impl Decodable for Ping {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_audio_source::<Ping>().add_systems(Update, ping.in_set(FrameSystems::Signal));
+    app.add_audio_source::<Ping>().add_systems(Update, (ping, thud).in_set(FrameSystems::Signal));
 }
 
 fn ping(
     live: Option<Res<LiveTrial>>,
     mut last_beat: Local<Option<u64>>,
     mut pings: ResMut<Assets<Ping>>,
-    players: Query<Entity, With<AudioPlayer<Ping>>>,
+    mut player: Local<Option<Entity>>,
     mut commands: Commands,
 ) {
     let trial = live
@@ -91,10 +91,20 @@ fn ping(
     let beat = trial.map(|trial| (trial.time_s() / PING_EVERY_S) as u64);
     if let Some(trial) = trial.filter(|_| *last_beat != beat) {
         // Without a sound device, players never finish by themselves.
-        players.iter().for_each(|player| commands.entity(player).despawn());
-        commands.spawn(AudioPlayer(pings.add(Ping::from_bearing(trial.goal_bearing_deg() as f32))));
+        let ping = commands
+            .spawn(AudioPlayer(pings.add(Ping::from_bearing(trial.goal_bearing_deg() as f32))))
+            .id();
+        player.replace(ping).inspect(|&last| commands.entity(last).despawn());
     }
     *last_beat = beat;
+}
+
+fn thud(mut bumps: MessageReader<Bumped>, mut pings: ResMut<Assets<Ping>>, mut commands: Commands) {
+    for _ in bumps.read().filter(|Bumped(settings)| settings.bump_sound) {
+        let thud = pings.add(Ping { pitch_hz: 130.0, side: 0.0, samples_played: 0 });
+        commands
+            .spawn((AudioPlayer(thud), PlaybackSettings::DESPAWN.with_volume(Volume::Linear(3.0))));
+    }
 }
 
 #[cfg(test)]

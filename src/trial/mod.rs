@@ -77,6 +77,15 @@ pub struct Trail {
     pub collisions_m: Vec<DVec2>,
 }
 
+impl Trail {
+    /// Adds the body's place, if it has moved enough to show.
+    pub fn extend_to(&mut self, at_m: DVec2) {
+        if self.points_m.last().is_none_or(|last_m| last_m.distance(at_m) > TRAIL_STEP_M) {
+            self.points_m.push(at_m);
+        }
+    }
+}
+
 /// A trial that has ended, and is on disk.
 #[derive(Debug, Clone)]
 pub struct Finished {
@@ -208,9 +217,7 @@ impl Trial {
         }
         let at_m = self.body.position_m;
         self.odometer.step_to(at_m, &course.routes);
-        if self.trail.points_m.last().is_none_or(|last_m| last_m.distance(at_m) > TRAIL_STEP_M) {
-            self.trail.points_m.push(at_m);
-        }
+        self.trail.extend_to(at_m);
     }
 
     fn sample(&self) {
@@ -236,6 +243,11 @@ impl Trial {
             latency_ms: rounded((time_s - frame.time_s) * 1000.0, 3),
             ..frame
         };
+        if row.flash_limited
+            && self.timings.last_limited_s.is_none_or(|last_s| row.time_s - last_s > 1.0)
+        {
+            self.log(EventKind::FlashLimit, "");
+        }
         self.timings.add(&row);
         self.recorder.frame(row);
     }
@@ -277,11 +289,15 @@ impl Trial {
             latency_median_ms: latency_ms(0.5),
             latency_p95_ms: latency_ms(0.95),
             dropped_frames: Some(self.timings.dropped_frames),
+            flash_limited_frames: Some(self.timings.flash_limited_frames),
             duration_s: Some(rounded(self.time_s, 3)),
             goal: Some(course.scenario().goal_name(goal)),
             ..self.summary
         };
-        self.recorder.close()?;
+        self.recorder.close().map_err(|error| FileError {
+            problem: format!("{}; the trial is stopped, and listed as interrupted", error.problem),
+            ..error
+        })?;
         self.spec.results.end(&self.slot, &summary)?;
         Ok(Finished { summary, folder: self.spec.results.folder_of(&self.slot), trail: self.trail })
     }

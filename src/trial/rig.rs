@@ -42,7 +42,15 @@ impl Rig {
         (self.street_from_room * step_m).xz().as_dvec2()
     }
 
-    /// Takes the head's new pose for the old one: after a pause, or when the room's origin moves.
+    /// Carries on after a pause from the same place and heading. The floor stays where it was,
+    /// since the pause may have begun while the headset was being lifted off.
+    pub fn resume(&mut self, head: Pose) {
+        let floor_m = self.feet_m.y;
+        self.recentre(head);
+        self.feet_m.y = floor_m;
+    }
+
+    /// Takes the head's new pose for the old one, when the room's origin has moved.
     pub fn recentre(&mut self, head: Pose) {
         let [old_deg, new_deg] =
             [self.latest, head].map(|pose| Attitude::of(pose.rotation).heading_deg);

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
 use crate::pipeline::Condition;
-use crate::sim::app::{self, FrameSystems, or_exit};
+use crate::sim::app::{self, Display, FrameSystems, or_exit};
 use crate::sim::controls::Controls;
 use crate::sim::display::Showing;
 use crate::sim::live::{Ended, LiveTrial};
@@ -24,8 +24,8 @@ struct Demo {
 }
 
 /// Runs trials of `spec` until the window closes. The keys choose among `conditions`.
-pub fn run(spec: TrialSpec, conditions: Vec<Condition>, xr: bool) -> anyhow::Result<()> {
-    app::run("phosnav demo", xr, |app| {
+pub fn run(spec: TrialSpec, conditions: Vec<Condition>, display: Display) -> anyhow::Result<()> {
+    app::run("phosnav demo", display, |app| {
         app.add_plugins(super::egui_plugin)
             .insert_resource(Demo { spec, conditions, has_begun: false })
             .add_systems(Startup, super::view_in_main_window)

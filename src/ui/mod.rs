@@ -1,6 +1,10 @@
 //! The program's windows.
 
 pub mod demo;
+pub mod launcher;
+mod panels;
+pub mod replay;
+pub mod visit;
 pub mod walk;
 
 use bevy::prelude::*;

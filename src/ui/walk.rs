@@ -3,15 +3,15 @@
 use bevy::prelude::*;
 use crossbeam_channel::Sender;
 
-use crate::sim::app::{self, FrameSystems, or_exit};
+use crate::sim::app::{self, Display, FrameSystems, or_exit};
 use crate::sim::live::{Ended, LiveTrial};
 use crate::sim::render::Renderer;
 use crate::trial::{Finished, TrialSpec};
 
 /// Runs a trial, and closes when it ends. There is no result if the window is closed first.
-pub fn run(spec: TrialSpec, xr: bool) -> anyhow::Result<Option<Finished>> {
+pub fn run(spec: TrialSpec, display: Display) -> anyhow::Result<Option<Finished>> {
     let (sender, result) = crossbeam_channel::unbounded();
-    app::run("phosnav", xr, |app| {
+    app::run("phosnav", display, |app| {
         let begin = move |renderer: Res<Renderer>, mut commands: Commands| {
             LiveTrial::new(&renderer, spec.clone()).map(|live| commands.insert_resource(live))
         };

@@ -68,7 +68,7 @@ fn generate_does_not_replace_an_edited_street() {
 
 #[test]
 fn the_published_schemas_are_those_of_the_types() {
-    for format in ["scenario", "condition"] {
+    for format in ["scenario", "condition", "study", "questionnaire"] {
         let published =
             std::fs::read_to_string(in_project(&format!("docs/{format}.schema.json"))).unwrap();
         assert!(
@@ -97,4 +97,18 @@ fn a_missing_headset_or_onnx_runtime_stops_with_advice() {
     let mut smart = lab.command("walk practice --condition smart_k1 --out r --headless");
     refused(smart.env("ORT_DYLIB_PATH", lab.path("none.so")), &["none.so", "ONNX Runtime"]);
     assert!(lab.rows("r/trials.csv").is_empty());
+}
+
+#[test]
+fn doctor_passes_without_a_headset_unless_one_is_wanted() {
+    let lab = Lab::new();
+    let mut doctor = lab.command("doctor --json");
+    let output = doctor.env("XR_RUNTIME_JSON", lab.path("none.json")).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(output.status.success());
+    assert_eq!(
+        ["gpu", "onnx_runtime", "headset"].map(|part| &report[part]["ready"]),
+        [true, true, false]
+    );
+    refused(doctor.arg("--xr"), &["is not ready"]);
 }

@@ -109,3 +109,16 @@ fn the_demo_changes_condition_and_marks_that_walk_as_practice() {
     screen.act("key Escape");
     program.succeeds();
 }
+
+#[test]
+fn the_launcher_starts_the_demo() {
+    let (lab, screen) = (Lab::new(), Screen::new());
+    let _launcher = screen.start(&mut lab.command(""));
+    let window = screen.window("launcher");
+    wait_for("its buttons", || {
+        (bounds(&screen.photograph(&window), |[red, ..]| red > 100).area() > 0.0).then_some(())
+    });
+    screen.act(&format!("mousemove --window {window} 50 45 sleep 0.5 click 1"));
+    screen.window("demo");
+    wait_for("the trial", || lab.rows("phosnav-results/trials.csv").pop());
+}

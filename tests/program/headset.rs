@@ -13,7 +13,7 @@ use crate::support::{Lab, PROGRAM, field, in_project, wait_for};
 const EYE_FIELD_DEG: f32 = 85.0;
 const EYE_SCREEN_MM: Vec2 = Vec2::new(65.0, 70.0);
 
-pub fn on_headset(lab: &Lab, arguments: &str) -> Command {
+fn on_headset(lab: &Lab, arguments: &str) -> Command {
     let mut command = Command::new(in_project("scripts/simulated-headset"));
     command.arg(PROGRAM).args(arguments.split(' ')).current_dir(lab.path("."));
     command
@@ -80,4 +80,18 @@ fn the_percept_is_upright_17_degrees_wide_and_in_the_chosen_eye_only() {
             lab.json("r/anonymous/trial-01/manifest.json")["equipment"]["headset"].to_string();
         assert!(headset.contains("Simulated HMD"), "{headset}");
     }
+}
+
+#[test]
+#[ignore = "needs root; scripts/test runs it"]
+fn a_visit_runs_with_the_dashboard_open_and_survives_a_kill() {
+    let lab = crate::study::visit_with_a_kill(|lab, arguments| {
+        let mut command = on_headset(lab, &format!("{arguments} --xr"));
+        command.env("SIMULATED_LEFT", "simple").env("SIMULATED_RIGHT", "simple");
+        command
+    });
+    assert!(lab.json("r/P02/trial-01/manifest.json")["equipment"]["headset"].is_string());
+    let height =
+        lab.rows("r/responses.csv").into_iter().find(|row| row["item"] == "eye_height_m").unwrap();
+    assert!((1.0..2.0).contains(&crate::support::number(&height, "value")), "{height:?}");
 }

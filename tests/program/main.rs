@@ -6,5 +6,7 @@ mod headless;
 mod headset;
 mod peers;
 mod published_layouts;
+mod replay;
 mod screen;
+mod study;
 mod support;

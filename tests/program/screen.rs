@@ -52,15 +52,18 @@ impl Screen {
 
     /// Waits for a window whose title matches, puts it on top with the focus, and returns its id.
     pub fn window(&self, title: &str) -> String {
-        let search = || {
-            String::from_utf8(
-                self.output("xdotool", &format!("search --onlyvisible --name {title}")),
-            )
-            .unwrap()
-        };
-        let id = wait_for(title, || search().lines().next().map(str::to_owned));
+        let id = wait_for(title, || self.find(title));
         self.act(&format!("windowraise {id} windowfocus --sync {id}"));
         id
+    }
+
+    pub fn wait_until_closed(&self, title: &str) {
+        wait_for("the window to close", || self.find(title).is_none().then_some(()));
+    }
+
+    fn find(&self, title: &str) -> Option<String> {
+        let ids = self.output("xdotool", &format!("search --onlyvisible --name {title}"));
+        String::from_utf8(ids).unwrap().lines().next().map(str::to_owned)
     }
 
     pub fn photograph(&self, window: &str) -> RgbImage {

@@ -5,10 +5,11 @@ use bevy::prelude::*;
 use bevy_mod_openxr::resources::OxrInstance;
 use bevy_mod_openxr::session::OxrSession;
 use bevy_mod_xr::session::XrSessionCreated;
-use openxr::{Action, ActionSet, Binding, Path, Vector2f};
+use openxr::{Action, ActionSet, Binding, Haptic, HapticVibration, Path, Vector2f};
 
 use crate::sim::app::{FrameSystems, or_exit};
-use crate::sim::controls::Controls;
+use crate::sim::controls::{Controls, PULSE};
+use crate::sim::live::Bumped;
 
 /// The inputs of one of the OpenXR specification's interaction profiles.
 struct Profile {
@@ -54,11 +55,14 @@ struct Actions {
     forward: Action<bool>,
     confirm: Action<bool>,
     stop: Action<bool>,
+    pulse: Action<Haptic>,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(XrSessionCreated, attach.pipe(or_exit))
-        .add_systems(Update, read.in_set(FrameSystems::ReadHeadset));
+    app.add_systems(XrSessionCreated, attach.pipe(or_exit)).add_systems(
+        Update,
+        (read.in_set(FrameSystems::ReadHeadset), pulse.in_set(FrameSystems::Signal)),
+    );
 }
 
 /// Binds the actions here, since the plugin's own binding only logs a refused profile.
@@ -74,6 +78,7 @@ fn attach(
         forward: set.create_action("forward", "Walk forward", &[])?,
         confirm: set.create_action("confirm", "Confirm", &[])?,
         stop: set.create_action("stop", "Stop", &[])?,
+        pulse: set.create_action("pulse", "Collision", &[])?,
         set,
     };
     for profile in PROFILES {
@@ -87,6 +92,10 @@ fn attach(
                 },
                 Binding::new(&actions.confirm, input(profile.confirm)?),
                 Binding::new(&actions.stop, input(stop)?),
+                Binding::new(
+                    &actions.pulse,
+                    instance.string_to_path(&format!("/user/hand/{hand}/output/haptic"))?,
+                ),
             ]);
         }
         let path = instance.string_to_path(&format!("/interaction_profiles/{}", profile.path))?;
@@ -114,4 +123,19 @@ fn read(session: If<Res<OxrSession>>, actions: If<Res<Actions>>, mut controls: R
     controls.walk.y += f32::from(button(&actions.forward).is_some());
     controls.confirm |= went_down(&actions.confirm);
     controls.stop |= went_down(&actions.stop);
+}
+
+fn pulse(
+    session: If<Res<OxrSession>>,
+    actions: If<Res<Actions>>,
+    mut bumps: MessageReader<Bumped>,
+) {
+    for _ in bumps.read().filter(|Bumped(settings)| settings.bump_pulse) {
+        let vibration = HapticVibration::new()
+            .amplitude(1.0)
+            .duration(openxr::Duration::from_nanos(PULSE.as_nanos() as i64));
+        if let Err(error) = actions.pulse.apply_feedback(&session, Path::NULL, &vibration) {
+            warn!("the controllers did not pulse: {error}");
+        }
+    }
 }

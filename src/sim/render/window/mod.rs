@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use bevy::render::render_resource::BindGroupLayoutEntries;
 use bevy::render::render_resource::binding_types::{sampler, texture_2d, uniform_buffer_sized};
-use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
+use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
-use super::Renderer;
 use super::pipelines::COLOUR;
+use super::readback::Readback;
+use super::{Renderer, begin_pass};
 
 /// Where the window lies in a view.
 #[repr(C)]
@@ -36,10 +37,10 @@ impl Placement {
         }
     }
 
-    /// A square of `side_px` on a monitor.
+    /// On a monitor, with room for the tick inside a square of `side_px`.
     pub fn on_monitor(centre_px: Vec2, side_px: f32, monitor_px: Vec2) -> Self {
         let centre = (2.0 * centre_px / monitor_px - 1.0) * Vec2::new(1.0, -1.0);
-        let scale = (side_px / monitor_px).extend(1.0);
+        let scale = (0.8 * side_px / monitor_px).extend(1.0);
         Self {
             clip_from_window: Mat4::from_scale_rotation_translation(
                 scale,
@@ -107,6 +108,21 @@ impl WindowPass {
             view.texture().size(),
         );
         view
+    }
+
+    /// The window on black, as a picture.
+    pub fn photograph(
+        &mut self,
+        picture: &RgbaImage,
+        placement: &Placement,
+        size_px: UVec2,
+    ) -> anyhow::Result<RgbaImage> {
+        let (target, picture) = (self.renderer.texture(size_px, COLOUR), self.upload(picture));
+        let mut encoder = self.renderer.device.create_command_encoder(&Default::default());
+        self.draw(&mut begin_pass(&mut encoder, Some(&target), None), COLOUR, &picture, placement);
+        let pixels = Readback::queue(&self.renderer.device, &mut encoder, &target);
+        self.renderer.queue.submit([encoder.finish()]);
+        Ok(RgbaImage::from_raw(size_px.x, size_px.y, pixels.wait()?).expect("it has this size"))
     }
 
     pub fn draw(

@@ -1,23 +1,15 @@
 use bevy_mod_xr::camera::{Fov, calculate_projection};
-use glam::{UVec2, vec2};
+use glam::vec2;
 use image::{GrayImage, Luma, Rgba};
 
 use super::*;
 use crate::frame::{Attitude, Rect};
 use crate::prosthesis::{Prosthesis, ProsthesisSettings};
-use crate::sim::render::begin_pass;
-use crate::sim::render::readback::Readback;
 
 const VIEW_PX: UVec2 = UVec2::new(1100, 1200);
 
 fn photograph(renderer: &Renderer, picture: &RgbaImage, placement: Placement) -> RgbaImage {
-    let mut window = WindowPass::new(renderer);
-    let (target, picture) = (renderer.texture(VIEW_PX, COLOUR), window.upload(picture));
-    let mut encoder = renderer.device.create_command_encoder(&Default::default());
-    window.draw(&mut begin_pass(&mut encoder, Some(&target), None), COLOUR, &picture, &placement);
-    let pixels = Readback::queue(&renderer.device, &mut encoder, &target);
-    renderer.queue.submit([encoder.finish()]);
-    RgbaImage::from_raw(VIEW_PX.x, VIEW_PX.y, pixels.wait().unwrap()).unwrap()
+    WindowPass::new(renderer).photograph(picture, &placement, VIEW_PX).unwrap()
 }
 
 #[test]

@@ -1,0 +1,64 @@
+use std::path::PathBuf;
+
+use super::output::progress;
+use crate::files::FileError;
+use crate::pipeline::{self, Condition};
+use crate::sim::app::{Display, has_display};
+use crate::sim::replay::{Walked, write_video};
+use crate::ui;
+
+const VIDEO_EXTENSIONS: [&str; 5] = ["mp4", "mkv", "mov", "webm", "gif"];
+
+/// Play a recorded trial back, or write it as a video
+#[derive(clap::Args)]
+pub struct Replay {
+    /// A trial's folder, such as results/P01/trial-03
+    #[arg(value_name = "TRIAL_DIR")]
+    trial: PathBuf,
+    /// Show the same walk under another condition
+    #[arg(long, value_name = "C")]
+    condition: Option<PathBuf>,
+    /// Write a video through ffmpeg: .mp4, .mkv, .mov, .webm or .gif
+    #[arg(long, visible_alias = "video", value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Replay {
+    pub fn run(self) -> anyhow::Result<()> {
+        let walked = Walked::read(&self.trial)?;
+        let own = walked.recording.manifest.condition.clone();
+        let condition = self.condition.map_or(Ok(own.clone()), Condition::load)?;
+        let Some(out) = self.out else {
+            anyhow::ensure!(
+                has_display(),
+                "there is no display to play it on; write a video with --out walk.mp4"
+            );
+            let mut conditions = vec![condition];
+            for other in [Ok(own)]
+                .into_iter()
+                .chain(pipeline::BUNDLED.names().into_iter().map(Condition::load))
+            {
+                conditions.extend(Some(other?).filter(|other| !conditions.contains(other)));
+            }
+            return ui::replay::run(walked, conditions, Display::find(false)?);
+        };
+        if !VIDEO_EXTENSIONS
+            .iter()
+            .any(|known| out.extension().is_some_and(|found| found.eq_ignore_ascii_case(known)))
+        {
+            return Err(FileError::at(
+                out,
+                format!("must end in one of .{}", VIDEO_EXTENSIONS.join(", .")),
+            )
+            .into());
+        }
+        let bar = progress(0);
+        write_video(&walked, condition, &out, |done, count| {
+            bar.set_length(count as u64);
+            bar.set_position(done as u64);
+        })?;
+        bar.finish_and_clear();
+        eprintln!("Wrote {}", out.display());
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::output::print;
+use crate::files::{as_text_cell, csv_table};
+use crate::pipeline::Pipeline;
+use crate::record::ParticipantId;
+use crate::study::{Enrolment, MAX_PARTICIPANTS, PlannedTrial, Protocol, Visit};
+use crate::ui;
+
+/// Plan or run a whole experiment
+#[derive(clap::Subcommand)]
+pub enum Study {
+    /// Print the counterbalanced schedule as CSV
+    Plan {
+        /// A study file, or a bundled name
+        study: PathBuf,
+        /// How many participants
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_PARTICIPANTS)))]
+        participants: u32,
+    },
+    /// Lead one participant through their visit, or resume it
+    Run {
+        /// A study file, or a bundled name
+        study: PathBuf,
+        /// P07 gets the plan's seventh slot; an id of another form gets the first free one
+        #[arg(long, value_name = "ID")]
+        participant: ParticipantId,
+        /// Inherit this participant's slot
+        #[arg(long, value_name = "ID")]
+        replaces: Option<ParticipantId>,
+        /// The study's folder of results
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Use an OpenXR headset
+        #[arg(long)]
+        xr: bool,
+    },
+}
+
+#[derive(Default, Serialize)]
+struct PlanRow {
+    participant: String,
+    trial: u32,
+    condition: String,
+    scenario: String,
+    repetition: u32,
+    practice: bool,
+}
+
+impl Study {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Plan { study, participants } => plan(&Protocol::load(&study)?, participants),
+            Self::Run { study, participant, replaces, out, xr } => {
+                let protocol = Protocol::load(&study)?;
+                protocol
+                    .materials
+                    .conditions
+                    .values()
+                    .try_for_each(|condition| Pipeline::new(condition).map(drop))?;
+                let display = crate::sim::app::Display::find(xr)?;
+                ui::visit::run(
+                    Visit::open(protocol, &out, &Enrolment { participant, replaces })?,
+                    display,
+                )
+            }
+        }
+    }
+}
+
+fn plan(protocol: &Protocol, participants: u32) -> anyhow::Result<()> {
+    let materials = &protocol.materials;
+    let row = |slot: u32, planned: PlannedTrial| PlanRow {
+        participant: format!("P{slot:02}"),
+        trial: planned.trial,
+        condition: as_text_cell(&materials.conditions[&planned.condition].name),
+        scenario: as_text_cell(&materials.scenarios[&planned.scenario].name),
+        repetition: planned.repetition,
+        practice: planned.practice,
+    };
+    let slots = (1..=participants).zip(protocol.study().schedules());
+    let rows: Vec<_> = slots
+        .flat_map(|(slot, schedule)| schedule.into_iter().map(move |planned| row(slot, planned)))
+        .collect();
+    let orders = protocol.study().orders();
+    if !(participants as usize).is_multiple_of(orders) {
+        eprintln!("note: the orders are balanced only for a multiple of {orders} participants");
+    }
+    print(String::from_utf8(csv_table(&rows))?.trim_end())
+}

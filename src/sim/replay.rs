@@ -1,0 +1,235 @@
+//! Seeing a recorded walk again. The poses are set as recorded; no physics runs.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use glam::{UVec2, Vec2};
+use image::imageops::{FilterType, replace, resize};
+use image::{Rgba, RgbaImage};
+
+use super::render::{Camera, Placement, Renderer, StreetMesh, WindowPass};
+use crate::files::AtPath;
+use crate::frame::Stamp;
+use crate::pipeline::{Condition, Pipeline, Stages};
+use crate::record::{EventKind, Recording};
+use crate::report::{Map, caption};
+use crate::scenario::Course;
+use crate::trial::Trail;
+
+const VIDEO_HZ: u32 = 30;
+const PANEL_PX: u32 = 480;
+const CAPTION_PX: u32 = 32;
+
+/// A recording and its street.
+#[derive(Clone)]
+pub struct Walked {
+    /// The trial.
+    pub recording: Arc<Recording>,
+    /// The street, rebuilt from the manifest.
+    pub course: Arc<Course>,
+}
+
+impl Walked {
+    /// Reads a trial's folder.
+    pub fn read(folder: &Path) -> anyhow::Result<Self> {
+        let recording = Recording::read(folder)?;
+        let manifest = &recording.manifest;
+        manifest
+            .settings
+            .validate()
+            .and_then(|()| manifest.condition.validate())
+            .at_path(folder.join("manifest.json"))?;
+        let course =
+            Course::new(manifest.scenario.clone()).at_path(folder.join("manifest.json"))?;
+        Ok(Self { recording: Arc::new(recording), course: Arc::new(course) })
+    }
+
+    /// The walk up to a moment.
+    pub fn trail(&self, time_s: f64) -> Trail {
+        let mut trail = Trail::default();
+        self.recording
+            .samples_until(time_s)
+            .iter()
+            .for_each(|sample| trail.extend_to(sample.body_m()));
+        let collisions = self
+            .recording
+            .events
+            .iter()
+            .filter(|event| event.event == EventKind::Collision && event.time_s <= time_s);
+        trail.collisions_m = collisions.map(|event| (event.x_m, event.z_m).into()).collect();
+        trail
+    }
+
+    /// The goal's tick at a moment, if the trial had one.
+    pub fn tick_deg(&self, time_s: f64) -> Option<f32> {
+        self.recording
+            .manifest
+            .settings
+            .goal_tick
+            .then(|| self.recording.sample_at(time_s).goal_bearing_deg as f32)
+    }
+
+    /// Whose walk it is, and how it is being shown.
+    pub fn title(&self, condition: &Condition) -> String {
+        let manifest = &self.recording.manifest;
+        let simulated = if manifest.simulated { " (simulated)" } else { "" };
+        let other = if *condition == manifest.condition {
+            String::new()
+        } else {
+            format!(", shown as {}", condition.name)
+        };
+        format!(
+            "{}{simulated}, trial {}, walked under {}{other}",
+            manifest.slot.participant, manifest.slot.trial, manifest.condition.name
+        )
+    }
+}
+
+/// Makes the percept for any moment of a recording.
+pub struct Replayer {
+    /// The condition that it shows.
+    pub condition: Condition,
+    recording: Arc<Recording>,
+    mesh: StreetMesh,
+    camera: Camera,
+    pipeline: Pipeline,
+    latest: Option<Stages>,
+}
+
+impl Replayer {
+    /// A replay of `walked` under `condition`.
+    pub fn new(renderer: &Renderer, walked: &Walked, condition: Condition) -> anyhow::Result<Self> {
+        let manifest = &walked.recording.manifest;
+        // Whoever watches is a person, even if the walker was not.
+        let limits_flashes = manifest.settings.flash_limiter || manifest.equipment.headless;
+        Ok(Self {
+            recording: walked.recording.clone(),
+            mesh: StreetMesh::new(renderer, &walked.course.street)?,
+            camera: Camera::new(renderer, condition.intrinsics(manifest.settings.window_deg, 512)),
+            pipeline: Pipeline::new(&condition)?.limiting_flashes(limits_flashes),
+            condition,
+            latest: None,
+        })
+    }
+
+    /// The stages of the percept that is showing at a moment, if one has arrived by then.
+    pub fn stages_at(&mut self, time_s: f64) -> anyhow::Result<Option<&Stages>> {
+        let Some(stamp) = self.showing_at(time_s) else { return Ok(None) };
+        if self.latest.as_ref().is_none_or(|stages| stages.frame.stamp != stamp) {
+            let shot =
+                self.camera.shoot(&self.mesh, self.recording.sample_at(stamp.time_s).eye(), stamp);
+            self.latest = Some(self.pipeline.step(shot.develop()?)?);
+        }
+        Ok(self.latest.as_ref())
+    }
+
+    /// Under its own condition a trial keeps its true latencies and dropped frames.
+    fn showing_at(&self, time_s: f64) -> Option<Stamp> {
+        if !self.condition.uses_camera() {
+            return Some(Stamp { time_s, ..Stamp::default() });
+        }
+        if self.condition == self.recording.manifest.condition {
+            let frames = &self.recording.frames;
+            let row = frames
+                [..frames.partition_point(|row| row.time_s + row.latency_ms / 1000.0 <= time_s)]
+                .last()?;
+            return Some(Stamp { frame: row.frame, time_s: row.time_s, ..Stamp::default() });
+        }
+        let frame = ((time_s - self.condition.display_delay_ms / 1000.0)
+            * self.condition.update_rate_hz)
+            .floor();
+        (frame >= 0.0).then(|| Stamp {
+            frame: frame as u64,
+            time_s: frame / self.condition.update_rate_hz,
+            ..Stamp::default()
+        })
+    }
+}
+
+/// Writes the camera, the participant's view and the map side by side, through ffmpeg.
+pub fn write_video(
+    walked: &Walked,
+    condition: Condition,
+    out: &Path,
+    on_frame: impl Fn(usize, usize),
+) -> anyhow::Result<()> {
+    let renderer = Renderer::headless()?;
+    let title = walked.title(&condition);
+    let (mut replayer, mut window) =
+        (Replayer::new(&renderer, walked, condition)?, WindowPass::new(&renderer));
+    let map = Map::new(&walked.course, PANEL_PX.into());
+    let backdrop = map.picture();
+    let size_px =
+        UVec2::new(2 * PANEL_PX + backdrop.width().next_multiple_of(2), PANEL_PX + CAPTION_PX);
+
+    // The video appears whole or not at all, and ffmpeg never sees a name that it could misread.
+    let out = std::path::absolute(out)?;
+    let scratch = out
+        .parent()
+        .map(|folder| std::fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder)))
+        .context("--out needs a file name")?
+        .at_path(&out)?;
+    let draft =
+        Path::new("video").with_extension(out.extension().unwrap_or_default().to_ascii_lowercase());
+    let mut ffmpeg = Command::new("ffmpeg");
+    ffmpeg.args([
+        "-loglevel",
+        "error",
+        "-f",
+        "rawvideo",
+        "-pixel_format",
+        "rgba",
+        "-framerate",
+        &VIDEO_HZ.to_string(),
+    ]);
+    ffmpeg.args(["-video_size", &format!("{}x{}", size_px.x, size_px.y), "-i", "-"]);
+    ffmpeg.args(["-pix_fmt", "yuv420p"].iter().filter(|_| !draft.ends_with("video.gif")));
+    let mut ffmpeg = ffmpeg
+        .arg(&draft)
+        .current_dir(&scratch)
+        .stdin(Stdio::piped())
+        .spawn()
+        .context("a video needs ffmpeg; install it")?;
+    let mut pipe = ffmpeg.stdin.take().expect("it is piped");
+
+    let count = (walked.recording.duration_s() * f64::from(VIDEO_HZ)) as usize + 1;
+    let written = (0..count).try_for_each(|index| {
+        let time_s = index as f64 / f64::from(VIDEO_HZ);
+        let (trail, stages) = (walked.trail(time_s), replayer.stages_at(time_s)?);
+        let mut picture = RgbaImage::from_pixel(size_px.x, size_px.y, Rgba([0, 0, 0, 255]));
+        let text = format!("{title}: {time_s:.1} s, collisions: {}", trail.collisions_m.len());
+        replace(&mut picture, &caption(&text, size_px.with_y(CAPTION_PX)), 0, 0);
+        if let Some(stages) = stages {
+            let (panel_px, top) = (Vec2::splat(PANEL_PX as f32), CAPTION_PX.into());
+            let placement = Placement::on_monitor(panel_px / 2.0, panel_px.x, panel_px)
+                .with_tick(walked.tick_deg(time_s));
+            replace(
+                &mut picture,
+                &resize(&stages.frame.colour, PANEL_PX, PANEL_PX, FilterType::Triangle),
+                0,
+                top,
+            );
+            replace(
+                &mut picture,
+                &window.photograph(&stages.percept.picture, &placement, panel_px.as_uvec2())?,
+                PANEL_PX.into(),
+                top,
+            );
+        }
+        replace(
+            &mut picture,
+            &map.trail_over(backdrop.clone(), &trail),
+            (2 * PANEL_PX).into(),
+            CAPTION_PX.into(),
+        );
+        on_frame(index + 1, count);
+        anyhow::Ok(pipe.write_all(&picture)?)
+    });
+    drop(pipe);
+    ensure!(ffmpeg.wait()?.success(), "ffmpeg could not write {}", out.display());
+    written?;
+    Ok(std::fs::rename(scratch.path().join(draft), &out).at_path(&out)?)
+}

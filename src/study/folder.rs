@@ -1,0 +1,182 @@
+//! A study's folder of results: which study it holds, and who has which slot.
+
+use std::fs::{self, File, TryLockError};
+
+use serde::{Deserialize, Serialize};
+
+use super::resolve::Materials;
+use super::visit::{Status, VisitFile};
+use super::{MAX_PARTICIPANTS, Protocol};
+use crate::files::{
+    AtPath, FileError, Versioned, read_record, sha256_hex, tidy_json, write_atomically,
+};
+use crate::record::{ParticipantId, Results};
+
+const VISIT: &str = "visit.json";
+
+/// Who is to be run, and in whose place.
+#[derive(Debug, Clone)]
+pub struct Enrolment {
+    /// Their id.
+    pub participant: ParticipantId,
+    /// The participant whose slot they inherit.
+    pub replaces: Option<ParticipantId>,
+}
+
+/// The contents of `study.json`: the study as it was at the first visit.
+#[derive(Serialize, Deserialize)]
+struct Sealed {
+    version: u32,
+    sha256: String,
+    materials: Materials,
+}
+
+impl Versioned for Sealed {
+    const VERSION: u32 = 1;
+}
+
+/// Copies the study into a new folder, or else checks that it is unchanged. Returns its hash.
+pub(super) fn seal(results: &Results, materials: &Materials) -> Result<String, FileError> {
+    let path = results.study_path();
+    if path.exists() {
+        // Contents are compared, since a later phosnav may write the same study with more keys.
+        let sealed: Sealed = read_record(&path)?;
+        return match materials.first_difference(&sealed.materials) {
+            None => Ok(sealed.sha256),
+            Some(what) => Err(FileError::at(
+                &results.path,
+                format!(
+                    "holds a study that has changed since its first visit: {what} differs. Undo the change \
+                 ({} has the original), or use a new folder",
+                    path.display()
+                ),
+            )),
+        };
+    }
+    if !results.summaries()?.is_empty() {
+        return Err(FileError::at(
+            &results.path,
+            "holds trials that belong to no study; use a new folder",
+        ));
+    }
+    let sha256 = sha256_hex(tidy_json(materials).as_bytes());
+    let sealed =
+        Sealed { version: Sealed::VERSION, sha256: sha256.clone(), materials: materials.clone() };
+    write_atomically(&path, tidy_json(&sealed).as_bytes())?;
+    Ok(sha256)
+}
+
+/// Every participant's visit, by id.
+pub(super) fn visits(results: &Results) -> Result<Vec<VisitFile>, FileError> {
+    let paths = results.participant_folders()?.into_iter().map(|folder| folder.join(VISIT));
+    let mut visits = paths
+        .filter(|path| path.exists())
+        .map(|path| read_record(&path))
+        .collect::<Result<Vec<VisitFile>, _>>()?;
+    visits.sort_by(|a, b| a.participant.as_str().cmp(b.participant.as_str()));
+    Ok(visits)
+}
+
+pub(super) fn write_visit(results: &Results, visit: &VisitFile) -> Result<(), FileError> {
+    write_atomically(
+        &results.path.join(visit.participant.as_str()).join(VISIT),
+        tidy_json(visit).as_bytes(),
+    )
+}
+
+/// Keeps every other program away from a participant, until the file is dropped or this one dies.
+pub(super) fn lock_participant(
+    results: &Results,
+    participant: &ParticipantId,
+) -> Result<File, FileError> {
+    let folder = results.path.join(participant.as_str());
+    let lock = fs::create_dir_all(&folder)
+        .and_then(|()| File::create(folder.join(".lock")))
+        .at_path(&folder)?;
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(TryLockError::WouldBlock) => Err(FileError::at(
+            &folder,
+            "another phosnav is running this participant; close it first",
+        )),
+        Err(TryLockError::Error(error)) => Err(FileError::at(&folder, error)),
+    }
+}
+
+/// The participant's visit so far, or else a new one with a slot.
+pub(super) fn enrol(
+    protocol: &Protocol,
+    visits: &[VisitFile],
+    enrolment: &Enrolment,
+) -> Result<VisitFile, String> {
+    let Enrolment { participant, replaces } = enrolment;
+    let is_same = |visit: &&VisitFile| {
+        visit.participant.as_str().to_lowercase() == participant.as_str().to_lowercase()
+    };
+    if let Some(visit) = visits.iter().find(is_same) {
+        return match replacement(visits, visit) {
+            _ if visit.participant != *participant => Err(format!(
+                "has {} already; type that id to resume, or choose another",
+                visit.participant
+            )),
+            Some(other) => Err(format!("{participant} has been replaced by {other}")),
+            None if replaces.is_some() && *replaces != visit.replaces => {
+                Err(format!("{participant} has a slot already; leave out --replaces"))
+            }
+            None => Ok(visit.clone()),
+        };
+    }
+    let slot = match replaces {
+        Some(old) => {
+            visits
+                .iter()
+                .find(|visit| visit.participant == *old)
+                .ok_or(format!("has no participant {old} to replace"))?
+                .slot
+        }
+        None => numbered_slot(participant)
+            .or_else(|| (1..).find(|&slot| holder(visits, slot).is_none()))
+            .unwrap_or(0),
+    };
+    if let Some(other) = holder(visits, slot)
+        .map(|visit| &visit.participant)
+        .filter(|other| Some(*other) != replaces.as_ref())
+    {
+        return Err(format!(
+            "slot {slot} belongs to {other}; to put {participant} in their place, add --replaces {other}"
+        ));
+    }
+    let schedule = (1..=MAX_PARTICIPANTS)
+        .contains(&slot)
+        .then(|| protocol.study().schedules().nth(slot as usize - 1))
+        .flatten();
+    let schedule = schedule.ok_or(format!(
+        "{participant} would have slot {slot}; slots run from 1 to {MAX_PARTICIPANTS}"
+    ))?;
+    Ok(VisitFile::new(enrolment, slot, schedule))
+}
+
+/// P07 has the seventh slot, as in `study plan`.
+fn numbered_slot(participant: &ParticipantId) -> Option<u32> {
+    participant.as_str().strip_prefix(['P', 'p'])?.parse().ok()
+}
+
+/// The visit that has a slot now.
+pub(super) fn holder(visits: &[VisitFile], slot: u32) -> Option<&VisitFile> {
+    visits.iter().find(|visit| {
+        visit.slot == slot
+            && visit.status != Status::Excluded
+            && replacement(visits, visit).is_none()
+    })
+}
+
+/// Who has taken a participant's place.
+pub(super) fn replacement<'a>(
+    visits: &'a [VisitFile],
+    of: &VisitFile,
+) -> Option<&'a ParticipantId> {
+    visits
+        .iter()
+        .find(|visit| visit.replaces.as_ref() == Some(&of.participant))
+        .map(|visit| &visit.participant)
+}

@@ -1,0 +1,21 @@
+//! A whole study: its file, its counterbalanced schedule, and each participant's visit.
+
+mod folder;
+mod plan;
+mod questionnaire;
+mod resolve;
+mod schema;
+mod steps;
+mod tables;
+mod visit;
+
+pub use folder::Enrolment;
+pub use plan::{MAX_PARTICIPANTS, PlannedTrial};
+pub use questionnaire::{Answer, Item, Questionnaire};
+pub use resolve::{BUNDLED, Materials, Protocol};
+pub use schema::Study;
+pub use steps::{Prompt, Reply, Step};
+pub use visit::{NoteKind, Stage, Status, Visit};
+
+#[cfg(test)]
+mod tests;

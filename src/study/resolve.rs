@@ -1,0 +1,274 @@
+//! A study with every file that it names, read and checked.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::questionnaire::{self, Questionnaire, require_readable};
+use super::schema::{Shared, Study};
+use crate::files::{
+    Bundle, FileError, Source, Versioned, require_unique, require_within, suggestion,
+};
+use crate::pipeline::{self, Condition};
+use crate::scenario::{self, Course, Scenario};
+
+/// The studies that ship with phosnav.
+pub static BUNDLED: Bundle = Bundle {
+    noun: "study",
+    folder: include_dir::include_dir!("$CARGO_MANIFEST_DIR/scenarios/studies"),
+};
+
+/// The bundled questionnaire from which a study picks its details.
+pub(super) const DETAILS: &str = "details";
+/// Results list the visit's own steps under these names.
+pub(super) const OWN_FORMS: [&str; 4] = ["consent", "calibration", "instructions", "break"];
+
+/// Everything that defines a study. Files are listed as the study names them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Materials {
+    /// The study file.
+    pub study: Study,
+    /// Its conditions, with the study's delay.
+    pub conditions: BTreeMap<String, Condition>,
+    /// Its scenarios.
+    pub scenarios: BTreeMap<String, Scenario>,
+    /// Its questionnaires.
+    pub questionnaires: BTreeMap<String, Questionnaire>,
+}
+
+/// A study that is ready to run.
+#[derive(Debug, Clone)]
+pub struct Protocol {
+    /// The study and its files.
+    pub materials: Materials,
+    pub(super) courses: BTreeMap<String, Arc<Course>>,
+}
+
+impl Protocol {
+    /// Loads a study file or a bundled study, and everything that it names.
+    pub fn load(file_or_name: &Path) -> Result<Self, FileError> {
+        let source = BUNDLED.resolve(file_or_name)?;
+        let study = Study::parse(&source)?;
+        study.validate().map_err(|problem| source.error(problem))?;
+        let named =
+            Named { source: &source, folder: file_or_name.parent().unwrap_or(Path::new("")) };
+
+        let walked = study
+            .baseline
+            .iter()
+            .chain(&study.conditions)
+            .chain(study.practice.iter().map(|walk| &walk.condition));
+        let mut conditions = named.load(&pipeline::BUNDLED, walked, Condition::checked)?;
+        for condition in conditions.values_mut().filter(|condition| condition.uses_camera()) {
+            condition.display_delay_ms =
+                study.display_delay_ms.unwrap_or(condition.display_delay_ms);
+        }
+        let streets =
+            study.scenarios.iter().chain(study.practice.iter().map(|walk| &walk.scenario));
+        let courses = named
+            .load(&scenario::BUNDLED, streets, |source| Course::parse(source).map(Arc::new))?;
+        let scenarios = courses
+            .iter()
+            .map(|(name, course)| (name.clone(), course.scenario().clone()))
+            .collect();
+        let details = DETAILS.to_owned();
+        let asked = study
+            .questionnaires
+            .iter()
+            .map(|asked| &asked.questionnaire)
+            .chain([&study.screening, &details]);
+        let questionnaires = named.load(&questionnaire::BUNDLED, asked, Questionnaire::checked)?;
+
+        let materials = Materials { study, conditions, scenarios, questionnaires };
+        materials.validate().map_err(|problem| source.error(problem))?;
+        Ok(Self { materials, courses })
+    }
+
+    /// The study file.
+    pub fn study(&self) -> &Study {
+        &self.materials.study
+    }
+}
+
+/// Finds the files that a study names.
+struct Named<'a> {
+    source: &'a Source,
+    folder: &'a Path,
+}
+
+impl Named<'_> {
+    fn load<'a, T>(
+        &self,
+        bundle: &Bundle,
+        names: impl Iterator<Item = &'a String>,
+        parse: impl Fn(&Source) -> Result<T, FileError>,
+    ) -> Result<BTreeMap<String, T>, FileError> {
+        let mut loaded = BTreeMap::new();
+        for name in names {
+            if !loaded.contains_key(name) {
+                // A study written on Windows names the same files elsewhere.
+                let file = bundle
+                    .resolve_from(self.folder, name.trim().replace('\\', "/").as_ref())
+                    .and_then(|source| parse(&source));
+                loaded.insert(
+                    name.clone(),
+                    file.map_err(|error| {
+                        self.source.error(format!("its {} {error}", bundle.noun))
+                    })?,
+                );
+            }
+        }
+        Ok(loaded)
+    }
+}
+
+impl Study {
+    fn validate(&self) -> Result<(), String> {
+        require_unique("studies", [self.name.clone()])?;
+        for (key, count, range) in [
+            ("the number of conditions", self.conditions.len(), 1.0..=12.0),
+            ("the number of baseline conditions", self.baseline.len(), 0.0..=12.0),
+            ("the number of scenarios", self.scenarios.len(), 1.0..=24.0),
+            ("repetitions", self.repetitions as usize, 1.0..=20.0),
+            ("the number of practice walks", self.practice.len(), 0.0..=20.0),
+            ("the number of questionnaires", self.questionnaires.len(), 0.0..=20.0),
+            ("the number of instructions", self.instructions.len(), 0.0..=20.0),
+        ] {
+            require_within(key, count as f64, range)?;
+        }
+        require_unique("conditions", self.baseline.iter().chain(&self.conditions).cloned())?;
+        require_unique("scenarios", self.scenarios.iter().cloned())?;
+        require_unique("details", self.details.iter().cloned())?;
+        let asked = self.questionnaires.iter().map(|asked| asked.questionnaire.as_str());
+        require_unique(
+            "questionnaires",
+            asked.chain([self.screening.as_str(), DETAILS]).map(String::from),
+        )?;
+        self.settings.validate().map_err(|problem| format!("settings.{problem}"))?;
+        require_within(
+            "display_delay_ms",
+            self.display_delay_ms.unwrap_or(0.0),
+            pipeline::DISPLAY_DELAY_MS,
+        )?;
+        if self.display_delay_ms.is_some() && self.varies.contains(&Shared::DisplayDelayMs) {
+            return Err("display_delay_ms holds the conditions to one delay, but varies lists it; remove one".into());
+        }
+        if let Some(breaks) = &self.breaks {
+            require_within("breaks.every_trials", breaks.every_trials.into(), 1.0..=500.0)?;
+            require_within("breaks.at_least_s", breaks.at_least_s, 0.0..=3600.0)?;
+        }
+        if self.use_dominant_eye && !self.details.iter().any(|detail| detail == "dominant_eye") {
+            return Err("use_dominant_eye needs \"dominant_eye\" among the details".into());
+        }
+        let mut texts = [("consent", &self.consent)]
+            .into_iter()
+            .chain(self.instructions.iter().map(|text| ("instructions", text)))
+            .chain(
+                self.condition_instructions.values().map(|text| ("condition_instructions", text)),
+            )
+            .chain(self.practice.iter().map(|walk| ("practice", &walk.instructions)));
+        texts.try_for_each(|(key, text)| {
+            require_readable(text).map_err(|problem| format!("{key}: {problem}"))
+        })
+    }
+}
+
+impl Materials {
+    fn validate(&self) -> Result<(), String> {
+        let study = &self.study;
+        let condition_names = || self.conditions.values().map(|condition| condition.name.as_str());
+        require_unique("conditions", condition_names().map(String::from))?;
+        require_unique("scenarios", self.scenarios.values().map(|scenario| scenario.name.clone()))?;
+        let forms = self.questionnaires.values().map(|questionnaire| questionnaire.name.clone());
+        require_unique(
+            "questionnaires or steps of the visit",
+            forms.chain(OWN_FORMS.map(String::from)),
+        )?;
+        require_among(
+            "condition_instructions",
+            study.condition_instructions.keys(),
+            &condition_names().collect::<Vec<_>>(),
+        )?;
+        let details: Vec<_> =
+            self.questionnaires[DETAILS].items.iter().map(|item| item.name.as_str()).collect();
+        require_among("details", study.details.iter(), &details)?;
+        let mut asked =
+            study.questionnaires.iter().map(|asked| &self.questionnaires[&asked.questionnaire]);
+        if let Some(form) =
+            asked.find(|form| form.items.iter().any(|item| !item.excludes.is_empty()))
+        {
+            return Err(format!("{:?} has excludes, which only the screening can have", form.name));
+        }
+        self.require_shared_settings()
+    }
+
+    /// A difference in rate or delay would be confounded with the difference under study.
+    fn require_shared_settings(&self) -> Result<(), String> {
+        let compared = self
+            .study
+            .baseline
+            .iter()
+            .chain(&self.study.conditions)
+            .map(|name| &self.conditions[name]);
+        let compared: Vec<_> = compared.filter(|condition| condition.uses_camera()).collect();
+        for [first, second] in compared.array_windows() {
+            for (shared, key, is_same) in [
+                (Shared::Camera, "camera", first.camera == second.camera),
+                (Shared::CropDeg, "crop_deg", first.crop_deg == second.crop_deg),
+                (
+                    Shared::UpdateRateHz,
+                    "update_rate_hz",
+                    first.update_rate_hz == second.update_rate_hz,
+                ),
+                (
+                    Shared::DisplayDelayMs,
+                    "display_delay_ms",
+                    first.display_delay_ms == second.display_delay_ms,
+                ),
+            ] {
+                if !is_same && !self.study.varies.contains(&shared) {
+                    let (first, second) = (&first.name, &second.name);
+                    return Err(format!(
+                        "{first:?} and {second:?} differ in {key}; make them agree, or add \"varies\": [\"{key}\"]"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Names the first thing that differs, for a message.
+    pub(super) fn first_difference(&self, other: &Self) -> Option<String> {
+        fn differing<T: PartialEq>(
+            noun: &str,
+            ours: &BTreeMap<String, T>,
+            theirs: &BTreeMap<String, T>,
+        ) -> Option<String> {
+            ours.iter()
+                .find(|(name, file)| theirs.get(*name) != Some(file))
+                .map(|(name, _)| format!("the {noun} {name}"))
+        }
+        let keys =
+            |study: &Study| serde_json::from_value(serde_json::json!(study)).unwrap_or_default();
+        differing::<serde_json::Value>("study's", &keys(&self.study), &keys(&other.study))
+            .or_else(|| differing("condition", &self.conditions, &other.conditions))
+            .or_else(|| differing("scenario", &self.scenarios, &other.scenarios))
+            .or_else(|| differing("questionnaire", &self.questionnaires, &other.questionnaires))
+    }
+}
+
+fn require_among<'a>(
+    key: &str,
+    mut found: impl Iterator<Item = &'a String>,
+    known: &[&str],
+) -> Result<(), String> {
+    found.find(|name| !known.contains(&name.as_str())).map_or(Ok(()), |name| {
+        Err(format!(
+            "{key} has {name:?}; use one of {}{}",
+            known.join(", "),
+            suggestion(name, known.iter().copied())
+        ))
+    })
+}

@@ -1,0 +1,232 @@
+//! A participant's visit: the cards that they see, and the researcher's dashboard.
+
+mod cards;
+mod dashboard;
+
+use std::time::{Duration, Instant};
+
+use bevy::camera::RenderTarget;
+use bevy::prelude::*;
+use bevy::window::{PresentMode, PrimaryWindow, WindowClosed, WindowRef};
+use bevy_egui::{EguiPrimaryContextPass, PrimaryEguiContext};
+
+use self::cards::Card;
+use crate::files::rounded;
+use crate::sim::app::{self, Display, FrameSystems};
+use crate::sim::controls::{Controls, Head, MouseLook};
+use crate::sim::display::{Monitor, Showing};
+use crate::sim::live::{Ended, LiveTrial};
+use crate::sim::render::Renderer;
+use crate::study::{NoteKind, Reply, Stage, Visit};
+use crate::trial::Finished;
+
+/// While a trial runs the dashboard is drawn this seldom, which leaves the time to the participant.
+const DASHBOARD_PERIOD: Duration = Duration::from_millis(100);
+
+/// What the researcher or the participant asks for.
+enum Request {
+    Confirm,
+    Back,
+    Note(NoteKind, Option<u32>),
+}
+
+#[derive(Resource)]
+struct Session {
+    visit: Visit,
+    /// The stage that `since`, `chosen` and `typed` belong to.
+    stage: Stage,
+    since: Instant,
+    chosen: Option<usize>,
+    typed: String,
+    /// A note or a reason, as far as it has been typed.
+    note: String,
+    requests: Vec<Request>,
+    /// Why the last request or trial failed.
+    problem: Option<String>,
+    last_trial: Option<Finished>,
+    /// What the last practice walk showed, until the next walk starts.
+    coaching: String,
+    showing: Option<Card>,
+}
+
+/// Runs the visit until a window is closed.
+pub fn run(visit: Visit, display: Display) -> anyhow::Result<()> {
+    let session = Session {
+        stage: visit.stage().clone(),
+        visit,
+        since: Instant::now(),
+        chosen: None,
+        typed: String::new(),
+        note: String::new(),
+        requests: Vec::new(),
+        problem: None,
+        last_trial: None,
+        coaching: String::new(),
+        showing: None,
+    };
+    app::run("phosnav dashboard", display, |app| {
+        let exit = |mut exit: MessageWriter<AppExit>| {
+            exit.write(AppExit::Success);
+        };
+        app.add_plugins(super::egui_plugin)
+            .insert_resource(session)
+            .add_systems(Startup, open_windows)
+            .add_systems(
+                Update,
+                (take_in_trials, direct, pace_dashboard).chain().in_set(FrameSystems::Direct),
+            )
+            .add_systems(Update, exit.run_if(on_message::<WindowClosed>))
+            .add_systems(EguiPrimaryContextPass, dashboard::show);
+    })
+}
+
+/// Without a headset the participant gets a window of their own, away from the map.
+fn open_windows(
+    head: Res<Head>,
+    mut dashboard: Single<&mut Window, With<PrimaryWindow>>,
+    mut commands: Commands,
+) {
+    dashboard.present_mode = PresentMode::AutoNoVsync;
+    commands.spawn((
+        Monitor { area_px: None, is_mirror: true },
+        Camera { order: 1, ..default() },
+        PrimaryEguiContext,
+    ));
+    if head.headset.is_none() {
+        let window = commands
+            .spawn((
+                Window { resolution: (720, 720).into(), ..app::window("phosnav participant") },
+                MouseLook,
+            ))
+            .id();
+        commands.spawn((Monitor::default(), RenderTarget::Window(WindowRef::Entity(window))));
+    }
+}
+
+fn pace_dashboard(
+    live: Option<Res<LiveTrial>>,
+    mut camera: Single<&mut Camera, With<PrimaryEguiContext>>,
+    mut drawn_at: Local<Option<Instant>>,
+) {
+    let is_walking = live.is_some_and(|live| live.running().is_some());
+    camera.is_active = !is_walking || drawn_at.is_none_or(|at| at.elapsed() >= DASHBOARD_PERIOD);
+    if camera.is_active {
+        *drawn_at = Some(Instant::now());
+    }
+}
+
+fn take_in_trials(
+    mut session: ResMut<Session>,
+    mut endings: ResMut<Messages<Ended>>,
+    mut controls: ResMut<Controls>,
+) {
+    for Ended(ending) in endings.drain() {
+        // A button that went down during the walk does not answer what follows it.
+        *controls = Controls::default();
+        let refreshed = session.visit.refresh();
+        session.showing = None;
+        session.last_trial = ending.as_ref().ok().cloned().flatten();
+        session.coaching = session.last_trial.as_ref().map(cards::coaching).unwrap_or_default();
+        session.report(ending.and(refreshed.map_err(Into::into)));
+    }
+}
+
+fn direct(
+    mut session: ResMut<Session>,
+    (controls, head, renderer): (Res<Controls>, Res<Head>, Res<Renderer>),
+    live: Option<Res<LiveTrial>>,
+    mut showing: ResMut<Showing>,
+    mut commands: Commands,
+) {
+    session.follow_stage();
+    let mut is_walking = live.is_some();
+    if !is_walking {
+        session.choose(controls.choose);
+        // What is typed is sent from the dashboard, so that a stray trigger cannot skip it.
+        if controls.confirm && !session.wants_typing() {
+            session.requests.push(Request::Confirm);
+        }
+    }
+    for request in std::mem::take(&mut session.requests) {
+        let result = match (request, session.stage.clone()) {
+            (Request::Note(kind, trial), _) => session.add_note(kind, trial),
+            _ if is_walking => continue,
+            (Request::Back, _) => session.visit.go_back(),
+            (Request::Confirm, Stage::Prompt(prompt)) => session.reply(&prompt.reply, &head),
+            (Request::Confirm, Stage::Ready(trial)) => {
+                LiveTrial::new(&renderer, session.visit.spec(&trial)).map(|live| {
+                    commands.insert_resource(live);
+                    (is_walking, session.last_trial) = (true, None);
+                })
+            }
+            (Request::Confirm, _) => continue,
+        };
+        session.report(result);
+        session.follow_stage();
+    }
+    let card = Card::of(&session, &head);
+    if !is_walking && session.showing.as_ref() != Some(&card) {
+        *showing = session.showing.insert(card).showing();
+    }
+}
+
+impl Session {
+    fn follow_stage(&mut self) {
+        if self.stage != *self.visit.stage() {
+            (self.stage, self.since, self.chosen) =
+                (self.visit.stage().clone(), Instant::now(), None);
+            self.typed.clear();
+        }
+    }
+
+    fn options(&self) -> Vec<String> {
+        match &self.stage {
+            Stage::Prompt(crate::study::Prompt { reply: Reply::Answer(answer), .. }) => {
+                answer.options()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn wants_typing(&self) -> bool {
+        matches!(&self.stage, Stage::Prompt(prompt) if matches!(prompt.reply, Reply::Answer(_)))
+            && self.options().is_empty()
+    }
+
+    /// Nothing is marked at first, so that no answer is suggested. The first step starts from the
+    /// middle: on it if there is an option there, and otherwise toward the side that was pushed.
+    fn choose(&mut self, steps: i32) {
+        let count = self.options().len() as i32;
+        if steps != 0 && count > 0 {
+            let before_middle = if steps > 0 { count / 2 - 1 } else { (count + 1) / 2 };
+            self.chosen = Some(
+                (self.chosen.map_or(before_middle, |chosen| chosen as i32) + steps)
+                    .clamp(0, count - 1) as usize,
+            );
+        }
+    }
+
+    fn reply(&mut self, reply: &Reply, head: &Head) -> anyhow::Result<()> {
+        let value = match reply {
+            Reply::Answer(_) => {
+                self.chosen.map_or(self.typed.clone(), |chosen| self.options().swap_remove(chosen))
+            }
+            Reply::Wait(_) => rounded(self.since.elapsed().as_secs_f64(), 1).to_string(),
+            Reply::EyeHeight if head.headset.is_none() => String::new(),
+            Reply::EyeHeight => match head.hindrance {
+                Some(reason) => anyhow::bail!("the eye's height cannot be measured: {reason}"),
+                None => rounded(head.pose.position_m.y, 3).to_string(),
+            },
+        };
+        self.visit.reply(&value)
+    }
+
+    fn add_note(&mut self, kind: NoteKind, trial: Option<u32>) -> anyhow::Result<()> {
+        self.visit.note(kind, trial, &self.note).map(|()| self.note.clear())
+    }
+
+    fn report(&mut self, result: anyhow::Result<()>) {
+        self.problem = result.err().map(|error| format!("{error:#}"));
+        self.problem.as_ref().inspect(|problem| eprintln!("error: {problem}"));
+    }
+}

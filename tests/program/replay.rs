@@ -1,0 +1,79 @@
+//! Seeing a recorded trial again.
+
+use std::process::Command;
+
+use phosnav::sim::render::Renderer;
+use phosnav::sim::replay::{Replayer, Walked};
+use serde_json::json;
+
+use crate::screen::{Screen, bounds};
+use crate::support::{Lab, field, number, wait_for};
+
+const TRIAL: &str = "r/simulated/trial-01";
+
+fn lab_with_trial() -> Lab {
+    let (lab, mut street) = (Lab::new(), field(4.8));
+    street["objects"] = json!([{"class": "person", "x_m": 0.7, "z_m": -4}]);
+    lab.write("s.json", street);
+    lab.run("walk s.json --condition smart_k1 --out r --headless");
+    lab
+}
+
+#[test]
+fn a_replay_lights_the_electrodes_that_the_trial_did() {
+    let lab = lab_with_trial();
+    let walked = Walked::read(&lab.path(TRIAL)).unwrap();
+    let condition = walked.recording.manifest.condition.clone();
+    let mut replayer = Replayer::new(&Renderer::headless().unwrap(), &walked, condition).unwrap();
+    assert!(replayer.stages_at(0.0).unwrap().is_none(), "nothing is shown before the delay");
+    for row in lab.rows(&format!("{TRIAL}/frames.csv")).iter().rev().step_by(7) {
+        let percept = &replayer.stages_at(number(row, "time_s") + 0.03).unwrap().unwrap().percept;
+        assert_eq!(percept.stamp.frame.to_string(), row["frame"]);
+        // Poses are rounded in the file, which can move an edge by one electrode.
+        assert!(
+            (f64::from(percept.active_share.unwrap()) - number(row, "active_share")).abs() < 0.02,
+            "{row:?}"
+        );
+    }
+}
+
+#[test]
+fn a_video_lasts_as_long_as_the_walk_and_shows_the_chosen_condition() {
+    let lab = lab_with_trial();
+    for (condition, is_lit) in [("smart_k1", true), ("blind", false)] {
+        lab.run(&format!("replay {TRIAL} --condition {condition} --out=-odd:name.mp4"));
+        // The middle of the participant's view, as one grey level for each pixel.
+        let arguments = "-loglevel error -i ./-odd:name.mp4 -vf crop=360:360:540:92 -f rawvideo -pix_fmt gray -";
+        let levels = Command::new("ffmpeg")
+            .args(arguments.split(' '))
+            .current_dir(lab.path("."))
+            .output()
+            .unwrap()
+            .stdout;
+        assert!((levels.len() / (360 * 360)).abs_diff(4 * 30) <= 1);
+        assert_eq!(levels.iter().any(|&level| level > 200), is_lit, "{condition}");
+    }
+    lab.refuses("replay r --out v.mp4", &["name a trial's folder"]);
+}
+
+#[test]
+fn the_window_plays_to_the_end_and_steps_back() {
+    let (lab, screen) = (lab_with_trial(), Screen::new());
+    let program = screen.start(&mut lab.command(&format!("replay {TRIAL}")));
+    let window = screen.window("replay");
+    // The person is in view at first, and only the ball at the end.
+    let lit_height = || {
+        bounds(
+            &image::imageops::crop_imm(&screen.photograph(&window), 0, 0, 940, 470).to_image(),
+            |[_, _, blue]| blue > 200,
+        )
+        .size()
+        .y
+    };
+    wait_for("the ball alone", || (10.0..80.0).contains(&lit_height()).then_some(()));
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    screen.act("key Left Left Left Left");
+    wait_for("the person again", || (lit_height() > 200.0).then_some(()));
+    screen.act("key Escape");
+    program.succeeds();
+}
