@@ -6,12 +6,12 @@ use crate::frame::{Pose, Stamp};
 use crate::pipeline::{CameraSettings, Condition, Pipeline};
 use crate::scenario::Course;
 use crate::sim::render::{Camera, Renderer, StreetMesh};
-use crate::sim::{app, headset};
+use crate::sim::{app, headset, sound};
 
 /// Say whether the GPU, ONNX Runtime and the headset are ready, and how to mend each
 #[derive(clap::Args)]
 pub struct Doctor {
-    /// Fail unless the headset and a display are ready too
+    /// Fail unless the headset, sound and a display are ready too
     #[arg(long)]
     xr: bool,
     /// Print only JSON
@@ -30,6 +30,12 @@ impl Doctor {
             ("onnx_runtime", true, onnx_runtime()),
             ("display", self.xr, display),
             ("headset", self.xr, headset::probe()),
+            (
+                "sound",
+                self.xr,
+                sound::device_name()
+                    .context("there is no device for the goal's ping; connect headphones"),
+            ),
             (
                 "ffmpeg",
                 false,

@@ -37,12 +37,15 @@ pub struct TrialOptions {
     /// Who walks [default: human, or route if headless]
     #[arg(long)]
     walker: Option<Walker>,
-    /// The seed of whatever is random in the trial
+    /// Seeds conditions and walkers that use chance; the bundled ones do not
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// The id in the results [default: anonymous, or simulated]
     #[arg(long, value_name = "ID")]
     participant: Option<ParticipantId>,
+    /// Flag the trial as practice, which the analysis leaves out
+    #[arg(long)]
+    practice: bool,
     /// The eye that sees the window
     #[arg(long, default_value = "right", ignore_case = true)]
     eye: Eye,
@@ -89,7 +92,8 @@ impl TrialOptions {
             "{} holds a study, which single trials must not join; choose another --out",
             out.display()
         );
-        let (course, placement) = (Arc::new(course), Placement::Next(participant));
+        let (course, placement) =
+            (Arc::new(course), Placement::Next { participant, practice: self.practice });
         Ok(TrialSpec { course, condition, settings, walker, seed: self.seed, results, placement })
     }
 }

@@ -16,7 +16,12 @@ const RESULT: &str = "result.json";
 #[derive(Debug, Clone, PartialEq)]
 pub enum Placement {
     /// After the participant's other trials, as one more repetition of its condition.
-    Next(ParticipantId),
+    Next {
+        /// Who walks.
+        participant: ParticipantId,
+        /// Whether it is practice, which has its own count.
+        practice: bool,
+    },
     /// As the next attempt at a trial that a study has planned.
     Planned(Slot),
 }
@@ -45,9 +50,13 @@ impl Results {
 
     /// The folder of one attempt.
     pub fn folder_of(&self, slot: &Slot) -> PathBuf {
-        let attempt =
-            if slot.attempt > 1 { format!("-attempt-{}", slot.attempt) } else { String::new() };
-        self.path.join(slot.participant.as_str()).join(format!("trial-{:02}{attempt}", slot.trial))
+        self.folder(slot.participant.as_str(), slot.trial, slot.attempt)
+    }
+
+    /// The folder of the attempt that a summary describes.
+    pub fn folder(&self, participant: &str, trial: u32, attempt: u32) -> PathBuf {
+        let attempt = if attempt > 1 { format!("-attempt-{attempt}") } else { String::new() };
+        self.path.join(participant).join(format!("trial-{trial:02}{attempt}"))
     }
 
     /// Holds off other programs until the file is dropped, or this one dies.
@@ -85,10 +94,21 @@ impl Results {
         };
         // Other folders may lie here too, and need not be readable.
         let attempts = subfolders(folder).unwrap_or_default().into_iter().filter(is_trial);
-        let paths = attempts.map(|attempt| attempt.join(RESULT)).filter(|path| path.exists());
-        let mut summaries = paths
-            .map(|path| Ok(read_record::<ResultFile>(&path)?.summary))
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut summaries = Vec::new();
+        for attempt in attempts.filter(|attempt| attempt.join(RESULT).exists()) {
+            let advice = |error: FileError| FileError {
+                problem: format!("{}; restore it, or move its folder away", error.problem),
+                ..error
+            };
+            let summary = read_record::<ResultFile>(&attempt.join(RESULT)).map_err(advice)?.summary;
+            // A copied or renamed folder would count a trial twice.
+            if is_same_folder(
+                &attempt,
+                &self.folder(&summary.participant, summary.trial, summary.attempt),
+            ) {
+                summaries.push(summary);
+            }
+        }
         summaries.sort_by_key(|row| (row.trial, row.attempt));
         Ok(summaries)
     }
@@ -104,11 +124,15 @@ impl Results {
         let before = self.summaries()?;
         let mut slot = match placement {
             Placement::Planned(slot) => slot.clone(),
-            Placement::Next(participant) => {
+            &Placement::Next { ref participant, practice } => {
                 let own = before.iter().filter(|row| row.participant == participant.as_str());
                 let trial = own.clone().map(|row| row.trial).max().unwrap_or(0) + 1;
                 let repetition = own
-                    .filter(|row| row.condition == condition && row.outcome.is_finished())
+                    .filter(|row| {
+                        row.condition == condition
+                            && row.practice == practice
+                            && row.outcome.is_finished()
+                    })
                     .count() as u32
                     + 1;
                 Slot {
@@ -116,14 +140,14 @@ impl Results {
                     trial,
                     attempt: 1,
                     repetition,
-                    practice: false,
+                    practice,
                     study_sha256: None,
                 }
             }
         };
         while self.folder_of(&slot).exists() {
             match placement {
-                Placement::Next(_) => slot.trial += 1,
+                Placement::Next { .. } => slot.trial += 1,
                 Placement::Planned(_) => slot.attempt += 1,
             }
         }
@@ -135,6 +159,8 @@ impl Results {
         let summary = Summary {
             participant: slot.participant.to_string(),
             trial: slot.trial,
+            condition_hash: short_hash(&manifest.condition),
+            scenario_hash: short_hash(&manifest.scenario),
             condition: manifest.condition.name,
             scenario: manifest.scenario.name,
             repetition: slot.repetition,
@@ -143,20 +169,26 @@ impl Results {
             simulated: manifest.simulated,
             ..Summary::default()
         };
-        self.store(&slot, &summary, &before)?;
+        self.store(&slot, &summary, Ok(before))?;
         Ok((slot, summary))
     }
 
     /// Replaces the summary that `begin` wrote.
-    pub fn end(&self, slot: &Slot, summary: &Summary) -> Result<(), FileError> {
+    pub fn update(&self, slot: &Slot, summary: &Summary) -> Result<(), FileError> {
         let _lock = self.lock()?;
-        self.store(slot, summary, &self.summaries()?)
+        self.store(slot, summary, self.summaries())
     }
 
-    fn store(&self, slot: &Slot, summary: &Summary, before: &[Summary]) -> Result<(), FileError> {
+    /// The trial's own result is safe before trouble with another's is reported.
+    fn store(
+        &self,
+        slot: &Slot,
+        summary: &Summary,
+        before: Result<Vec<Summary>, FileError>,
+    ) -> Result<(), FileError> {
         let file = ResultFile { version: ResultFile::VERSION, summary: summary.clone() };
         write_atomically(&self.folder_of(slot).join(RESULT), tidy_json(&file).as_bytes())?;
-        self.write_index(INDEX, &index_bytes(before), &index_bytes(&self.summaries()?))
+        self.write_index(INDEX, &index_bytes(&before?), &index_bytes(&self.summaries()?))
     }
 
     /// Replaces a table that is rebuilt from the folders, and should still hold `before`. If it
@@ -186,6 +218,15 @@ impl Results {
     }
 }
 
+/// Tells apart files that share a name. The letter keeps spreadsheets from taking it for a number.
+fn short_hash(file: &impl serde::Serialize) -> String {
+    let mut contents = serde_json::json!(file);
+    contents
+        .as_object_mut()
+        .map(|keys| ["$schema", "description"].map(|key| keys.shift_remove(key)));
+    format!("h{}", &crate::files::sha256_hex(contents.to_string().as_bytes())[..10])
+}
+
 fn index_bytes(summaries: &[Summary]) -> Vec<u8> {
     let as_text = |row: &Summary| Summary {
         participant: as_text_cell(&row.participant),
@@ -201,4 +242,12 @@ fn subfolders(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let paths = fs::read_dir(folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
     Ok(paths.at_path(folder)?.into_iter().filter(|path| path.is_dir()).collect())
+}
+
+/// Whether two paths, however spelt, lead to one folder.
+pub(crate) fn is_same_folder(first: &Path, second: &Path) -> bool {
+    first == second
+        || first
+            .canonicalize()
+            .is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
 }

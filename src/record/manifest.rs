@@ -75,6 +75,8 @@ pub struct Equipment {
     pub gpu: String,
     /// The headset and its runtime, if there was one.
     pub headset: Option<String>,
+    /// The device that played the sounds. Without one there were none.
+    pub audio: Option<String>,
     /// Whether the trial ran without a window, in simulated time.
     pub headless: bool,
     /// The networks, with their hashes and inference provider.

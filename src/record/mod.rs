@@ -8,6 +8,7 @@ mod recorder;
 mod recording;
 mod rows;
 
+pub(crate) use folder::is_same_folder;
 pub use folder::{Placement, Results};
 pub use manifest::{Equipment, Manifest, Settings, Slot, Walker};
 pub use metrics::{Deviation, Odometer, Timings, quantile};

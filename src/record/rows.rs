@@ -221,6 +221,10 @@ pub struct Summary {
     pub goal: Option<String>,
     /// Percepts that the flash limiter changed.
     pub flash_limited_frames: Option<u64>,
+    /// Differs between conditions that share a name but not their contents.
+    pub condition_hash: String,
+    /// The same for scenarios.
+    pub scenario_hash: String,
 }
 
 /// The contents of `result.json`.

@@ -160,7 +160,7 @@ pub struct Structure {
     /// The direction of its length.
     #[serde(default, skip_serializing_if = "is_default")]
     pub heading_deg: f64,
-    /// Lifts a wall or building off the ground, as for a beam or an arch.
+    /// Lifts a wall or building off the floor under its centre, as for a beam or an arch.
     #[serde(default, skip_serializing_if = "is_default")]
     pub elevation_m: f64,
     /// Its main colour.

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use geo::{Contains, Intersects, Point, Polygon};
+use geo::{Contains, Distance, Euclidean, Intersects, Point, Polygon};
 use glam::{Affine3A, DVec2, Vec3};
-use rstar::RTree;
 use rstar::primitives::GeomWithData;
+use rstar::{RTree, RTreeObject};
 
 use super::part::bounds_m;
+use super::validate::MAX_STEP_M;
 use super::{Part, Role, Scenario, StructureKind, shapes};
 use crate::frame::{Attitude, Class};
 use crate::seed;
@@ -52,12 +53,18 @@ impl Thing {
         Self { name, kind, world_from_thing, parts, footprints: Vec::new() }
     }
 
-    /// Finds what would block a body that stands on a floor at `floor_m`.
-    fn outlined(mut self, floor_m: f32) -> Self {
-        let band_m = [0.01, floor_m + BODY_HEIGHT_M as f32];
+    /// Finds what would block a body that stands on the highest floor beside it.
+    fn outlined(mut self, street: &Street) -> Self {
         let blocking = |part: &&Part| matches!(part.role, Role::Solid | Role::Overhead);
         for part in self.parts.iter().filter(blocking) {
-            let Some(outline) = part.footprint(self.world_from_thing, band_m) else { continue };
+            let slice = |floor_m: f64| {
+                part.footprint(self.world_from_thing, [0.01, (floor_m + BODY_HEIGHT_M) as f32])
+            };
+            let Some(outline) =
+                slice(MAX_STEP_M).and_then(|widest| slice(street.highest_floor_beside_m(&widest)))
+            else {
+                continue;
+            };
             let holds = |outer: &Polygon, inner: &Polygon| {
                 inner.exterior().coords().all(|corner| outer.intersects(corner))
             };
@@ -119,19 +126,24 @@ impl Street {
         for ((index, item), name) in (0..).zip(&scenario.structures).zip(&mut names) {
             let mut rng = seed::rng(scenario.seed, "structure", item.seed.unwrap_or(index));
             let parts = shapes::structure(item, &mut rng);
+            // A wall stands on the floor under its centre.
             // Floors of one height often overlap. A hair's lift makes the later one the visible one.
-            let lift_m = if item.kind.is_floor() { (index % 32) as f64 * 1e-4 } else { 0.0 };
+            let lift_m = if item.kind.is_floor() {
+                (index % 32) as f64 * 1e-4
+            } else {
+                floor_m(item.x_m, item.z_m).into()
+            };
             let base_m = glam::dvec3(item.x_m, item.elevation_m + lift_m, item.z_m).as_vec3();
             let thing =
                 Thing::new(name, Kind::Structure(item.kind), base_m, item.heading_deg, parts);
-            things.push(thing.outlined(floor_m(item.x_m, item.z_m)));
+            things.push(thing.outlined(self));
         }
         for ((index, item), name) in (0..).zip(&scenario.objects).zip(names) {
             let mut rng = seed::rng(scenario.seed, "object", item.seed.unwrap_or(index));
             let parts = shapes::object(item, &mut rng);
             let base_m = Vec3::new(item.x_m as f32, floor_m(item.x_m, item.z_m), item.z_m as f32);
             let thing = Thing::new(name, Kind::Object(item.class), base_m, item.heading_deg, parts);
-            things.push(thing.outlined(base_m.y));
+            things.push(thing.outlined(self));
         }
         let ground = shapes::ground(&scenario.ground);
         things.push(Thing::new("ground".into(), Kind::Ground, Vec3::ZERO, 0.0, ground));
@@ -151,6 +163,35 @@ impl Street {
         near.filter(|floor| floor.geom().contains(&point))
             .map(|floor| floor.data)
             .fold(0.0, f64::max)
+    }
+
+    fn highest_floor_beside_m(&self, outline: &Polygon) -> f64 {
+        let (min, max) = (outline.envelope().lower(), outline.envelope().upper());
+        let reach = Point::new(BODY_RADIUS_M, BODY_RADIUS_M);
+        let near = self
+            .raised_floors
+            .locate_in_envelope_intersecting(rstar::AABB::from_corners(min - reach, max + reach));
+        near.filter(|floor| Euclidean.distance(floor.geom(), outline) < BODY_RADIUS_M)
+            .map(|floor| floor.data)
+            .fold(0.0, f64::max)
+    }
+
+    /// Whether contact with both is one collision. Walls and buildings that touch, and have no name
+    /// of their own, are one frontage.
+    pub fn is_one_obstacle(&self, first: usize, second: usize) -> bool {
+        let is_frontage = |thing: usize| {
+            self.scenario.structures.get(thing).is_some_and(|item| item.name.is_none())
+        };
+        let touch = |outline: &Polygon| {
+            self.things[second]
+                .footprints
+                .iter()
+                .any(|other| Euclidean.distance(outline, other) < 0.02)
+        };
+        first == second
+            || (is_frontage(first)
+                && is_frontage(second)
+                && self.things[first].footprints.iter().any(touch))
     }
 
     /// Every footprint, with the index of its thing.

@@ -114,7 +114,7 @@ fn build(title: &str, headset_name: Option<String>) -> App {
         exit_condition: ExitCondition::OnPrimaryClosed,
         ..default()
     };
-    let filter = "wgpu=error,bevy_render=error,bevy_mod_openxr=error,bevy_egui=error,winit=error,bevy_winit=error,usvg=error".into();
+    let filter = "wgpu=error,bevy_render=error,bevy_mod_openxr=error,bevy_egui=error,winit=error,bevy_winit=error,usvg=error,bevy_audio=error".into();
     // Pipelined rendering would add a display frame to every latency.
     let plugins = DefaultPlugins
         .set(LogPlugin { level: Level::WARN, filter, ..default() })

@@ -18,6 +18,7 @@ pub fn run_headless(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Fini
     let equipment = Equipment {
         gpu: renderer.description(),
         headset: None,
+        audio: None,
         headless: true,
         networks: pipeline.networks(),
     };

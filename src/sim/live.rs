@@ -17,8 +17,10 @@ use crate::record::{Equipment, EventKind, FrameRow, Outcome, Settings, Walker};
 use crate::report::Map;
 use crate::trial::{Finished, Motion, NECK_M, Rig, Trial, TrialSpec, follow_route};
 
-/// From "get ready" to the start signal.
+/// From "get ready" to the start signal, or to the end of a pause.
 const COUNT_IN: Duration = Duration::from_secs(2);
+/// A display frame that takes longer counts as a pause, since the participant could see nothing.
+const FROZEN_S: f64 = 0.5;
 
 /// A trial is over. One that was stopped before its start signal has left nothing.
 #[derive(Message)]
@@ -33,6 +35,7 @@ pub(super) struct Bumped(pub Settings);
 pub struct LiveTrial {
     spec: TrialSpec,
     gpu: String,
+    audio: Option<String>,
     mesh: Arc<StreetMesh>,
     feed: Feed,
     ready_since: Option<Instant>,
@@ -108,6 +111,7 @@ impl LiveTrial {
         Ok(Self {
             spec,
             gpu,
+            audio: super::sound::device_name(),
             mesh,
             feed,
             ready_since: None,
@@ -153,7 +157,7 @@ impl LiveTrial {
         self.feed = Feed::new(renderer, self.mesh.clone(), &self.spec)?;
         if let Some(walk) = &mut self.walk {
             (walk.last_read_at, walk.unsubmitted) = (None, None);
-            walk.trial.change_condition(condition);
+            walk.trial.change_condition(condition)?;
         }
         Ok(())
     }
@@ -166,16 +170,16 @@ impl LiveTrial {
         showing: &mut Showing,
     ) -> anyhow::Result<Option<Outcome>> {
         let hindrance = self.hindrance(head);
+        let is_ready = self.count_in(hindrance, head, showing);
         let Some(walk) = &mut self.walk else {
-            self.count_in(hindrance, head, showing)?;
-            return Ok(None);
+            return if is_ready { self.start(head).map(|()| None) } else { Ok(None) };
         };
         walk.record_latency(submitted);
-        walk.pause_for(hindrance, head);
-        if let Some(reason) = hindrance {
-            self.show_card(("Paused", reason), showing);
+        if !is_ready {
+            walk.pause(hindrance.unwrap_or_default());
             return Ok(None);
         }
+        walk.resume(head);
         let outcome = walk.advance(controls, head);
         let (trial, settings) = (&walk.trial, &self.spec.settings);
         walk.unsubmitted = self.feed.step(trial.time_s(), trial.eye())?;
@@ -189,22 +193,27 @@ impl LiveTrial {
         Ok(outcome)
     }
 
+    /// Shows a card until nothing has hindered the trial for a while, and says whether that is so.
     fn count_in(
         &mut self,
         hindrance: Option<&'static str>,
-        head: &mut Head,
+        head: &Head,
         showing: &mut Showing,
-    ) -> anyhow::Result<()> {
+    ) -> bool {
+        self.ready_since = self.ready_since.or(Some(head.read_at)).filter(|_| hindrance.is_none());
+        if self.ready_since.is_some_and(|since| head.read_at - since >= COUNT_IN) {
+            return true;
+        }
         let keys = "W A S D walk. The arrow keys look around, or the mouse after a click.\nP pauses and Esc stops.";
         let advice = if head.headset.is_some() { "Look straight ahead." } else { keys };
-        self.show_card(
-            hindrance.map_or(("Get ready", advice), |reason| ("Waiting", reason)),
-            showing,
-        );
-        self.ready_since = self.ready_since.or(Some(head.read_at)).filter(|_| hindrance.is_none());
-        if self.ready_since.is_none_or(|since| head.read_at - since < COUNT_IN) {
-            return Ok(());
+        let card = hindrance.map_or(("Get ready", advice), |reason| ("Paused", reason));
+        if self.card.replace(card) != Some(card) {
+            *showing = Showing::card(card.0, card.1);
         }
+        false
+    }
+
+    fn start(&mut self, head: &mut Head) -> anyhow::Result<()> {
         if head.headset.is_none() {
             head.pose = Pose::default();
         }
@@ -214,6 +223,7 @@ impl LiveTrial {
         let equipment = Equipment {
             gpu: self.gpu.clone(),
             headset: head.headset.clone(),
+            audio: self.audio.clone(),
             headless: false,
             networks: self.feed.networks.clone(),
         };
@@ -225,12 +235,6 @@ impl LiveTrial {
         self.walk =
             Some(Walk { trial, rig, last_read_at: None, is_paused: false, unsubmitted: None });
         Ok(())
-    }
-
-    fn show_card(&mut self, card: (&'static str, &'static str), showing: &mut Showing) {
-        if self.card.replace(card) != Some(card) {
-            *showing = Showing::card(card.0, card.1);
-        }
     }
 
     fn finish(
@@ -259,17 +263,21 @@ impl Walk {
         }
     }
 
-    fn pause_for(&mut self, hindrance: Option<&str>, head: &Head) {
-        match (std::mem::replace(&mut self.is_paused, hindrance.is_some()), hindrance) {
-            (false, Some(reason)) => {
-                self.trial.log(EventKind::Pause, reason);
-                self.last_read_at = None;
-            }
-            (true, None) => {
-                self.trial.log(EventKind::Resume, "");
-                self.rig.resume(head.pose);
-            }
-            _ => {}
+    fn pause(&mut self, reason: &str) {
+        if !std::mem::replace(&mut self.is_paused, true) {
+            self.trial.log(EventKind::Pause, reason);
+            self.last_read_at = None;
+        }
+    }
+
+    fn resume(&mut self, head: &Head) {
+        let frozen_s = self.last_read_at.map_or(0.0, |last| (head.read_at - last).as_secs_f64());
+        if frozen_s > FROZEN_S {
+            self.pause(&format!("the display froze for {frozen_s:.1} s"));
+        }
+        if std::mem::take(&mut self.is_paused) {
+            self.trial.log(EventKind::Resume, "");
+            self.rig.resume(head.pose);
         }
     }
 

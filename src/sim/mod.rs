@@ -10,4 +10,4 @@ pub mod headset;
 pub mod live;
 pub mod render;
 pub mod replay;
-mod sound;
+pub mod sound;

@@ -1,10 +1,12 @@
 //! A ping from the goal's direction, and a thud for a collision.
 
 use std::f32::consts::TAU;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use bevy::audio::{AddAudioSource, ChannelCount, SampleRate, Source, Volume};
 use bevy::prelude::*;
+use cpal::traits::{DeviceTrait, HostTrait};
 
 use super::app::FrameSystems;
 use super::live::{Bumped, LiveTrial};
@@ -73,7 +75,20 @@ impl Decodable for Ping {
     }
 }
 
+/// The device that sounds go to, if there is one that works.
+pub fn device_name() -> Option<String> {
+    static NAME: LazyLock<Option<String>> = LazyLock::new(|| {
+        let device = cpal::default_host().default_output_device()?;
+        device.default_output_config().ok()?;
+        Some(device.description().ok()?.name().to_owned())
+    });
+    NAME.clone()
+}
+
 pub(super) fn plugin(app: &mut App) {
+    if device_name().is_none() {
+        eprintln!("warning: there is no sound device, so the goal's ping will be silent");
+    }
     app.add_audio_source::<Ping>().add_systems(Update, (ping, thud).in_set(FrameSystems::Signal));
 }
 

@@ -10,7 +10,7 @@ use super::{MAX_PARTICIPANTS, Protocol};
 use crate::files::{
     AtPath, FileError, Versioned, read_record, sha256_hex, tidy_json, write_atomically,
 };
-use crate::record::{ParticipantId, Results};
+use crate::record::{ParticipantId, Results, is_same_folder};
 
 const VISIT: &str = "visit.json";
 
@@ -68,11 +68,15 @@ pub(super) fn seal(results: &Results, materials: &Materials) -> Result<String, F
 
 /// Every participant's visit, by id.
 pub(super) fn visits(results: &Results) -> Result<Vec<VisitFile>, FileError> {
-    let paths = results.participant_folders()?.into_iter().map(|folder| folder.join(VISIT));
-    let mut visits = paths
-        .filter(|path| path.exists())
-        .map(|path| read_record(&path))
-        .collect::<Result<Vec<VisitFile>, _>>()?;
+    let mut visits = Vec::new();
+    for folder in
+        results.participant_folders()?.into_iter().filter(|folder| folder.join(VISIT).exists())
+    {
+        let visit: VisitFile = read_record(&folder.join(VISIT))?;
+        if is_same_folder(&folder, &results.path.join(visit.participant.as_str())) {
+            visits.push(visit);
+        }
+    }
     visits.sort_by(|a, b| a.participant.as_str().cmp(b.participant.as_str()));
     Ok(visits)
 }

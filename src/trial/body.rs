@@ -58,9 +58,14 @@ impl Body {
     /// with. The edge of the ground stops it too, but is no obstacle.
     pub fn step(&mut self, street: &Street, wanted_m: DVec2, duration_s: f64) -> Vec<usize> {
         let (min_m, max_m) = street.scenario.ground.corners_m(BODY_RADIUS_M);
-        let to_m = self.slide((self.position_m + wanted_m).clamp(min_m, max_m) - self.position_m);
+        let wanted_m = (self.position_m + wanted_m).clamp(min_m, max_m) - self.position_m;
+        let to_m = self.slide(wanted_m);
+        // A true slide gains ground. In a wide corner Rapier shuttles from side to side, which
+        // would count as walking.
+        let gains_ground =
+            (to_m - self.position_m).dot(wanted_m) > 0.5 * to_m.distance_squared(self.position_m);
         // An obstacle may turn the step outward, where obstacle and edge make a corner.
-        if to_m.distance(to_m.clamp(min_m, max_m)) < 1e-3 {
+        if gains_ground && to_m.distance(to_m.clamp(min_m, max_m)) < 1e-3 {
             self.position_m = to_m;
         }
         let climb_m = CLIMB_MPS * duration_s;
@@ -70,8 +75,13 @@ impl Body {
         let near = self.things_within(RADIUS_M + REARM_M);
         self.touched.retain(|thing| near.contains(thing));
         let mut hit = self.things_within(RADIUS_M - TOUCH_M);
-        hit.retain(|thing| !self.touched.contains(thing));
-        self.touched.extend(&hit);
+        hit.retain(|&thing| {
+            let is_new = !self.touched.iter().any(|&other| street.is_one_obstacle(thing, other));
+            if !self.touched.contains(&thing) {
+                self.touched.push(thing);
+            }
+            is_new
+        });
         hit
     }
 

@@ -253,11 +253,12 @@ impl Trial {
     }
 
     /// Notes a change of condition. The trial then belongs to none, and counts as practice.
-    pub fn change_condition(&mut self, condition: Condition) {
+    pub fn change_condition(&mut self, condition: Condition) -> Result<(), FileError> {
         self.log(EventKind::Condition, &condition.name);
         (self.summary.condition, self.summary.practice) = ("mixed".into(), true);
         self.timings.expect((self.time_s * condition.update_rate_hz) as u64);
         self.spec.condition = condition;
+        self.spec.results.update(&self.slot, &self.summary)
     }
 
     /// Finishes with an outcome and its cause, or else as interrupted by an error, which it returns.
@@ -298,7 +299,7 @@ impl Trial {
             problem: format!("{}; the trial is stopped, and listed as interrupted", error.problem),
             ..error
         })?;
-        self.spec.results.end(&self.slot, &summary)?;
+        self.spec.results.update(&self.slot, &summary)?;
         Ok(Finished { summary, folder: self.spec.results.folder_of(&self.slot), trail: self.trail })
     }
 }

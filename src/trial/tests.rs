@@ -17,7 +17,7 @@ fn start(course: Course, folder: &TempDir) -> Trial {
         walker: Walker::Route,
         seed: 0,
         results: Results::open(folder.path()).unwrap(),
-        placement: Placement::Next("P1".parse().unwrap()),
+        placement: Placement::Next { participant: "P1".parse().unwrap(), practice: false },
     };
     let eye = spec.first_eye();
     Trial::start(spec, Equipment::default(), eye).unwrap()
@@ -199,12 +199,52 @@ fn a_second_trial_overwrites_nothing_not_even_an_edited_index() {
     let index = folder.path().join("trials.csv");
     let edited = fs::read_to_string(&index).unwrap() + "my note\n";
     fs::write(&index, &edited).unwrap();
+    let copy = folder.path().join("P1 - Copy/trial-01");
+    fs::create_dir_all(&copy).unwrap();
+    fs::copy(folder.path().join("P1/trial-01/result.json"), copy.join("result.json")).unwrap();
     drop(start(course, &folder));
     assert_eq!(fs::read_to_string(folder.path().join("trials.backup-1.csv")).unwrap(), edited);
     let rows = fs::read_to_string(&index).unwrap();
+    assert_eq!(rows.lines().count(), 3, "a copied folder adds no row");
     assert!(
         rows.contains("\nP1,1,blind,square,1,completed,12.")
             && rows.contains("\nP1,2,blind,square,2,interrupted,,,"),
         "{rows}"
     );
+}
+
+#[test]
+fn pressing_into_a_corner_of_any_angle_is_not_walking() {
+    for angle_deg in [60.0, 90.0, 100.0, 120.0, 150.0, 170.0] {
+        let side = |sign: f64| {
+            let heading_deg = 180.0 + sign * angle_deg / 2.0;
+            let centre_m = dvec2(0.1, -3.0) + ground_direction(heading_deg);
+            json!({"kind": "wall", "x_m": centre_m.x, "z_m": centre_m.y, "width_m": 0.1, "length_m": 2.2, "heading_deg": heading_deg})
+        };
+        let (mut trial, _folder) = square(json!({"structures": [side(-1.0), side(1.0)]}));
+        walk(&mut trial, 0.0, 30.0);
+        let summary = trial.finish(Outcome::Aborted, "").unwrap().summary;
+        assert!(summary.path_length_m.unwrap() < 2.85, "{angle_deg}: {summary:?}");
+    }
+}
+
+#[test]
+fn sliding_along_a_frontage_is_one_collision_unless_its_parts_are_named() {
+    for (has_names, collisions) in [(false, 1), (true, 3)] {
+        let house = |x_m: i32| json!({"kind": "building", "name": has_names.then(|| x_m.to_string()), "x_m": x_m, "z_m": -2, "width_m": 4, "length_m": 2});
+        let (mut trial, _folder) = square(json!({"structures": [house(0), house(4), house(8)]}));
+        walk(&mut trial, 60.0, 10.0);
+        assert_eq!(trial.trail.collisions_m.len(), collisions);
+    }
+}
+
+#[test]
+fn a_beam_blocks_the_head_wherever_a_pavement_lifts_it() {
+    let beam = json!({"kind": "wall", "x_m": 6, "z_m": -3, "width_m": 16, "length_m": 1, "elevation_m": 1.9});
+    let pavement = json!({"kind": "pavement", "x_m": 0, "z_m": -3, "width_m": 4, "length_m": 20});
+    for (structures, collisions) in [(json!([beam]), 0), (json!([beam, pavement]), 1)] {
+        let (mut trial, _folder) = square(json!({"structures": structures}));
+        walk(&mut trial, 0.0, 5.0);
+        assert_eq!(trial.trail.collisions_m.len(), collisions);
+    }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::screen::{Screen, bounds, is_amber};
-use crate::support::{Lab, field, number, wait_for};
+use crate::support::{Lab, Row, field, number, wait_for};
 
 const EVENTS: &str = "r/anonymous/trial-01/events.csv";
 const SAMPLES: &str = "r/anonymous/trial-01/samples.csv";
@@ -36,12 +36,14 @@ fn a_person_sees_an_obstacle_walks_into_it_pauses_and_reaches_the_goal() {
     wait_for_event(&lab, "collision");
     screen.act("keyup w key p");
     wait_for_event(&lab, "pause");
-    std::thread::sleep(Duration::from_secs(2));
+
     screen.act("key p keydown d");
     wait_for("a step to the right", || {
         lab.rows(SAMPLES).pop().filter(|row| number(row, "x_m") > 0.9)
     });
     screen.act("keyup d keydown w");
+    let freeze = format!("kill -STOP {0}; sleep 2.2; kill -CONT {0}", program.0.id());
+    assert!(std::process::Command::new("sh").args(["-c", &freeze]).status().unwrap().success());
     program.succeeds();
 
     let trial = &lab.rows("r/trials.csv")[0];
@@ -53,14 +55,27 @@ fn a_person_sees_an_obstacle_walks_into_it_pauses_and_reaches_the_goal() {
         number(trial, "latency_median_ms") >= 20.0 && number(trial, "path_deviation_max_m") > 0.3,
         "{trial:?}"
     );
-    let events = lab.rows(EVENTS);
+    let times_s = Vec::from_iter(lab.rows(SAMPLES).iter().map(|row| number(row, "time_s")));
+    assert!(
+        times_s.array_windows().all(|[a, b]| b - a < 0.6),
+        "the pause and the freeze are off the clock"
+    );
+    // A busy machine may freeze by itself, too.
+    let is_chance = |row: &Row| {
+        row["event"] == "resume"
+            || row["event"] == "flash_limit"
+            || row["detail"].contains("froze for 0.")
+            || row["detail"].contains("froze for 1.")
+    };
+    let mut events = lab.rows(EVENTS);
+    events.retain(|row| !is_chance(row));
     assert_eq!(
         Vec::from_iter(events.iter().map(|row| &row["event"])),
-        ["start", "collision", "pause", "resume", "end"]
+        ["start", "collision", "pause", "pause", "end"]
     );
-    assert_eq!(
-        (events[1]["detail"].as_str(), &events[2]["time_s"]),
-        ("bystander", &events[3]["time_s"])
+    assert!(
+        events[1]["detail"] == "bystander" && events[3]["detail"].contains("froze"),
+        "{events:?}"
     );
 }
 

@@ -13,13 +13,19 @@ use crate::support::{Lab, PROGRAM, field, in_project, wait_for};
 const EYE_FIELD_DEG: f32 = 85.0;
 const EYE_SCREEN_MM: Vec2 = Vec2::new(65.0, 70.0);
 
-fn on_headset(lab: &Lab, arguments: &str) -> Command {
+pub fn in_monado(lab: &Lab) -> Command {
     let mut command = Command::new(in_project("scripts/simulated-headset"));
-    command.arg(PROGRAM).args(arguments.split(' ')).current_dir(lab.path("."));
+    command.current_dir(lab.path("."));
     command
         .env("HEADSET_SHARE", Path::new(PROGRAM).parent().unwrap())
         .env("OXR_NO_PRINTING", "1")
         .stdin(Stdio::null());
+    command
+}
+
+fn on_headset(lab: &Lab, arguments: &str) -> Command {
+    let mut command = in_monado(lab);
+    command.arg(PROGRAM).args(arguments.split(' '));
     command
 }
 

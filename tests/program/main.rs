@@ -6,6 +6,7 @@ mod headless;
 mod headset;
 mod peers;
 mod published_layouts;
+mod remote_headset;
 mod replay;
 mod screen;
 mod study;

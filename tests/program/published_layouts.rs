@@ -21,6 +21,11 @@ fn each_imports_and_is_walked_to_its_goal_with_the_network_seeing() {
         );
         let frames = lab.rows("r/simulated/trial-01/frames.csv");
         let lit = frames.iter().filter(|row| number(row, "active_share") > 0.0).count();
+        // The ball alone lights about ten electrodes.
+        assert!(
+            frames.iter().filter(|row| number(row, "active_share") > 0.06).count() > 5,
+            "no obstacle was shown"
+        );
         assert!(lit * 100 > frames.len() * 95, "{lit} of {} frames show something", frames.len());
     }
 }

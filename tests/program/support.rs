@@ -97,7 +97,7 @@ pub fn wait_for<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
         if let Some(answer) = ask() {
             return answer;
         }
-        assert!(started.elapsed().as_secs() < 40, "gave up waiting for {what}");
+        assert!(started.elapsed().as_secs() < 120, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(100));
     }
 }

@@ -63,6 +63,14 @@ pub(super) fn convert(entity: &Placed, note: &mut impl FnMut(String)) -> Convert
             note("is left out; the street has a sun".into());
             Converted::Nothing
         }
+        _ if entity.model.is_some() => convert(
+            &Placed {
+                kind: entity.model.clone().unwrap_or_default(),
+                model: None,
+                ..entity.clone()
+            },
+            note,
+        ),
         _ => {
             note("is of an unknown kind, and became a block of 1 m on the ground".into());
             block(
@@ -74,9 +82,10 @@ pub(super) fn convert(entity: &Placed, note: &mut impl FnMut(String)) -> Convert
     }
 }
 
-/// The heading of whatever has its own x axis where this entity has.
+/// The heading of whatever has its own x axis where this entity has, or its z axis if x is upright.
 fn heading_deg(entity: &Placed) -> f64 {
-    hundredths(heading_deg_of(-(entity.rotation * DVec3::X).xz().perp()))
+    let (across, back) = ((entity.rotation * DVec3::X).xz(), (entity.rotation * DVec3::Z).xz());
+    hundredths(heading_deg_of(if across.length() > 0.5 { -across.perp() } else { -back }))
 }
 
 fn object(
@@ -102,6 +111,8 @@ fn object(
             entity.scale
         ));
         ratio = DVec3::ONE;
+    } else if ratio.min_element() < 0.5 || ratio.max_element() > 2.0 {
+        note(format!("is scaled to {ratio:.2} times its usual size; check that this is meant"));
     }
     let size_m =
         (stand_in_m * ratio).map(|m| m.clamp(*OBJECT_SIZE_M.start(), *OBJECT_SIZE_M.end()));

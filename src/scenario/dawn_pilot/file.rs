@@ -80,8 +80,10 @@ impl Axes {
 /// An entity with its defaults filled in.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Placed {
-    /// Its name, or else its model's.
+    /// Its name.
     pub kind: String,
+    /// Its mesh's name, which tells the kind if the name has been edited.
+    pub model: Option<String>,
     pub position_m: DVec3,
     pub rotation: DQuat,
     /// Never negative: our shapes look the same in a mirror.
@@ -97,7 +99,8 @@ impl Entity {
             .map(|model| model.url.trim_start_matches('/').trim_end_matches(".glb"));
         let angles = self.rotation.unwrap_or_default().or(0.0).map(f64::to_radians);
         Placed {
-            kind: self.name.as_deref().or(model).unwrap_or_default().trim().to_owned(),
+            kind: self.name.as_deref().unwrap_or_default().trim().to_owned(),
+            model: model.map(str::to_owned),
             position_m: self.position.unwrap_or_default().or(0.0),
             rotation: DQuat::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z),
             scale: self.scale.unwrap_or_default().or(1.0).abs(),

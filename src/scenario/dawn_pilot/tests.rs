@@ -57,3 +57,18 @@ fn a_misspelt_position_is_an_error_and_not_the_origin() {
     let error = convert(r#"{"name": "Car", "Postion": {"x": 3}}"#).unwrap_err();
     assert!(error.problem.contains("did you mean `Position`"), "{error}");
 }
+
+#[test]
+fn a_box_on_its_side_keeps_its_size_and_a_renamed_car_is_a_car() {
+    let slab = r#"{"name": "Box", "Position": {"x": 20, "y": 1}, "Rotation": {"y": 30, "z": 90},
+        "Scale": {"x": 2, "y": 6, "z": 0.3}}"#;
+    let scenario = convert(&format!(r#"{slab}, {{"name": "Car 2", "Model": {{"url": "/car"}}}}"#))
+        .unwrap()
+        .scenario;
+    let wall = &scenario.structures[0];
+    assert_eq!(
+        (wall.width_m, wall.length_m, wall.height_m, wall.heading_deg),
+        (6.0, 0.3, Some(2.0), -30.0)
+    );
+    assert_eq!(scenario.objects[0].class, Class::Car);
+}

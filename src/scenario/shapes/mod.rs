@@ -32,7 +32,8 @@ pub(super) fn object(object: &Object, rng: &mut Rng) -> Vec<Part> {
     };
     let (min_m, max_m) = bounds_m(&parts);
     let natural_m = (max_m - min_m).with_y(max_m.y).to_array();
-    let wanted_m = [object.width_m, object.height_m, object.length_m];
+    let diameter_m = object.width_m.or(object.length_m).filter(|_| object.class == Class::Pole);
+    let wanted_m = [object.width_m.or(diameter_m), object.height_m, object.length_m.or(diameter_m)];
     let scale = [0, 1, 2].map(|axis| wanted_m[axis].map_or(1.0, |m| m as f32 / natural_m[axis]));
     parts.into_iter().map(|part| part.moved(Affine3A::from_scale(scale.into()))).collect()
 }

@@ -66,6 +66,9 @@ fn heading(ui: &mut Ui, session: &Session, head: &Head) {
     ui.label(format!("{}, into {}", visit.protocol.study().name, visit.results.path.display()));
     ui.label(head.headset.as_deref().unwrap_or("On the desktop"));
     head.hindrance.inspect(|reason| drop(ui.colored_label(WARNING, *reason)));
+    if visit.protocol.study().settings.goal_sound && crate::sim::sound::device_name().is_none() {
+        ui.colored_label(WARNING, "There is no sound device: the goal's ping is silent");
+    }
     ui.add(egui::ProgressBar::new(visit.progress()).show_percentage());
     ui.separator();
 }
