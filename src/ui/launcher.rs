@@ -59,6 +59,8 @@ fn show(mut contexts: EguiContexts, mut launcher: ResMut<Launcher>) -> Result {
         .filter(|line| *line != Err(TryRecvError::Empty))
     {
         match line {
+            // The system's libraries chatter, and the task then says the same more plainly.
+            Ok(line) if line.starts_with("ALSA lib") || line.contains("OpenXR-Loader") => {}
             Ok(line) => launcher.output += &(line + "\n"),
             Err(_) => launcher.running = None,
         }

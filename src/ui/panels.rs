@@ -34,13 +34,18 @@ pub fn view(ui: &Ui, monitor: &mut Monitor) {
     ));
 }
 
-fn upload(ui: &Ui, picture: &RgbaImage) -> TextureHandle {
+/// Reuses `old` if it can, since a new texture reaches the screen a frame late.
+fn upload(ui: &Ui, picture: &RgbaImage, old: Option<TextureHandle>) -> TextureHandle {
     let size = [picture.width() as usize, picture.height() as usize];
-    ui.ctx().load_texture(
-        "",
-        egui::ColorImage::from_rgba_premultiplied(size, picture),
-        egui::TextureOptions::LINEAR,
-    )
+    let (image, options) =
+        (egui::ColorImage::from_rgba_premultiplied(size, picture), egui::TextureOptions::LINEAR);
+    match old.filter(|old| old.size() == size) {
+        Some(mut texture) => {
+            texture.set_partial([0, 0], image, options);
+            texture
+        }
+        None => ui.ctx().load_texture("", image, options),
+    }
 }
 
 /// A picture of each pipeline stage.
@@ -59,9 +64,11 @@ impl StagesPanel {
                     .of
                     .is_none_or(|of| (of.time_s - stages.frame.stamp.time_s).abs() > every_s) =>
             {
+                let mut old =
+                    std::mem::take(&mut self.pictures).into_iter().map(|(_, texture)| texture);
                 self.pictures = stage_pictures(stages)
                     .iter()
-                    .map(|(name, picture)| (*name, upload(ui, picture)))
+                    .map(|(name, picture)| (*name, upload(ui, picture, old.next())))
                     .collect();
                 self.of = Some(stages.frame.stamp);
             }
@@ -90,7 +97,7 @@ impl MapPanel {
         self.0.take_if(|(drawn, ..)| !Arc::ptr_eq(drawn, course));
         let (_, map, texture) = self.0.get_or_insert_with(|| {
             let map = Map::new(course, 700.0);
-            let texture = upload(ui, &map.picture());
+            let texture = upload(ui, &map.picture(), None);
             (course.clone(), map, texture)
         });
         let area = ui.add(egui::Image::new(&*texture).shrink_to_fit()).rect;

@@ -54,7 +54,7 @@ pub(super) fn show(
         shown.stages.show(ui, live.as_ref().and_then(|live| live.stages()), STAGES_EVERY_S);
     });
     panels::view(&ui, &mut monitor);
-    // A participant's keys must work during a walk, whatever has the focus here.
+    // Keys pressed in the participant's own window walk, even while a note is half typed.
     typing.0 = context.egui_wants_keyboard_input() && context.input(|input| input.focused);
     Ok(())
 }
