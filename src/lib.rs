@@ -6,6 +6,7 @@
 
 #[cfg(feature = "sim")]
 pub mod cli;
+pub mod editor;
 pub mod files;
 pub mod frame;
 pub mod inference;

@@ -23,6 +23,11 @@ struct Light {
 @group(1) @binding(1) var shadow_map: texture_depth_2d;
 @group(1) @binding(2) var shadow_sampler: sampler_comparison;
 
+// x is 1 if the texture's transparent parts are holes.
+@group(2) @binding(0) var<uniform> skin: vec4<f32>;
+@group(2) @binding(1) var skin_texture: texture_2d<f32>;
+@group(2) @binding(2) var skin_sampler: sampler;
+
 // The numbers of `Finish`.
 const PAVING = 1u;
 const ROUGH = 2u;
@@ -35,6 +40,7 @@ struct Corner {
     @location(1) normal: vec4<f32>,
     // sRGB, then the finish in the low four bits and the label's flags in the high four.
     @location(2) paint: vec4<u32>,
+    @location(6) uv: vec2<f32>,
     // The rows of `world_from_thing`.
     @location(3) row_x: vec4<f32>,
     @location(4) row_y: vec4<f32>,
@@ -57,8 +63,7 @@ struct Surface {
     @location(3) @interpolate(flat) lit: vec3<f32>,
 }
 
-@vertex
-fn surface_vertex(corner: Corner) -> Surface {
+fn to_surface(corner: Corner) -> Surface {
     let world_m = to_world(corner, vec4(corner.position_m, 1.0));
     let normal = to_world(corner, vec4(corner.normal.xyz, 0.0));
     let is_level = abs(normal.y) > 0.7;
@@ -79,6 +84,19 @@ fn surface_vertex(corner: Corner) -> Surface {
         light.to_sun.w * max(dot(normal, light.to_sun.xyz), 0.0),
         f32(is_level),
     );
+    return out;
+}
+
+@vertex
+fn surface_vertex(corner: Corner) -> Surface {
+    return to_surface(corner);
+}
+
+// A textured face has no pattern, so its texture coordinates take that place.
+@vertex
+fn textured_vertex(corner: Corner) -> Surface {
+    var out = to_surface(corner);
+    out.pattern_m = vec3(corner.uv, out.pattern_m.z);
     return out;
 }
 
@@ -114,18 +132,31 @@ fn haze() -> vec3<f32> {
     return mix(light.sky.rgb, vec3(0.9) * min(light.sky.w + 0.4, 1.0), 0.65);
 }
 
-@fragment
-fn surface_fragment(surface: Surface) -> @location(0) vec4<f32> {
+fn shade(surface: Surface, detail: vec3<f32>) -> vec4<f32> {
     let finish = u32(surface.colour.w);
     let uvz = surface.shadow_uvz;
     let in_map = all(abs(uvz.xy - 0.5) < vec2(0.5));
     let sunlit = select(1.0, textureSampleCompareLevel(shadow_map, shadow_sampler, uvz.xy, uvz.z), in_map);
     let lit = surface.lit.x * vec3(0.94, 0.98, 1.08) + surface.lit.y * sunlit * vec3(1.06, 1.0, 0.88);
-    var colour = surface.colour.rgb * pattern(surface, finish) * lit;
+    var colour = surface.colour.rgb * detail * lit;
     colour = select(colour, mix(colour, light.sky.rgb * lit, 0.15), finish == GLASS);
     colour = select(colour, surface.colour.rgb, finish == GLOWING);
     let far = max(surface.pattern_m.z - 15.0, 0.0);
     return vec4(mix(colour, haze(), far / (far + 400.0)), 1.0);
+}
+
+@fragment
+fn surface_fragment(surface: Surface) -> @location(0) vec4<f32> {
+    return shade(surface, vec3(pattern(surface, u32(surface.colour.w))));
+}
+
+@fragment
+fn textured_fragment(surface: Surface) -> @location(0) vec4<f32> {
+    let texel = textureSample(skin_texture, skin_sampler, surface.pattern_m.xy);
+    if skin.x > 0.0 && texel.a < 0.5 {
+        discard;
+    }
+    return shade(surface, texel.rgb);
 }
 
 struct Sky {

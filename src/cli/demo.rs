@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::walk::TrialOptions;
-use crate::pipeline::{self, Condition, PUBLISHED};
+use crate::pipeline::{Condition, PUBLISHED};
 use crate::scenario::Course;
 use crate::sim::app::{Display, has_display};
 use crate::sim::headless::run_headless;
@@ -39,14 +39,7 @@ impl Demo {
             }
         } else {
             (spec.settings.bump_sound, spec.settings.bump_pulse) = (true, true);
-            let others =
-                pipeline::BUNDLED.names().into_iter().filter(|name| !PUBLISHED.contains(name));
-            let conditions = PUBLISHED
-                .into_iter()
-                .chain(others)
-                .map(Condition::load)
-                .collect::<Result<_, _>>()?;
-            ui::demo::run(spec, conditions, Display::find(self.options.xr)?)?;
+            ui::demo::run(spec, Condition::with_bundled([])?, Display::find(self.options.xr)?)?;
         }
         if index.exists() {
             eprintln!(

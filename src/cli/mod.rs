@@ -6,6 +6,7 @@ mod dataset;
 mod demo;
 mod detect;
 mod doctor;
+mod edit;
 mod generate;
 mod import;
 mod output;
@@ -35,6 +36,7 @@ enum Command {
     Study(study::Study),
     Replay(replay::Replay),
     Doctor(doctor::Doctor),
+    Edit(edit::Edit),
     Check(check::Check),
     Import(import::Import),
     Generate(generate::Generate),
@@ -67,6 +69,7 @@ impl Command {
             Self::Demo(command) => command.run(),
             Self::Walk(command) => command.run(),
             Self::Bench(command) => command.run(),
+            Self::Edit(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Import(command) => command.run(),
             Self::Generate(command) => command.run(),

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::output::progress;
 use crate::files::FileError;
-use crate::pipeline::{self, Condition};
+use crate::pipeline::Condition;
 use crate::sim::app::{Display, has_display};
 use crate::sim::replay::{Walked, write_video};
 use crate::ui;
@@ -33,14 +33,11 @@ impl Replay {
                 has_display(),
                 "there is no display to play it on; write a video with --out walk.mp4"
             );
-            let mut conditions = vec![condition];
-            for other in [Ok(own)]
-                .into_iter()
-                .chain(pipeline::BUNDLED.names().into_iter().map(Condition::load))
-            {
-                conditions.extend(Some(other?).filter(|other| !conditions.contains(other)));
-            }
-            return ui::replay::run(walked, conditions, Display::find(false)?);
+            return ui::replay::run(
+                walked,
+                Condition::with_bundled([condition, own])?,
+                Display::find(false)?,
+            );
         };
         if !VIDEO_EXTENSIONS
             .iter()

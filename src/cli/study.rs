@@ -62,7 +62,11 @@ impl Study {
                     .try_for_each(|condition| Pipeline::new(condition).map(drop))?;
                 let display = crate::sim::app::Display::find(xr)?;
                 ui::visit::run(
-                    Visit::open(protocol, &out, &Enrolment { participant, replaces })?,
+                    Visit::open(
+                        protocol,
+                        &out,
+                        &Enrolment { participant, replaces, has_headset: xr },
+                    )?,
                     display,
                 )
             }

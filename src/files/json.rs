@@ -50,6 +50,17 @@ impl Source {
         Ok(value)
     }
 
+    /// Whether the JSON has comments.
+    pub fn has_comments(&self) -> bool {
+        let mut stripped = self.text.clone();
+        json_strip_comments::strip(&mut stripped).is_err()
+            || self
+                .text
+                .bytes()
+                .zip(stripped.bytes())
+                .any(|(typed, kept)| typed != kept && b"/#".contains(&typed))
+    }
+
     /// Whether the text is a JSON object with this key, which tells the kinds of file apart.
     pub fn has_key(&self, key: &str) -> bool {
         self.json::<HashMap<String, IgnoredAny>>().is_ok_and(|keys| keys.contains_key(key))

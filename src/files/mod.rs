@@ -62,14 +62,7 @@ impl Source {
     }
 
     fn read_up_to(path: &Path, max_bytes: u64) -> Result<Self, FileError> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
-            .at_path(path)?;
-        if bytes.len() as u64 > max_bytes {
-            let limit_mb = max_bytes >> 20;
-            return Err(FileError::at(path, format!("is larger than the limit of {limit_mb} MB")));
-        }
+        let bytes = read_bytes(path, max_bytes)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if malformed {
             return Err(FileError::at(path, "is not UTF-8 text; save it again as UTF-8"));
@@ -81,6 +74,30 @@ impl Source {
     pub fn error(&self, problem: impl ToString) -> FileError {
         FileError::at(&self.origin, problem)
     }
+}
+
+/// Reads a file, unless it is larger than `max_bytes`.
+pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
+        .at_path(path)?;
+    if bytes.len() as u64 > max_bytes {
+        return Err(FileError::at(
+            path,
+            format!("is larger than the limit of {} MB", max_bytes >> 20),
+        ));
+    }
+    Ok(bytes)
+}
+
+/// Copies a file that is about to be replaced to `name.backup-N.ext`, and returns that path.
+pub fn keep_copy(path: &Path) -> Result<std::path::PathBuf, FileError> {
+    let extension = path.extension().unwrap_or_default().display();
+    let mut names = (1..).map(|number| path.with_extension(format!("backup-{number}.{extension}")));
+    let copy = names.find(|name| !name.exists()).expect("the names have no end");
+    fs::copy(path, &copy).at_path(&copy)?;
+    Ok(copy)
 }
 
 /// Writes a file so that a crash leaves either the old contents or the new, never a part.

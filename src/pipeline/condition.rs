@@ -105,6 +105,19 @@ impl Condition {
         Self::checked(&BUNDLED.resolve(file_or_name.as_ref())?)
     }
 
+    /// These conditions, and then every bundled one that is not among them.
+    pub fn with_bundled(first: impl IntoIterator<Item = Self>) -> Result<Vec<Self>, FileError> {
+        let mut conditions = Vec::new();
+        for condition in first
+            .into_iter()
+            .map(Ok)
+            .chain(PUBLISHED.into_iter().chain(BUNDLED.names()).map(Self::load))
+        {
+            conditions.extend(Some(condition?).filter(|condition| !conditions.contains(condition)));
+        }
+        Ok(conditions)
+    }
+
     /// Parses and checks a condition.
     pub fn checked(source: &Source) -> Result<Self, FileError> {
         let condition = Self::parse(source)?;

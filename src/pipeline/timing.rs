@@ -50,12 +50,21 @@ impl DelayLine {
         self.waiting.push_back(stages);
     }
 
+    /// Whether a percept would have been due at `time_s`, had it been finished.
+    pub fn was_due(&self, stamp: Stamp, time_s: f64) -> bool {
+        time_s > stamp.time_s && is_over(stamp, self.delay_s, time_s)
+    }
+
     /// The newest percept whose time has come. Older ones are dropped.
     pub fn due(&mut self, time_s: f64) -> Option<Stages> {
-        let is_due =
-            |stages: &mut Stages| stages.percept.stamp.time_s + self.delay_s <= time_s + SLACK_S;
+        let delay_s = self.delay_s;
+        let is_due = |stages: &mut Stages| is_over(stages.percept.stamp, delay_s, time_s);
         std::iter::from_fn(|| self.waiting.pop_front_if(is_due)).last()
     }
+}
+
+fn is_over(stamp: Stamp, delay_s: f64, time_s: f64) -> bool {
+    stamp.time_s + delay_s <= time_s + SLACK_S
 }
 
 #[cfg(test)]

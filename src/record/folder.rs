@@ -70,6 +70,13 @@ impl Results {
         self.path.join("study.json")
     }
 
+    /// Where the model file with this hash is kept, so that trials can be replayed without the original.
+    pub fn model_path(&self, sha256: &str) -> PathBuf {
+        self.path
+            .join("_models")
+            .join(sha256.replace(|letter: char| !letter.is_ascii_hexdigit(), ""))
+    }
+
     /// The folders that may be participants'.
     pub fn participant_folders(&self) -> Result<Vec<PathBuf>, FileError> {
         subfolders(&self.path)
@@ -159,14 +166,16 @@ impl Results {
         let summary = Summary {
             participant: slot.participant.to_string(),
             trial: slot.trial,
-            condition_hash: short_hash(&manifest.condition),
-            scenario_hash: short_hash(&manifest.scenario),
+            condition_hash: short_hash(&manifest.condition, &Default::default()),
+            scenario_hash: short_hash(&manifest.scenario, &manifest.model_files),
             condition: manifest.condition.name,
             scenario: manifest.scenario.name,
             repetition: slot.repetition,
             attempt: slot.attempt,
             practice: slot.practice,
             simulated: manifest.simulated,
+            headset: manifest.equipment.headset.is_some(),
+            started_utc: manifest.started_utc,
             ..Summary::default()
         };
         self.store(&slot, &summary, Ok(before))?;
@@ -203,10 +212,7 @@ impl Results {
         match fs::read(&path) {
             Ok(old) if old == after => return Ok(()),
             Ok(old) if old != before => {
-                let mut names =
-                    (1..).map(|number| path.with_extension(format!("backup-{number}.csv")));
-                let backup = names.find(|path| !path.exists()).expect("the names have no end");
-                fs::rename(&path, &backup).at_path(&path)?;
+                let backup = crate::files::keep_copy(&path)?;
                 eprintln!(
                     "{name} differed from the folders beside it, so it is kept as {}",
                     backup.display()
@@ -219,12 +225,15 @@ impl Results {
 }
 
 /// Tells apart files that share a name. The letter keeps spreadsheets from taking it for a number.
-fn short_hash(file: &impl serde::Serialize) -> String {
+fn short_hash(
+    file: &impl serde::Serialize,
+    parts: &std::collections::BTreeMap<String, String>,
+) -> String {
     let mut contents = serde_json::json!(file);
     contents
         .as_object_mut()
         .map(|keys| ["$schema", "description"].map(|key| keys.shift_remove(key)));
-    format!("h{}", &crate::files::sha256_hex(contents.to_string().as_bytes())[..10])
+    format!("h{}", &crate::files::sha256_hex(format!("{contents}{parts:?}").as_bytes())[..10])
 }
 
 fn index_bytes(summaries: &[Summary]) -> Vec<u8> {

@@ -35,6 +35,8 @@ pub struct Manifest {
     pub condition: Condition,
     /// The scenario.
     pub scenario: Scenario,
+    /// The hash of each file of the scenario's models. The folder of results keeps them by hash.
+    pub model_files: std::collections::BTreeMap<String, String>,
 }
 
 impl Versioned for Manifest {

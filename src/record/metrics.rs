@@ -59,6 +59,10 @@ pub struct Timings {
     pub latencies_ms: Vec<f64>,
     /// Frame numbers that were skipped.
     pub dropped_frames: u64,
+    /// Percepts that were not ready when the display delay was over.
+    pub late_frames: u64,
+    /// When the last of those was captured.
+    pub last_late_s: Option<f64>,
     /// Percepts that the flash limiter changed.
     pub flash_limited_frames: u64,
     /// When the last of those was captured.
@@ -74,6 +78,8 @@ impl Timings {
         self.last_drop_s = (row.frame > self.next_frame).then_some(row.time_s).or(self.last_drop_s);
         self.flash_limited_frames += u64::from(row.flash_limited);
         self.last_limited_s = row.flash_limited.then_some(row.time_s).or(self.last_limited_s);
+        self.late_frames += u64::from(row.late);
+        self.last_late_s = row.late.then_some(row.time_s).or(self.last_late_s);
         self.next_frame = row.frame + 1;
         self.latencies_ms.push(row.latency_ms);
     }

@@ -126,6 +126,8 @@ pub struct FrameRow {
     pub display_frames: u64,
     /// Whether the flash limiter changed it.
     pub flash_limited: bool,
+    /// Whether it missed the display frame at which the display delay was over.
+    pub late: bool,
 }
 
 impl FrameRow {
@@ -140,6 +142,7 @@ impl FrameRow {
             active_share: active_share.map(|share| rounded(share, 4)),
             display_frames: tick - stamp.tick,
             flash_limited: is_flash_limited,
+            late: false,
         }
     }
 }
@@ -225,6 +228,12 @@ pub struct Summary {
     pub condition_hash: String,
     /// The same for scenarios.
     pub scenario_hash: String,
+    /// Percepts that were not ready when the display delay was over.
+    pub late_frames: Option<u64>,
+    /// Whether it was walked in a headset.
+    pub headset: bool,
+    /// The moment of the start signal.
+    pub started_utc: jiff::Timestamp,
 }
 
 /// The contents of `result.json`.

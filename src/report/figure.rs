@@ -77,5 +77,10 @@ pub fn caption(line: &str, size_px: UVec2) -> RgbaImage {
 pub fn first_missing_glyph(content: &str) -> Option<char> {
     let face =
         ttf_parser::Face::parse(epaint_default_fonts::UBUNTU_LIGHT, 0).expect("it is a font");
-    content.chars().find(|&letter| !letter.is_whitespace() && face.glyph_index(letter).is_none())
+    // An accent that is typed apart is joined to its letter when it is drawn.
+    content.chars().find(|&letter| {
+        !letter.is_whitespace()
+            && !('\u{300}'..='\u{32f}').contains(&letter)
+            && face.glyph_index(letter).is_none()
+    })
 }

@@ -1,7 +1,11 @@
 //! Streets: the file format, the solids built from it, the shortest routes, and ways to get one.
 
 pub mod dawn_pilot;
+mod difficulty;
 mod generate;
+mod item;
+pub mod limits;
+mod model;
 mod part;
 mod route;
 mod schema;
@@ -12,8 +16,11 @@ mod variety;
 
 use std::path::Path;
 
+pub use difficulty::{Difficulty, NEAR_ROUTE_M};
 pub use generate::{Layout, generate};
-pub use part::{Finish, Part, Role};
+pub use item::{Item, Problem};
+pub use model::{ModelFile, Models};
+pub use part::{Finish, Part, Role, Skin, Texture};
 pub use route::{Course, CourseError, Route};
 pub use schema::{
     Colour, Goal, Ground, Lighting, Object, Scenario, Start, Structure, StructureKind,
@@ -38,6 +45,11 @@ impl Course {
         if source.has_key("entities") {
             return Err(source.error("is a Dawn Pilot file; convert it with `phosnav import`"));
         }
-        Self::new(Scenario::parse(source)?).map_err(|error| source.error(error))
+        let scenario = Scenario::parse(source)?;
+        let folder = Path::new(&source.origin).parent().unwrap_or(Path::new(""));
+        let street =
+            Models::load(&scenario, folder).and_then(|models| Street::build(scenario, models));
+        Self::through(street.map_err(|problem| source.error(problem))?)
+            .map_err(|error| source.error(error))
     }
 }

@@ -37,7 +37,7 @@ pub enum Finish {
     Glowing = 5,
 }
 
-/// A convex solid or flat panel, in the space of the thing that it belongs to.
+/// A convex solid, a flat panel or a piece of a model, in the space of the thing that it belongs to.
 #[derive(Debug, Clone)]
 pub struct Part {
     /// Its corners.
@@ -50,6 +50,30 @@ pub struct Part {
     pub finish: Finish,
     /// What it does.
     pub role: Role,
+    /// The surface of a part of a model. Such a part need not be convex.
+    pub skin: Option<std::sync::Arc<Skin>>,
+}
+
+/// How a model's file colours a part. All of it multiplies the part's own colour.
+#[derive(Debug)]
+pub struct Skin {
+    /// Each corner's place in the texture, if there is one.
+    pub uvs: Vec<Vec2>,
+    /// Each corner's colour, if the file has them.
+    pub tints: Vec<Colour>,
+    /// The base colour's texture.
+    pub texture: Option<std::sync::Arc<Texture>>,
+    /// Whether the part has holes where its texture is mostly transparent.
+    pub is_cut_out: bool,
+}
+
+/// A picture on a model.
+#[derive(Debug)]
+pub struct Texture {
+    /// The picture, and then each half of the size before.
+    pub levels: Vec<image::RgbaImage>,
+    /// What lies past its edges, across and down.
+    pub wraps: [gltf::texture::WrappingMode; 2],
 }
 
 impl Part {
@@ -76,7 +100,7 @@ impl Part {
             }
             normal.length_squared() > 1e-14
         });
-        Self { vertices_m, triangles, colour, finish: Finish::Plain, role: Role::Solid }
+        Self { vertices_m, triangles, colour, finish: Finish::Plain, role: Role::Solid, skin: None }
     }
 
     /// A box between two opposite corners.
@@ -126,7 +150,7 @@ impl Part {
             false => vec![[0, 2, 1], [0, 3, 2]],
         };
         let vertices_m = corners_m.to_vec();
-        Self { vertices_m, triangles, colour, finish: Finish::Plain, role: Role::Trim }
+        Self { vertices_m, triangles, colour, finish: Finish::Plain, role: Role::Trim, skin: None }
     }
 
     /// A level piece of floor between two opposite corners (x, z).

@@ -181,6 +181,9 @@ pub struct Object {
     /// The name that results use. Without one it is numbered: "car 3".
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
+    /// A glTF file to use in place of the built-in shape, by its path from this file's folder.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub model: Option<String>,
     /// East of the origin.
     pub x_m: f64,
     /// South of the origin.
@@ -354,6 +357,7 @@ impl Object {
         Self {
             class,
             name: None,
+            model: None,
             x_m: position_m.x,
             z_m: position_m.y,
             heading_deg,

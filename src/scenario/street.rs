@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use geo::{Contains, Distance, Euclidean, Intersects, Point, Polygon};
 use glam::{Affine3A, DVec2, Vec3};
+use rapier3d::parry::query::{Ray, RayCast};
+use rapier3d::parry::shape::Triangle;
 use rstar::primitives::GeomWithData;
 use rstar::{RTree, RTreeObject};
 
+use super::limits::{MAX_MODEL_M, MAX_STEP_M};
 use super::part::bounds_m;
-use super::validate::MAX_STEP_M;
-use super::{Part, Role, Scenario, StructureKind, shapes};
+use super::{Models, Part, Role, Scenario, StructureKind, model, shapes};
 use crate::frame::{Attitude, Class};
 use crate::seed;
 
@@ -44,17 +46,32 @@ pub struct Thing {
     pub parts: Vec<Part>,
     /// Convex outlines (x, z) of what blocks the body. Routes and colliders both use these.
     pub footprints: Vec<Polygon>,
+    /// The opposite corners of the box around its parts, in its own space.
+    pub bounds_m: (Vec3, Vec3),
 }
 
 impl Thing {
     fn new(name: String, kind: Kind, base_m: Vec3, heading_deg: f64, parts: Vec<Part>) -> Self {
         let rotation = Attitude::level(heading_deg as f32).rotation();
         let world_from_thing = Affine3A::from_rotation_translation(rotation, base_m);
-        Self { name, kind, world_from_thing, parts, footprints: Vec::new() }
+        Self {
+            name,
+            kind,
+            world_from_thing,
+            bounds_m: bounds_m(&parts),
+            parts,
+            footprints: Vec::new(),
+        }
     }
 
     /// Finds what would block a body that stands on the highest floor beside it.
     fn outlined(mut self, street: &Street) -> Self {
+        if self.parts.iter().any(|part| part.skin.is_some() && part.role == Role::Solid) {
+            // A model often stands on a plate of its own, which is stepped onto.
+            let band_m = [(MAX_STEP_M as f32).min(self.bounds_m.1.y / 2.0), BODY_HEIGHT_M as f32];
+            self.footprints = model::outlines(&self.parts, self.world_from_thing, band_m);
+            return self;
+        }
         let blocking = |part: &&Part| matches!(part.role, Role::Solid | Role::Overhead);
         for part in self.parts.iter().filter(blocking) {
             let slice = |floor_m: f64| {
@@ -78,8 +95,31 @@ impl Thing {
 
     /// The centre and radius of a sphere, in the world, that holds all of it.
     pub fn bounding_sphere_m(&self) -> (Vec3, f32) {
-        let (min, max) = bounds_m(&self.parts);
+        let (min, max) = self.bounds_m;
         (self.world_from_thing.transform_point3(min.midpoint(max)), min.distance(max) / 2.0)
+    }
+
+    /// How far along a ray it is first hit, if at all.
+    pub fn hit_m(&self, origin_m: Vec3, direction: Vec3) -> Option<f32> {
+        let (centre_m, radius_m) = self.bounding_sphere_m();
+        if (centre_m - origin_m).reject_from(direction).length() > radius_m {
+            return None;
+        }
+        let thing_from_world = self.world_from_thing.inverse();
+        let ray = Ray::new(
+            thing_from_world.transform_point3(origin_m),
+            thing_from_world.transform_vector3(direction),
+        );
+        let corners = self.parts.iter().flat_map(|part| {
+            part.triangles
+                .iter()
+                .map(|triangle| triangle.map(|index| part.vertices_m[index as usize]))
+        });
+        // Faces that point away are not drawn, so a view from inside a building sees through it.
+        let facing = corners.filter(|[a, b, c]| (b - a).cross(c - a).dot(ray.dir) < 0.0);
+        facing
+            .filter_map(|[a, b, c]| Triangle::new(a, b, c).cast_local_ray(&ray, f32::MAX, false))
+            .min_by(f32::total_cmp)
     }
 
     /// The outlines (x, z) of its walkable parts, seen from above, for maps.
@@ -96,12 +136,14 @@ pub struct Street {
     pub scenario: Scenario,
     /// The structures and then the objects, in the file's order; then the ground and the arrows.
     pub things: Vec<Thing>,
+    /// The models that it names.
+    pub models: Models,
     raised_floors: RTree<GeomWithData<Polygon, f64>>,
 }
 
 impl Street {
     /// Builds every thing. The error names a number or name that is out of bounds.
-    pub fn build(scenario: Scenario) -> Result<Self, String> {
+    pub fn build(scenario: Scenario, models: Models) -> Result<Self, String> {
         scenario.validate()?;
         let raised_floors = scenario.structures.iter().filter_map(|structure| {
             let height_m = shapes::step_height_m(structure)?;
@@ -113,12 +155,12 @@ impl Street {
             Some(GeomWithData::new(Polygon::new(corners.to_vec().into(), Vec::new()), height_m))
         });
         let raised_floors = RTree::bulk_load(raised_floors.collect());
-        let mut street = Self { scenario, things: Vec::new(), raised_floors };
-        street.things = street.build_things();
+        let mut street = Self { scenario, things: Vec::new(), models, raised_floors };
+        street.things = street.build_things()?;
         Ok(street)
     }
 
-    fn build_things(&self) -> Vec<Thing> {
+    fn build_things(&self) -> Result<Vec<Thing>, String> {
         let scenario = &self.scenario;
         let mut names = scenario.thing_names().into_iter();
         let floor_m = |x_m, z_m| self.floor_height_m(DVec2::new(x_m, z_m)) as f32;
@@ -140,7 +182,19 @@ impl Street {
         }
         for ((index, item), name) in (0..).zip(&scenario.objects).zip(names) {
             let mut rng = seed::rng(scenario.seed, "object", item.seed.unwrap_or(index));
-            let parts = shapes::object(item, &mut rng);
+            let parts = match &item.model {
+                Some(path) => self.models.sized(path, item).ok_or_else(|| {
+                    format!("objects[{index}]: the model {path:?} has not been read")
+                })?,
+                None => shapes::object(item, &mut rng),
+            };
+            let (min_m, max_m) = bounds_m(&parts);
+            let size_m = max_m - min_m;
+            if size_m.max_element() > MAX_MODEL_M {
+                return Err(format!(
+                    "objects[{index}]: the model is {size_m:.0} m large; give it a width_m, height_m or length_m that keeps it within {MAX_MODEL_M} m"
+                ));
+            }
             let base_m = Vec3::new(item.x_m as f32, floor_m(item.x_m, item.z_m), item.z_m as f32);
             let thing = Thing::new(name, Kind::Object(item.class), base_m, item.heading_deg, parts);
             things.push(thing.outlined(self));
@@ -152,7 +206,7 @@ impl Street {
             let name = scenario.goal_name(index);
             things.push(Thing::new(name, Kind::Arrow, base_m, 0.0, shapes::arrow()));
         }
-        things
+        Ok(things)
     }
 
     /// The height of the pavement or kerb under a point (x, z), or 0.
@@ -192,6 +246,15 @@ impl Street {
             || (is_frontage(first)
                 && is_frontage(second)
                 && self.things[first].footprints.iter().any(touch))
+    }
+
+    /// Every footprint and the index of its thing, by place.
+    pub(super) fn footprint_tree(&self) -> RTree<GeomWithData<Polygon, usize>> {
+        RTree::bulk_load(
+            self.footprints()
+                .map(|(thing, outline)| GeomWithData::new(outline.clone(), thing))
+                .collect(),
+        )
     }
 
     /// Every footprint, with the index of its thing.

@@ -2,18 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use super::limits::*;
 use super::{Scenario, Structure, StructureKind};
 use crate::files::{require_unique, require_within};
 
-/// Within this range, single-precision geometry is true to a tenth of a millimetre.
-pub(super) const COORDINATE_M: RangeInclusive<f64> = -1000.0..=1000.0;
-pub(super) const STRUCTURE_SIZE_M: RangeInclusive<f64> = 0.01..=2000.0;
-pub(super) const STRUCTURE_HEIGHT_M: RangeInclusive<f64> = 0.02..=200.0;
-pub(super) const OBJECT_SIZE_M: RangeInclusive<f64> = 0.02..=50.0;
-/// The highest kerb that the body steps up.
-pub(super) const MAX_STEP_M: f64 = 0.2;
-pub(super) const MAX_GOALS: usize = 16;
-pub(super) const MAX_THINGS: usize = 20_000;
 const HEADING_DEG: RangeInclusive<f64> = -3600.0..=3600.0;
 
 impl Scenario {
@@ -28,8 +20,8 @@ impl Scenario {
 
         let (ground, light, start) = (&self.ground, &self.lighting, &self.start);
         within("ground", placed(ground.x_m, ground.z_m, 0.0))?;
-        require_within("ground.width_m", ground.width_m, 1.0..=2000.0)?;
-        require_within("ground.length_m", ground.length_m, 1.0..=2000.0)?;
+        require_within("ground.width_m", ground.width_m, GROUND_SIZE_M)?;
+        require_within("ground.length_m", ground.length_m, GROUND_SIZE_M)?;
         require_within("lighting.sun_heading_deg", light.sun_heading_deg, HEADING_DEG)?;
         require_within("lighting.sun_elevation_deg", light.sun_elevation_deg, 5.0..=90.0)?;
         require_within("lighting.sun", light.sun, 0.0..=2.0)?;
@@ -37,7 +29,7 @@ impl Scenario {
         within("start", placed(start.x_m, start.z_m, start.heading_deg))?;
 
         for (index, goal) in self.goals.iter().enumerate() {
-            let radius = || require_within("radius_m", goal.radius_m, 0.1..=50.0);
+            let radius = || require_within("radius_m", goal.radius_m, GOAL_RADIUS_M);
             within(&format!("goals[{index}]"), placed(goal.x_m, goal.z_m, 0.0).and(radius()))?;
         }
         for (index, structure) in self.structures.iter().enumerate() {

@@ -51,7 +51,7 @@ pub fn varied_street(rng: &mut Rng) -> Street {
             );
         }
     }
-    Street::build(scenario).expect("every change stays within the limits")
+    Street::build(scenario, street.models).expect("every change stays within the limits")
 }
 
 /// Head poses at places where a body fits. Most of them are close to an object and face it.

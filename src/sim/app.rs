@@ -29,6 +29,10 @@ pub enum FrameSystems {
     Signal,
 }
 
+/// While this exists, a request to close a window is left to whoever inserted it.
+#[derive(Resource)]
+pub struct AsksBeforeClosing;
+
 /// The first thing that went wrong. Later failures tend to be its echoes.
 static FAILURE: Mutex<Option<anyhow::Error>> = Mutex::new(None);
 
@@ -96,10 +100,10 @@ pub fn run(title: &str, display: Display, configure: impl FnOnce(&mut App)) -> a
         app.run()
     }));
     drop(panic::take_hook());
-    match FAILURE.lock().unwrap_or_else(PoisonError::into_inner).take() {
-        Some(error) => Err(error),
-        None if matches!(exit, Ok(AppExit::Success)) => Ok(()),
-        None => anyhow::bail!("the graphics driver failed"),
+    let failure = FAILURE.lock().unwrap_or_else(PoisonError::into_inner).take();
+    match exit {
+        Ok(AppExit::Success) => Ok(()),
+        _ => Err(failure.unwrap_or_else(|| anyhow::anyhow!("the graphics driver failed"))),
     }
 }
 
@@ -112,6 +116,7 @@ fn build(title: &str, headset_name: Option<String>) -> App {
     let window = WindowPlugin {
         primary_window: Some(main_window),
         exit_condition: ExitCondition::OnPrimaryClosed,
+        close_when_requested: false,
         ..default()
     };
     let filter = "wgpu=error,bevy_render=error,bevy_mod_openxr=error,bevy_egui=error,winit=error,bevy_winit=error,usvg=error,bevy_audio=error".into();
@@ -126,6 +131,10 @@ fn build(title: &str, headset_name: Option<String>) -> App {
     );
     use FrameSystems::*;
     app.insert_resource(WinitSettings::continuous())
+        .add_systems(
+            Update,
+            bevy::window::close_when_requested.run_if(not(resource_exists::<AsksBeforeClosing>)),
+        )
         .configure_sets(Update, (ReadDesktop, ReadHeadset, Walk, Direct, Signal).chain())
         .add_plugins((
             SharedRenderer,

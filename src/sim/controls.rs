@@ -111,7 +111,7 @@ fn read_buttons(
     });
     let choose = steps.sum();
     *controls = match typing.0 {
-        true => Controls::default(),
+        true => Controls { stop: keys.just_pressed(Escape), ..Controls::default() },
         false => Controls {
             walk: Vec2::new(axis(&keys, &[KeyA], &[KeyD]), axis(&keys, &[KeyS], &[KeyW])),
             choose,

@@ -32,6 +32,8 @@ pub enum Content {
     Picture(Arc<RgbaImage>),
     /// The street itself, and the pose that takes the room into it.
     Street(Arc<StreetMesh>, Pose),
+    /// The street through any camera. It fills the monitor's area, in place of the window.
+    Viewport(Arc<StreetMesh>, Pose, Intrinsics),
 }
 
 /// What is shown in this display frame.
@@ -122,6 +124,7 @@ struct Painter {
     window: WindowPass,
     uploaded: Option<(Arc<RgbaImage>, wgpu::TextureView)>,
     street_camera: Option<render::Camera>,
+    drawn: Option<(Arc<StreetMesh>, Pose)>,
 }
 
 fn draw(
@@ -135,6 +138,7 @@ fn draw(
         window: WindowPass::new(&renderer),
         uploaded: None,
         street_camera: None,
+        drawn: None,
     });
     let view_px = view.viewport.zw().as_vec2();
     let (placement, eye_in_room) = match eye {
@@ -152,10 +156,15 @@ fn draw(
             let area_px = monitor
                 .and_then(|monitor| monitor.area_px)
                 .unwrap_or(Rect::from_corners(Vec2::ZERO, view_px));
-            (
-                Placement::on_monitor(area_px.center(), area_px.size().min_element(), view_px),
-                head.pose,
-            )
+            match showing.content {
+                Content::Viewport(..) => {
+                    (Placement::filling(area_px.center(), area_px.size(), view_px), head.pose)
+                }
+                _ => (
+                    Placement::on_monitor(area_px.center(), area_px.size().min_element(), view_px),
+                    head.pose,
+                ),
+            }
         }
     };
     let picture = match &showing.content {
@@ -168,10 +177,19 @@ fn draw(
             }
         }
         Content::Street(mesh, street_from_room) => {
-            let camera =
-                painter.street_camera(&renderer, placement.side_px(view_px), showing.width_deg);
-            camera.draw(context.command_encoder(), mesh, *street_from_room * eye_in_room);
-            camera.colour.clone()
+            let intrinsics = Intrinsics::from_field_deg(
+                UVec2::splat(placement.side_px(view_px).round() as u32),
+                showing.width_deg,
+            );
+            painter.street(
+                &renderer,
+                context.command_encoder(),
+                (mesh.clone(), *street_from_room * eye_in_room),
+                intrinsics,
+            )
+        }
+        Content::Viewport(mesh, pose, intrinsics) => {
+            painter.street(&renderer, context.command_encoder(), (mesh.clone(), *pose), *intrinsics)
         }
     };
     let mut pass = context.command_encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -195,17 +213,33 @@ impl Painter {
             .clone()
     }
 
-    /// A camera with the window's field, and four samples for each of its pixels if there is a GPU.
-    fn street_camera(
+    /// Draws the street, unless the last picture still holds. A GPU takes four samples for each pixel.
+    fn street(
         &mut self,
         renderer: &Renderer,
-        side_px: f32,
-        width_deg: f32,
-    ) -> &render::Camera {
-        let samples = (side_px * if renderer.is_software() { 1.0 } else { 2.0 }).round() as u32;
-        let intrinsics =
-            Intrinsics::from_field_deg(UVec2::splat(samples.clamp(16, 4096)), width_deg);
-        self.street_camera.take_if(|camera| camera.intrinsics != intrinsics);
-        self.street_camera.get_or_insert_with(|| render::Camera::new(renderer, intrinsics))
+        encoder: &mut wgpu::CommandEncoder,
+        scene: (Arc<StreetMesh>, Pose),
+        intrinsics: Intrinsics,
+    ) -> wgpu::TextureView {
+        let samples =
+            if renderer.is_software() || intrinsics.size_px.max_element() > 4096 { 1 } else { 2 };
+        let intrinsics = Intrinsics {
+            size_px: intrinsics.size_px.max(UVec2::ONE) * samples,
+            focal_px: intrinsics.focal_px.max(1.0) * samples as f32,
+        };
+        let is_resized =
+            self.street_camera.take_if(|camera| camera.intrinsics != intrinsics).is_some();
+        let camera =
+            self.street_camera.get_or_insert_with(|| render::Camera::new(renderer, intrinsics));
+        if is_resized
+            || self
+                .drawn
+                .as_ref()
+                .is_none_or(|(mesh, pose)| !Arc::ptr_eq(mesh, &scene.0) || *pose != scene.1)
+        {
+            camera.draw(encoder, &scene.0, scene.1);
+            self.drawn = Some(scene);
+        }
+        camera.colour.clone()
     }
 }

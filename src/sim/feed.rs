@@ -25,6 +25,7 @@ pub(super) struct Feed {
     waiting_since_s: Option<f64>,
     content: Content,
     tick: u64,
+    last_time_s: f64,
     pub latest: Option<Stages>,
     pub networks: Vec<Provenance>,
 }
@@ -57,6 +58,7 @@ impl Feed {
             waiting_since_s: None,
             content: Content::Black,
             tick: 0,
+            last_time_s: 0.0,
             latest: None,
         })
     }
@@ -64,6 +66,7 @@ impl Feed {
     /// Starts a capture if one is due, and returns the row of a percept that is new in this frame.
     pub fn step(&mut self, time_s: f64, eye: Pose) -> anyhow::Result<Option<FrameRow>> {
         self.tick += 1;
+        let last_time_s = std::mem::replace(&mut self.last_time_s, time_s);
         let stamp = self.shutter.due(time_s, self.tick);
         let Some((camera, worker)) = &self.source else {
             return Ok(stamp.map(|Stamp { frame, time_s, .. }| FrameRow {
@@ -88,7 +91,8 @@ impl Feed {
         }
         Ok(self.delay_line.due(time_s).map(|stages| {
             self.content = Content::Picture(Arc::new(stages.percept.picture.clone()));
-            FrameRow::new(self.latest.insert(stages), self.tick)
+            let late = self.delay_line.was_due(stages.percept.stamp, last_time_s);
+            FrameRow { late, ..FrameRow::new(self.latest.insert(stages), self.tick) }
         }))
     }
 

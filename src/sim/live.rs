@@ -71,14 +71,19 @@ pub(super) fn plugin(app: &mut App) {
 fn run(
     mut live: ResMut<LiveTrial>,
     (controls, mut head, submitted): (Res<Controls>, ResMut<Head>, Res<Submitted>),
-    mut showing: ResMut<Showing>,
+    (mut showing, keys): (ResMut<Showing>, Res<ButtonInput<KeyCode>>),
     mut commands: Commands,
 ) {
     live.is_held ^= controls.pause;
     let collisions =
         |live: &LiveTrial| live.trial().map_or(0, |trial| trial.trail.collisions_m.len());
     let collisions_before = collisions(&live);
-    let ending = match live.abort.take().or(controls.stop.then(|| "the stop button".into())) {
+    let stopper = if keys.just_pressed(KeyCode::Escape) {
+        "the Esc key"
+    } else {
+        "the participant's stop button"
+    };
+    let ending = match live.abort.take().or(controls.stop.then(|| stopper.into())) {
         Some(reason) => Ok(Some((Outcome::Aborted, reason))),
         None => live
             .step(&controls, &mut head, &submitted, &mut showing)

@@ -14,9 +14,9 @@ use super::render::{Camera, Placement, Renderer, StreetMesh, WindowPass};
 use crate::files::AtPath;
 use crate::frame::Stamp;
 use crate::pipeline::{Condition, Pipeline, Stages};
-use crate::record::{EventKind, Recording};
+use crate::record::{EventKind, Recording, Results};
 use crate::report::{Map, caption};
-use crate::scenario::Course;
+use crate::scenario::{Course, Models, Street};
 use crate::trial::Trail;
 
 const VIDEO_HZ: u32 = 30;
@@ -42,8 +42,17 @@ impl Walked {
             .validate()
             .and_then(|()| manifest.condition.validate())
             .at_path(folder.join("manifest.json"))?;
-        let course =
-            Course::new(manifest.scenario.clone()).at_path(folder.join("manifest.json"))?;
+        let results = Results { path: folder.join("../..") };
+        let kept = |path: &str| {
+            Models::read(
+                &results.model_path(manifest.model_files.get(path).map_or("", String::as_str)),
+            )
+        };
+        let street = Models::load_with(&manifest.scenario, &kept)
+            .and_then(|models| Street::build(manifest.scenario.clone(), models));
+        let course = street
+            .and_then(|street| Course::through(street).map_err(|error| error.to_string()))
+            .at_path(folder.join("manifest.json"))?;
         Ok(Self { recording: Arc::new(recording), course: Arc::new(course) })
     }
 

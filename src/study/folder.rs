@@ -21,6 +21,8 @@ pub struct Enrolment {
     pub participant: ParticipantId,
     /// The participant whose slot they inherit.
     pub replaces: Option<ParticipantId>,
+    /// Whether they walk in a headset. A study is all of one kind.
+    pub has_headset: bool,
 }
 
 /// The contents of `study.json`: the study as it was at the first visit.
@@ -28,6 +30,7 @@ pub struct Enrolment {
 struct Sealed {
     version: u32,
     sha256: String,
+    has_headset: bool,
     materials: Materials,
 }
 
@@ -36,18 +39,31 @@ impl Versioned for Sealed {
 }
 
 /// Copies the study into a new folder, or else checks that it is unchanged. Returns its hash.
-pub(super) fn seal(results: &Results, materials: &Materials) -> Result<String, FileError> {
+pub(super) fn seal(
+    results: &Results,
+    materials: &Materials,
+    has_headset: bool,
+) -> Result<String, FileError> {
     let path = results.study_path();
-    if path.exists() {
+    // Until someone has consented, there is nothing to mix up.
+    if path.exists() && !(visits(results)?.is_empty() && results.summaries()?.is_empty()) {
         // Contents are compared, since a later phosnav may write the same study with more keys.
         let sealed: Sealed = read_record(&path)?;
         return match materials.first_difference(&sealed.materials) {
-            None => Ok(sealed.sha256),
+            None if sealed.has_headset == has_headset => Ok(sealed.sha256),
+            None if has_headset => Err(FileError::at(
+                &results.path,
+                "holds a study on the desktop; leave out --xr, or use a new folder",
+            )),
+            None => Err(FileError::at(
+                &results.path,
+                "holds a study in a headset; add --xr, or use a new folder",
+            )),
             Some(what) => Err(FileError::at(
                 &results.path,
                 format!(
                     "holds a study that has changed since its first visit: {what} differs. Undo the change \
-                 ({} has the original), or use a new folder",
+                 ({} has a copy under \"materials\"), or use a new folder",
                     path.display()
                 ),
             )),
@@ -60,8 +76,12 @@ pub(super) fn seal(results: &Results, materials: &Materials) -> Result<String, F
         ));
     }
     let sha256 = sha256_hex(tidy_json(materials).as_bytes());
-    let sealed =
-        Sealed { version: Sealed::VERSION, sha256: sha256.clone(), materials: materials.clone() };
+    let sealed = Sealed {
+        version: Sealed::VERSION,
+        sha256: sha256.clone(),
+        has_headset,
+        materials: materials.clone(),
+    };
     write_atomically(&path, tidy_json(&sealed).as_bytes())?;
     Ok(sha256)
 }
@@ -113,7 +133,7 @@ pub(super) fn enrol(
     visits: &[VisitFile],
     enrolment: &Enrolment,
 ) -> Result<VisitFile, String> {
-    let Enrolment { participant, replaces } = enrolment;
+    let Enrolment { participant, replaces, .. } = enrolment;
     let is_same = |visit: &&VisitFile| {
         visit.participant.as_str().to_lowercase() == participant.as_str().to_lowercase()
     };
@@ -137,6 +157,14 @@ pub(super) fn enrol(
                 .find(|visit| visit.participant == *old)
                 .ok_or(format!("has no participant {old} to replace"))?
                 .slot
+        }
+        None if let Some(old) =
+            visits.iter().find(|visit| is_variant(participant, &visit.participant)) =>
+        {
+            return Err(format!(
+                "{participant} looks like a replacement; add --replaces {}, or choose another id",
+                old.participant
+            ));
         }
         None => numbered_slot(participant)
             .or_else(|| (1..).find(|&slot| holder(visits, slot).is_none()))
@@ -183,4 +211,13 @@ pub(super) fn replacement<'a>(
         .iter()
         .find(|visit| visit.replaces.as_ref() == Some(&of.participant))
         .map(|visit| &visit.participant)
+}
+
+/// Whether an id is a numbered one with something added, as P07b is.
+fn is_variant(id: &ParticipantId, of: &ParticipantId) -> bool {
+    numbered_slot(of).is_some()
+        && id
+            .as_str()
+            .strip_prefix(of.as_str())
+            .is_some_and(|rest| !rest.starts_with(|letter: char| letter.is_ascii_digit()))
 }

@@ -70,6 +70,9 @@ pub enum Answer {
         low: String,
         /// The words at the right end.
         high: String,
+        /// Whether the marker enters at the left end, rather than in the middle.
+        #[serde(default)]
+        starts_low: bool,
     },
     /// A number that the researcher types.
     Number {
@@ -97,6 +100,7 @@ impl Answer {
     /// The value to record, or why this cannot be one.
     pub(super) fn accept(&self, given: &str) -> Result<String, String> {
         match self {
+            Self::Text if given.trim().is_empty() => Err("type the answer, or \"none\"".into()),
             Self::Text => Ok(given.trim().into()),
             Self::Number { from, to } => {
                 let number = given
@@ -119,7 +123,13 @@ impl Answer {
                 require_within("the number of choices", options.len() as f64, 2.0..=8.0)?;
                 require_unique("choices", options.iter().cloned())
             }
-            Self::Scale { from, to, step, .. } => {
+            Self::Scale { from, to, step, low, high, .. } => {
+                require_within(
+                    "the length of low and high together",
+                    (low.chars().count() + high.chars().count()) as f64,
+                    0.0..=80.0,
+                )?;
+                require_readable(&format!("{low} {high}"))?;
                 let steps = (f64::from(*to) - f64::from(*from)) / f64::from(*step);
                 let is_even = steps.fract() == 0.0 && (1.0..=100.0).contains(&steps);
                 is_even.then_some(()).ok_or_else(|| {
@@ -152,6 +162,10 @@ impl Questionnaire {
             item.validate(self.mean || self.pairs_question.is_some())
                 .map_err(|problem| format!("items[{index}]: {problem}"))?;
         }
+        self.pairs()
+            .iter()
+            .try_for_each(|pair| pair.validate(false))
+            .map_err(|problem| format!("pairs_question: {problem}"))?;
         let scores = ["mean", "weighted_mean"].map(String::from);
         require_unique(
             "items or scores",

@@ -34,6 +34,8 @@ pub struct Materials {
     pub conditions: BTreeMap<String, Condition>,
     /// Its scenarios.
     pub scenarios: BTreeMap<String, Scenario>,
+    /// The hashes of each scenario's model files.
+    pub model_files: BTreeMap<String, BTreeMap<String, String>>,
     /// Its questionnaires.
     pub questionnaires: BTreeMap<String, Questionnaire>,
 }
@@ -81,9 +83,18 @@ impl Protocol {
             .chain([&study.screening, &details]);
         let questionnaires = named.load(&questionnaire::BUNDLED, asked, Questionnaire::checked)?;
 
-        let materials = Materials { study, conditions, scenarios, questionnaires };
+        let model_files = courses
+            .iter()
+            .map(|(name, course)| (name.clone(), course.street.models.hashes()))
+            .collect();
+        let materials = Materials { study, conditions, scenarios, model_files, questionnaires };
         materials.validate().map_err(|problem| source.error(problem))?;
         Ok(Self { materials, courses })
+    }
+
+    /// The layouts of its trials, practice aside.
+    pub fn layouts(&self) -> impl Iterator<Item = &Course> {
+        self.study().scenarios.iter().map(|name| &*self.courses[name])
     }
 
     /// The study file.
@@ -158,6 +169,9 @@ impl Study {
         if let Some(breaks) = &self.breaks {
             require_within("breaks.every_trials", breaks.every_trials.into(), 1.0..=500.0)?;
             require_within("breaks.at_least_s", breaks.at_least_s, 0.0..=3600.0)?;
+        }
+        if self.consent.trim().is_empty() {
+            return Err("consent is empty; write what the participant agrees to".into());
         }
         if self.use_dominant_eye && !self.details.iter().any(|detail| detail == "dominant_eye") {
             return Err("use_dominant_eye needs \"dominant_eye\" among the details".into());
@@ -250,11 +264,18 @@ impl Materials {
                 .find(|(name, file)| theirs.get(*name) != Some(file))
                 .map(|(name, _)| format!("the {noun} {name}"))
         }
-        let keys =
-            |study: &Study| serde_json::from_value(serde_json::json!(study)).unwrap_or_default();
+        let keys = |study: &Study| {
+            serde_json::from_value(serde_json::json!(Study {
+                schema: None,
+                description: String::new(),
+                ..study.clone()
+            }))
+            .unwrap_or_default()
+        };
         differing::<serde_json::Value>("study's", &keys(&self.study), &keys(&other.study))
             .or_else(|| differing("condition", &self.conditions, &other.conditions))
             .or_else(|| differing("scenario", &self.scenarios, &other.scenarios))
+            .or_else(|| differing("model or texture in", &self.model_files, &other.model_files))
             .or_else(|| differing("questionnaire", &self.questionnaires, &other.questionnaires))
     }
 }

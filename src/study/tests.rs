@@ -23,10 +23,20 @@ fn open(
     id: &str,
     replaces: Option<&str>,
 ) -> Result<Visit, String> {
-    let enrolment =
-        Enrolment { participant: id.parse()?, replaces: replaces.map(str::parse).transpose()? };
+    let enrolment = Enrolment {
+        participant: id.parse()?,
+        replaces: replaces.map(str::parse).transpose()?,
+        has_headset: false,
+    };
     Visit::open(load(folder, changes)?, &folder.path().join("r"), &enrolment)
         .map_err(|error| error.to_string())
+}
+
+/// Opens a visit and consents, which enrols the participant.
+fn enrol(folder: &TempDir, changes: Value, id: &str, replaces: Option<&str>) -> Visit {
+    let mut visit = open(folder, changes, id, replaces).unwrap();
+    visit.reply("yes").unwrap();
+    visit
 }
 
 /// Replies to prompts until something else is due, and returns what was asked.
@@ -226,17 +236,18 @@ fn a_cut_off_trial_comes_again_and_a_stopped_one_waits_for_a_reason() {
 #[test]
 fn a_replacement_inherits_the_slot_and_screening_frees_one() {
     let folder = tempfile::tempdir().unwrap();
-    let schedule = open(&folder, json!({}), "P02", None).unwrap().schedule().to_vec();
+    drop(open(&folder, json!({}), "PO2", None).unwrap());
+    let schedule = enrol(&folder, json!({}), "P02", None).schedule().to_vec();
+    assert!(open(&folder, json!({}), "P02b", None).err().unwrap().contains("--replaces P02"));
     assert!(open(&folder, json!({}), "P2", None).err().unwrap().contains("--replaces P02"));
-    assert_eq!(open(&folder, json!({}), "P09", Some("P02")).unwrap().schedule(), schedule);
+    assert_eq!(enrol(&folder, json!({}), "P09", Some("P02")).schedule(), schedule);
     assert!(open(&folder, json!({}), "P02", None).err().unwrap().contains("replaced by P09"));
 
     let mut visit = open(&folder, json!({}), "X", None).unwrap();
     reply_to_all(&mut visit, |prompt| (prompt.key.item == "epilepsy").then(|| "yes".into()));
     assert_eq!((visit.slot(), visit.stage()), (1, &Stage::Excluded));
     assert_eq!(
-        [("Y", 1), ("Z", 3)]
-            .map(|(id, slot)| open(&folder, json!({}), id, None).unwrap().slot() == slot),
+        [("Y", 1), ("Z", 3)].map(|(id, slot)| enrol(&folder, json!({}), id, None).slot() == slot),
         [true; 2]
     );
     assert!(visit.go_back().unwrap_err().to_string().contains("slot 1"));
@@ -253,7 +264,14 @@ fn a_changed_study_cannot_join_the_folder() {
         fs::write(folder.path().join("mine.json"), json!(scenario).to_string()).unwrap();
         json!({"scenarios": ["mine.json"]})
     };
-    open(&folder, street(6.1), "P01", None).unwrap();
+    enrol(&folder, street(6.1), "P01", None);
+    let in_headset =
+        Enrolment { participant: "P01".parse().unwrap(), replaces: None, has_headset: true };
+    let refusal =
+        Visit::open(load(&folder, street(6.1)).unwrap(), &folder.path().join("r"), &in_headset)
+            .err()
+            .unwrap();
+    assert!(refusal.problem.contains("leave out --xr"));
     assert!(
         open(&folder, street(6.2), "P02", None)
             .err()
@@ -267,4 +285,32 @@ fn a_changed_study_cannot_join_the_folder() {
             .contains("seed differs")
     );
     open(&folder, street(6.1), "P02", None).unwrap();
+}
+
+#[test]
+fn a_redone_trial_is_rated_again_and_a_redo_can_be_called_off() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut visit = enrol(
+        &folder,
+        json!({"questionnaires": [{"questionnaire": "sickness", "after": "each_trial"}]}),
+        "P01",
+        None,
+    );
+    for rating in ["0", "1", "2"] {
+        reply_to_all(&mut visit, |prompt| (prompt.key.form == "sickness").then(|| rating.into()));
+        matches!(visit.stage(), Stage::Ready(_)).then(|| walk(&mut visit, Outcome::Completed));
+    }
+    visit.note(NoteKind::Redo, Some(2), "a slip").unwrap();
+    visit.note(NoteKind::MoveOn, Some(2), "it was fine").unwrap();
+    visit.note(NoteKind::Redo, Some(1), "a noise").unwrap();
+    assert_eq!((walk(&mut visit, Outcome::Completed), visit.latest_trial()), (1, Some(1)));
+    assert_eq!(reply_to_all(&mut visit, |_| Some("9".into())), ["sickness"]);
+    let responses = table(&folder, "responses.csv");
+    let ratings = responses
+        .lines()
+        .filter(|row| row.contains(",rating,"))
+        .map(|row| [3, 5].map(|cell| row.split(',').nth(cell).unwrap()));
+    assert_eq!(Vec::from_iter(ratings), [["2", "2"], ["1", "9"]]);
+    visit.note(NoteKind::Withdraw, None, "asked to").unwrap();
+    assert!(table(&folder, "participants.csv").contains("P01,1,withdrawn,"));
 }

@@ -30,6 +30,8 @@ pub enum Status {
     Complete,
     /// They did not consent, or the screening ruled them out. Their slot is free again.
     Excluded,
+    /// They left before the end.
+    Withdrawn,
 }
 
 /// What a note is.
@@ -43,6 +45,16 @@ pub enum NoteKind {
     Redo,
     /// Why an attempt that was stopped is not.
     MoveOn,
+    /// Why the participant left.
+    Withdraw,
+    /// Why they carry on after all.
+    Rejoin,
+}
+
+impl NoteKind {
+    fn decides_a_trial(self) -> bool {
+        matches!(self, Self::Redo | Self::MoveOn)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -59,8 +71,10 @@ pub(super) struct Given {
     #[serde(flatten)]
     pub key: Key,
     pub value: String,
+    /// The attempt at `after_trial` that it followed.
+    pub after_attempt: Option<u32>,
     pub time_utc: Timestamp,
-    /// A slip stays in this file, but not in the tables.
+    /// A slip, or a rating of an attempt that was redone, stays in this file but not in the tables.
     pub is_retracted: bool,
 }
 
@@ -84,7 +98,7 @@ impl Versioned for VisitFile {
 
 impl VisitFile {
     pub fn new(enrolment: &Enrolment, slot: u32, schedule: Vec<PlannedTrial>) -> Self {
-        let Enrolment { participant, replaces } = enrolment.clone();
+        let Enrolment { participant, replaces, .. } = enrolment.clone();
         let (status, first_visit_utc) = (Status::InProgress, now());
         Self {
             version: Self::VERSION,
@@ -125,6 +139,8 @@ pub enum Stage {
     Stopped(PlannedTrial),
     /// Nothing: an answer has ruled the participant out.
     Excluded,
+    /// Nothing: the participant has left.
+    Withdrawn,
     /// Nothing: it is over.
     Complete,
 }
@@ -148,7 +164,7 @@ impl Visit {
     pub fn open(protocol: Protocol, out: &Path, enrolment: &Enrolment) -> Result<Self, FileError> {
         let results = Results::open(out)?;
         let _folder_lock = results.lock()?;
-        let study_sha256 = folder::seal(&results, &protocol.materials)?;
+        let study_sha256 = folder::seal(&results, &protocol.materials, enrolment.has_headset)?;
         let file = folder::enrol(&protocol, &folder::visits(&results)?, enrolment).at_path(out)?;
         // Someone who is still being run cannot be replaced.
         enrolment
@@ -190,6 +206,21 @@ impl Visit {
     /// Their row of the study's plan, from 1.
     pub fn slot(&self) -> u32 {
         self.file.slot
+    }
+
+    /// Whether nothing has been recorded of them yet.
+    pub fn is_new(&self) -> bool {
+        self.file.answers.is_empty()
+    }
+
+    /// Whose place they have.
+    pub fn replaces(&self) -> Option<&ParticipantId> {
+        self.file.replaces.as_ref()
+    }
+
+    /// The trial that was walked most recently.
+    pub fn latest_trial(&self) -> Option<u32> {
+        self.attempts.iter().max_by_key(|attempt| attempt.started_utc).map(|attempt| attempt.trial)
     }
 
     /// Their trials.
@@ -270,7 +301,18 @@ impl Visit {
             }
             Reply::EyeHeight => value.into(),
         };
-        let given = Given { key: prompt.key.clone(), value, time_utc: now(), is_retracted: false };
+        let after_attempt = prompt
+            .key
+            .after_trial
+            .and_then(|trial| self.last_attempt(trial))
+            .map(|last| last.attempt);
+        let given = Given {
+            key: prompt.key.clone(),
+            value,
+            after_attempt,
+            time_utc: now(),
+            is_retracted: false,
+        };
         Ok(self.change(|file| file.answers.push(given))?)
     }
 
@@ -299,7 +341,7 @@ impl Visit {
         );
         self.attempts = self.read_attempts()?;
         let attempt = trial.and_then(|trial| self.last_attempt(trial)).map(|last| last.attempt);
-        if kind != NoteKind::Note {
+        if kind.decides_a_trial() {
             attempt.context("that trial has not been walked")?;
         }
         let note = Note { kind, trial, attempt, text: text.trim().into(), time_utc: now() };
@@ -322,16 +364,31 @@ impl Visit {
     fn store(&mut self, mut file: VisitFile) -> Result<(), FileError> {
         self.attempts = self.read_attempts()?;
         self.stage = self.stage_of(&self.file);
+        for given in file.answers.iter_mut().filter(|given| given.key.condition.is_some()) {
+            let attempt = given
+                .key
+                .after_trial
+                .and_then(|trial| self.last_attempt(trial))
+                .map(|last| last.attempt);
+            given.is_retracted |= attempt > given.after_attempt;
+        }
         let stage = self.stage_of(&file);
+        // Until the first answer an id is only a proposal, so a mistyped one leaves nothing.
+        if file.answers.is_empty() && file.notes.is_empty() {
+            (self.file, self.stage) = (file, stage);
+            return Ok(());
+        }
         file.status = match stage {
             Stage::Complete => Status::Complete,
             Stage::Excluded => Status::Excluded,
+            Stage::Withdrawn => Status::Withdrawn,
             _ => Status::InProgress,
         };
         let mut visits = folder::visits(&self.results)?;
-        if self.file.status == Status::Excluded
-            && file.status != Status::Excluded
+        if file.status != Status::Excluded
             && let Some(other) = folder::holder(&visits, file.slot)
+            && other.participant != file.participant
+            && Some(&other.participant) != file.replaces.as_ref()
         {
             return Err(FileError::at(
                 &self.results.path,
@@ -357,6 +414,13 @@ impl Visit {
     }
 
     fn stage_of(&self, file: &VisitFile) -> Stage {
+        let presence = file
+            .notes
+            .iter()
+            .rfind(|note| matches!(note.kind, NoteKind::Withdraw | NoteKind::Rejoin));
+        if presence.is_some_and(|note| note.kind == NoteKind::Withdraw) {
+            return Stage::Withdrawn;
+        }
         self.steps.iter().find_map(|step| self.waiting_at(file, step)).unwrap_or(Stage::Complete)
     }
 
@@ -377,7 +441,7 @@ impl Visit {
                     return Some(Stage::Ready(planned.clone()));
                 };
                 let decides = |note: &&Note| {
-                    note.kind != NoteKind::Note
+                    note.kind.decides_a_trial()
                         && (note.trial, note.attempt) == (Some(last.trial), Some(last.attempt))
                 };
                 match (file.notes.iter().rfind(decides).map(|note| note.kind), last.outcome) {

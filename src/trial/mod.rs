@@ -12,7 +12,7 @@ pub use rig::{NECK_M, Rig};
 pub use route_walker::follow_route;
 
 use self::body::Body;
-use crate::files::{FileError, Versioned, as_text_cell, rounded};
+use crate::files::{FileError, Versioned, as_text_cell, rounded, write_atomically};
 use crate::frame::{Attitude, Pose, heading_deg_of, wrap_deg};
 use crate::pipeline::Condition;
 use crate::record::{
@@ -117,7 +117,12 @@ pub struct Trial {
 impl Trial {
     /// Makes the trial's folder and writes the start signal. `eye` is measured from the feet.
     pub fn start(spec: TrialSpec, equipment: Equipment, eye: Pose) -> Result<Self, FileError> {
-        let body = Body::new(&spec.course.street);
+        let (body, models) = (Body::new(&spec.course.street), &spec.course.street.models);
+        for file in
+            models.files.values().filter(|file| !spec.results.model_path(&file.sha256).exists())
+        {
+            write_atomically(&spec.results.model_path(&file.sha256), &file.bytes)?;
+        }
         let (slot, summary) =
             spec.results.begin(&spec.placement, &spec.condition.name, |slot| Manifest {
                 version: Manifest::VERSION,
@@ -131,6 +136,7 @@ impl Trial {
                 equipment,
                 condition: spec.condition.clone(),
                 scenario: spec.course.scenario().clone(),
+                model_files: models.hashes(),
             })?;
         let trial = Self {
             recorder: Recorder::create(&spec.results.folder_of(&slot))?,
@@ -291,6 +297,7 @@ impl Trial {
             latency_p95_ms: latency_ms(0.95),
             dropped_frames: Some(self.timings.dropped_frames),
             flash_limited_frames: Some(self.timings.flash_limited_frames),
+            late_frames: Some(self.timings.late_frames),
             duration_s: Some(rounded(self.time_s, 3)),
             goal: Some(course.scenario().goal_name(goal)),
             ..self.summary

@@ -73,7 +73,7 @@ fn show(mut contexts: EguiContexts, mut launcher: ResMut<Launcher>) -> Result {
         {
             launcher.output = format!("phosnav {}\n", arguments.join(" "));
             match start(&arguments) {
-                Ok(lines) => launcher.running = Some(lines),
+                Ok(lines) => (launcher.running, launcher.replaces) = (Some(lines), String::new()),
                 Err(error) => launcher.output += &format!("error: {error}"),
             }
         }
@@ -108,6 +108,7 @@ impl Launcher {
         ui.heading("phosnav");
         ui.horizontal(|ui| {
             offer(ui, "Walk the demo", true, &["demo"], std::slice::from_ref(&xr));
+            offer(ui, "Build a street", true, &["edit"], &[]);
             offer(ui, "Check this machine", true, &["doctor"], std::slice::from_ref(&xr));
             ui.checkbox(&mut self.xr, "Use the headset");
         });

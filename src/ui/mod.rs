@@ -1,6 +1,7 @@
 //! The program's windows.
 
 pub mod demo;
+pub mod editor;
 pub mod launcher;
 mod panels;
 pub mod replay;

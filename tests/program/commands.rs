@@ -112,3 +112,18 @@ fn doctor_passes_without_a_headset_unless_one_is_wanted() {
     );
     refused(doctor.arg("--xr"), &["is not ready"]);
 }
+
+#[test]
+fn check_warns_only_when_layouts_differ_in_difficulty() {
+    let warnings = |files| {
+        Lab::new().run(&format!("check {files} --json")).parse::<Value>().unwrap()["warnings"]
+            .take()
+    };
+    assert_eq!(
+        [warnings("published"), warnings("street_a street_b street_c")],
+        [json!([]), json!([])]
+    );
+    assert!(
+        warnings("street_a practice")[0].as_str().unwrap().contains("length of the optimal path")
+    );
+}

@@ -2,6 +2,7 @@
 
 mod commands;
 mod desktop;
+mod editor;
 mod headless;
 mod headset;
 mod peers;

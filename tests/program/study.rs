@@ -80,7 +80,7 @@ impl Desk<'_> {
         self.start(folder);
         self.screen.act("keydown w");
         self.wait_for_outcome("completed");
-        self.screen.act("keyup w");
+        self.screen.act("keyup w sleep 0.7");
     }
 }
 
@@ -142,8 +142,8 @@ pub fn visit_with_a_kill(command: impl Fn(&Lab, &str) -> Command) -> Lab {
             "epilepsy  no",
             "motion_sickness  no",
             "age  34",
-            "rating normal 12",
-            "rating edges 10",
+            "rating normal 2",
+            "rating edges 0",
             "comments  dizzy,wasp"
         ]
     );

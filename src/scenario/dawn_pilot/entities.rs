@@ -5,8 +5,8 @@ use glam::{DMat3, DVec2, DVec3, Vec3Swizzles, dvec3};
 
 use super::file::Placed;
 use crate::frame::{Class, heading_deg_of};
+use crate::scenario::limits::{MAX_STEP_M, OBJECT_SIZE_M, STRUCTURE_SIZE_M};
 use crate::scenario::schema::hundredths;
-use crate::scenario::validate::{MAX_STEP_M, OBJECT_SIZE_M, STRUCTURE_SIZE_M};
 use crate::scenario::{Colour, Object, Structure, StructureKind};
 
 /// The width, height and length of Dawn Pilot's `TreeTrunk`.

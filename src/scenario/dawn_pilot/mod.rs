@@ -81,7 +81,7 @@ impl Import {
         if !has_goal {
             self.scenario.goals.push(self.guess_goal());
         }
-        let street = Street::build(self.scenario.clone())?;
+        let street = Street::build(self.scenario.clone(), super::Models::default())?;
         let clearance = Clearance::new(&street);
         let start_m = self.scenario.start.position_m();
         let free_m = nearest_free(&clearance, start_m);

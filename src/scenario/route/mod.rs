@@ -7,7 +7,7 @@ use geo::{Distance, Euclidean, Line, Point};
 use glam::DVec2;
 
 pub(super) use self::clearance::Clearance;
-use super::{BODY_RADIUS_M, Scenario, Street};
+use super::{BODY_RADIUS_M, Models, Scenario, Street};
 
 /// Why a scenario cannot be walked.
 #[derive(Debug, thiserror::Error)]
@@ -77,9 +77,13 @@ pub struct Course {
 }
 
 impl Course {
-    /// Builds the street and finds its routes.
+    /// Builds a street without models, and finds its routes.
     pub fn new(scenario: Scenario) -> Result<Self, CourseError> {
-        let street = Street::build(scenario).map_err(CourseError::OutOfBounds)?;
+        Self::through(Street::build(scenario, Models::default()).map_err(CourseError::OutOfBounds)?)
+    }
+
+    /// Finds a street's routes.
+    pub fn through(street: Street) -> Result<Self, CourseError> {
         let clearance = Clearance::new(&street);
         let start_m = street.scenario.start.position_m();
         if !clearance.is_on_ground(start_m) {

@@ -71,7 +71,7 @@ impl Camera {
         let mut pass = begin_pass(encoder, Some(&self.colour), Some(&self.depth));
         pass.set_pipeline(&pipelines.surface);
         pass.set_bind_group(1, &street.light, &[]);
-        self.draw_things(&mut pass, street, pose);
+        self.draw_things(&mut pass, street, pose, Some(&pipelines.textured));
         pass.set_pipeline(&pipelines.sky);
         pass.draw(0..3, 0..1);
     }
@@ -94,14 +94,20 @@ impl Camera {
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = begin_pass(&mut encoder, Some(&target), Some(&self.depth));
         pass.set_pipeline(&pipelines.label);
-        self.draw_things(&mut pass, street, pose);
+        self.draw_things(&mut pass, street, pose, None);
         drop(pass);
         let labels = Readback::queue(device, &mut encoder, &target);
         queue.submit([encoder.finish()]);
         labels.wait()
     }
 
-    fn draw_things(&self, pass: &mut wgpu::RenderPass, street: &StreetMesh, pose: Pose) {
+    fn draw_things(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        street: &StreetMesh,
+        pose: Pose,
+        textured: Option<&wgpu::RenderPipeline>,
+    ) {
         let Intrinsics { size_px, focal_px } = self.intrinsics;
         let half_tangents = size_px.as_vec2() / 2.0 / focal_px;
         let (height_rad, aspect) =
@@ -118,7 +124,7 @@ impl Camera {
             &self.renderer.bind(&self.renderer.pipelines.view_layout, &view, &[]),
             &[],
         );
-        street.draw_visible(pass, &view);
+        street.draw_visible(pass, &view, textured);
     }
 }
 

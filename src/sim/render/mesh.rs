@@ -3,17 +3,21 @@
 use std::ops::Range;
 
 use glam::{Mat4, UVec2, Vec3, Vec4};
+use gltf::texture::WrappingMode;
 use wgpu::BufferUsages;
 
 use super::pipelines::{Corner, DEPTH, Light, View};
 use super::{Label, Renderer, begin_pass};
 use crate::frame::{Attitude, Rect};
-use crate::scenario::{Kind, Part, Scenario, Street};
+use crate::scenario::{Kind, Part, Scenario, Street, Texture};
 
 const SHADOW_MAP_PX: u32 = 2048;
 
 struct Draw {
     indices: Range<u32>,
+    /// Where its textured parts begin. They come last.
+    plain_end: u32,
+    textured: Vec<(Range<u32>, wgpu::BindGroup)>,
     centre_m: Vec3,
     radius_m: f32,
 }
@@ -49,7 +53,11 @@ impl StreetMesh {
             Kind::Structure(kind) => !kind.is_floor(),
             Kind::Object(class) => class.is_obstacle(),
         };
-        geometry.draw(&mut pass, (0..street.things.len()).filter(casts_shadow));
+        geometry.draw(
+            &mut pass,
+            &Vec::from_iter((0..street.things.len()).filter(casts_shadow)),
+            None,
+        );
         drop(pass);
         renderer.queue.submit([encoder.finish()]);
 
@@ -65,7 +73,13 @@ impl StreetMesh {
     }
 
     /// Draws the things that may be in view, the nearest first so that they spare the others' pixels.
-    pub(super) fn draw_visible(&self, pass: &mut wgpu::RenderPass, view: &View) {
+    /// Textured parts use the pipeline `textured` if there is one, and else the one that is set.
+    pub(super) fn draw_visible(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        view: &View,
+        textured: Option<&wgpu::RenderPipeline>,
+    ) {
         let [x, y, _, w] = [0, 1, 2, 3].map(|row| view.clip_from_world.row(row));
         let planes = [w + x, w - x, w + y, w - y, w].map(|plane| plane / plane.truncate().length());
         let draws = &self.geometry.draws;
@@ -78,7 +92,7 @@ impl StreetMesh {
             draws[*thing].centre_m.distance(view.eye_m.truncate()) + draws[*thing].radius_m
         };
         things.sort_by_cached_key(|thing| far_side_m(thing).to_bits());
-        self.geometry.draw(pass, things);
+        self.geometry.draw(pass, &things, textured);
     }
 }
 
@@ -86,12 +100,31 @@ impl Geometry {
     fn new(renderer: &Renderer, street: &Street) -> anyhow::Result<Self> {
         let (mut corners, mut indices) = (Vec::new(), Vec::new());
         let (mut placements, mut draws) = (Vec::new(), Vec::new());
+        let mut skins = std::collections::HashMap::new();
         for thing in &street.things {
             let first = indices.len() as u32;
             // Parts are listed from the inside out, so the last ones hide the first.
-            thing.parts.iter().rev().for_each(|part| append(part, &mut corners, &mut indices));
+            let plain = thing.parts.iter().rev().filter(|part| texture_of(part).is_none());
+            plain.for_each(|part| append(part, &mut corners, &mut indices));
+            let (plain_end, mut textured) = (indices.len() as u32, Vec::new());
+            for (part, (texture, is_cut_out)) in
+                thing.parts.iter().filter_map(|part| Some((part, texture_of(part)?)))
+            {
+                let from = indices.len() as u32;
+                append(part, &mut corners, &mut indices);
+                let skin = skins
+                    .entry((std::ptr::from_ref(texture), is_cut_out))
+                    .or_insert_with(|| bind_skin(renderer, texture, is_cut_out));
+                textured.push((from..indices.len() as u32, wgpu::BindGroup::clone(skin)));
+            }
             let (centre_m, radius_m) = thing.bounding_sphere_m();
-            draws.push(Draw { indices: first..indices.len() as u32, centre_m, radius_m });
+            draws.push(Draw {
+                indices: first..indices.len() as u32,
+                plain_end,
+                textured,
+                centre_m,
+                radius_m,
+            });
             placements.push([0, 1, 2].map(|row| Mat4::from(thing.world_from_thing).row(row)));
         }
         anyhow::ensure!(
@@ -107,20 +140,76 @@ impl Geometry {
         })
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass, things: impl IntoIterator<Item = usize>) {
+    fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        things: &[usize],
+        textured: Option<&wgpu::RenderPipeline>,
+    ) {
         pass.set_vertex_buffer(0, self.corners.slice(..));
         pass.set_vertex_buffer(1, self.placements.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        for thing in things {
-            pass.draw_indexed(self.draws[thing].indices.clone(), 0, thing as u32..thing as u32 + 1);
+        let draws =
+            things.iter().map(|&thing| (&self.draws[thing], thing as u32..thing as u32 + 1));
+        for (draw, instance) in draws.clone() {
+            let end = if textured.is_some() { draw.plain_end } else { draw.indices.end };
+            pass.draw_indexed(draw.indices.start..end, 0, instance);
+        }
+        let Some(pipeline) = textured else { return };
+        for (draw, instance) in draws {
+            for (indices, skin) in &draw.textured {
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(2, skin, &[]);
+                pass.draw_indexed(indices.clone(), 0, instance.clone());
+            }
         }
     }
 }
 
+fn texture_of(part: &Part) -> Option<(&Texture, bool)> {
+    let skin = part.skin.as_ref()?;
+    Some((skin.texture.as_ref()?, skin.is_cut_out))
+}
+
+fn bind_skin(renderer: &Renderer, texture: &Texture, is_cut_out: bool) -> wgpu::BindGroup {
+    let [address_mode_u, address_mode_v] = texture.wraps.map(|wrap| match wrap {
+        WrappingMode::ClampToEdge => wgpu::AddressMode::ClampToEdge,
+        WrappingMode::MirroredRepeat => wgpu::AddressMode::MirrorRepeat,
+        WrappingMode::Repeat => wgpu::AddressMode::Repeat,
+    });
+    let sampler = renderer.device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    });
+    let view = renderer.upload(&texture.levels);
+    let resources =
+        [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)];
+    renderer.bind(&renderer.pipelines.picture_layout, &Vec4::splat(is_cut_out.into()), &resources)
+}
+
 /// Adds a part's triangles. Neighbours in one plane share their corners.
 fn append(part: &Part, corners: &mut Vec<Corner>, indices: &mut Vec<u32>) {
-    let [red, green, blue] = part.colour.0;
-    let paint = [red, green, blue, part.finish as u8 | Label::flags(part.role) << 4];
+    let corner_at = |index: usize, normal| {
+        let tint = part
+            .skin
+            .as_ref()
+            .and_then(|skin| skin.tints.get(index))
+            .map_or([255; 3], |tint| tint.0);
+        let [red, green, blue] = [0, 1, 2].map(|channel| {
+            (u16::from(part.colour.0[channel]) * u16::from(tint[channel]) / 255) as u8
+        });
+        let paint = [red, green, blue, part.finish as u8 | Label::flags(part.role) << 4];
+        let uv = part
+            .skin
+            .as_ref()
+            .and_then(|skin| skin.uvs.get(index))
+            .map_or([0.0; 2], |uv| uv.to_array());
+        Corner { position_m: part.vertices_m[index].into(), normal, paint, uv }
+    };
     let mut latest: Vec<Option<usize>> = vec![None; part.vertices_m.len()];
     for triangle in &part.triangles {
         let [a, b, c] = triangle.map(|index| part.vertices_m[index as usize]);
@@ -130,11 +219,7 @@ fn append(part: &Part, corners: &mut Vec<Corner>, indices: &mut Vec<u32>) {
             let corner = latest[index]
                 .filter(|&corner| corners[corner].normal == normal)
                 .unwrap_or_else(|| {
-                    corners.push(Corner {
-                        position_m: part.vertices_m[index].into(),
-                        normal,
-                        paint,
-                    });
+                    corners.push(corner_at(index, normal));
                     corners.len() - 1
                 });
             latest[index] = Some(corner);

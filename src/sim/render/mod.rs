@@ -106,23 +106,37 @@ impl Renderer {
         })
     }
 
-    /// A texture that can be drawn to, sampled, and copied both ways.
+    /// An sRGB texture from a picture and its successive halves.
+    fn upload(&self, levels: &[image::RgbaImage]) -> wgpu::TextureView {
+        let descriptor = wgpu::TextureDescriptor {
+            mip_level_count: levels.len() as u32,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING,
+            ..describe(levels[0].dimensions().into(), pipelines::COLOUR)
+        };
+        let bytes =
+            levels.iter().map(|level| level.as_raw().as_slice()).collect::<Vec<_>>().concat();
+        self.device
+            .create_texture_with_data(&self.queue, &descriptor, Default::default(), &bytes)
+            .create_view(&Default::default())
+    }
+
+    /// A texture that can be drawn to, sampled and read back.
     fn texture(&self, size_px: glam::UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
-        use wgpu::TextureUsages as Usage;
-        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: size_px.x, height: size_px.y, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: Usage::RENDER_ATTACHMENT
-                | Usage::TEXTURE_BINDING
-                | Usage::COPY_SRC
-                | Usage::COPY_DST,
-            view_formats: &[],
-        });
-        texture.create_view(&Default::default())
+        self.device.create_texture(&describe(size_px, format)).create_view(&Default::default())
+    }
+}
+
+fn describe(size_px: glam::UVec2, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'static> {
+    use wgpu::TextureUsages as Usage;
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size_px.x, height: size_px.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
+        view_formats: &[],
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::render::render_resource::BindGroupLayoutEntries;
 use bevy::render::render_resource::binding_types::{
-    sampler, texture_depth_2d, uniform_buffer_sized,
+    sampler, texture_2d, texture_depth_2d, uniform_buffer_sized,
 };
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec4};
@@ -20,6 +20,7 @@ pub(super) struct Corner {
     pub position_m: [f32; 3],
     pub normal: [i8; 4],
     pub paint: [u8; 4],
+    pub uv: [f32; 2],
 }
 
 #[repr(C)]
@@ -42,7 +43,10 @@ pub(super) struct Light {
 pub(super) struct Pipelines {
     pub view_layout: BindGroupLayout,
     pub light_layout: BindGroupLayout,
+    /// A uniform, a texture and its sampler.
+    pub picture_layout: BindGroupLayout,
     pub surface: RenderPipeline,
+    pub textured: RenderPipeline,
     pub sky: RenderPipeline,
     pub label: RenderPipeline,
     pub shadow: RenderPipeline,
@@ -64,11 +68,17 @@ impl Pipelines {
             (uniform, texture_depth_2d(), comparison),
         ));
 
+        let picture = texture_2d(wgpu::TextureSampleType::Float { filterable: true });
+        let picture_layout = layout(&BindGroupLayoutEntries::sequential(
+            stages,
+            (uniform, picture, sampler(wgpu::SamplerBindingType::Filtering)),
+        ));
+
         let mesh = [
             wgpu::VertexBufferLayout {
                 array_stride: size_of::<Corner>() as u64,
                 step_mode: wgpu::VertexStepMode::Vertex,
-                attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Uint8x4],
+                attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Uint8x4, 6 => Float32x2],
             },
             wgpu::VertexBufferLayout {
                 array_stride: size_of::<[Vec4; 3]>() as u64,
@@ -116,11 +126,18 @@ impl Pipelines {
             };
         Self {
             surface: pipeline("surface", &mesh, &lit, Some(COLOUR)),
+            textured: pipeline(
+                "textured",
+                &mesh,
+                &[lit[0], lit[1], Some(&picture_layout)],
+                Some(COLOUR),
+            ),
             sky: pipeline("sky", &[], &lit, Some(COLOUR)),
             label: pipeline("label", &mesh, &lit[..1], Some(LABEL)),
             shadow: pipeline("label", &mesh, &lit[..1], None),
             view_layout,
             light_layout,
+            picture_layout,
         }
     }
 }

@@ -58,6 +58,7 @@ impl Card {
             Stage::Excluded => {
                 ("Thank you".into(), "The visit ends here. The researcher will explain.".into())
             }
+            Stage::Withdrawn => ("Thank you".into(), "The visit ends here.".into()),
             Stage::Complete => ("Thank you".into(), "That was everything.".into()),
         };
         Self { title, body, options }

@@ -64,6 +64,10 @@ fn heading(ui: &mut Ui, session: &Session, head: &Head) {
     ui.add_space(6.0);
     ui.heading(format!("{}, slot {}", visit.participant(), visit.slot()));
     ui.label(format!("{}, into {}", visit.protocol.study().name, visit.results.path.display()));
+    if visit.is_new() {
+        let place = visit.replaces().map_or(String::new(), |old| format!(" in place of {old}"));
+        ui.strong(format!("A new participant{place}. If that is wrong, close this window."));
+    }
     ui.label(head.headset.as_deref().unwrap_or("On the desktop"));
     head.hindrance.inspect(|reason| drop(ui.colored_label(WARNING, *reason)));
     if visit.protocol.study().settings.goal_sound && crate::sim::sound::device_name().is_none() {
@@ -81,33 +85,46 @@ fn notes(ui: &mut Ui, session: &mut Session, is_walking: bool) {
     if is_pressed(ui, Key::F2) {
         field.request_focus();
     }
-    let walked = session
-        .visit
-        .schedule()
-        .iter()
-        .map(|trial| trial.trial)
-        .rfind(|&trial| session.visit.last_attempt(trial).is_some());
     let about = match &session.stage {
         Stage::Stopped(trial) => Some(trial.trial),
         Stage::Ready(trial) if is_walking => Some(trial.trial),
-        _ => walked,
+        _ => session.visit.latest_trial(),
     };
-    ui.horizontal(|ui| {
-        if ui.button("Add note").clicked() || (field.lost_focus() && is_pressed(ui, Key::Enter)) {
+    // One that is due again, after a redo or an interruption, can be left as it is.
+    let open = match &session.stage {
+        Stage::Ready(trial) | Stage::Stopped(trial) => {
+            session.visit.last_attempt(trial.trial).map(|last| last.trial)
+        }
+        _ => None,
+    };
+    let presence = match session.stage {
+        Stage::Withdrawn => (NoteKind::Rejoin, "Carry on after all"),
+        _ => (NoteKind::Withdraw, "Withdraw"),
+    };
+    ui.horizontal_wrapped(|ui| {
+        let is_entered = field.lost_focus() && is_pressed(ui, Key::Enter);
+        if is_entered && !session.note.is_empty() {
+            // The next sentence must not become the participant's keys. Enter alone leaves the field.
+            field.request_focus();
+        }
+        if ui.button("Add note").clicked() || (is_entered && !session.note.is_empty()) {
             session.requests.push(Request::Note(NoteKind::Note, about));
         }
-        let is_stopped = matches!(session.stage, Stage::Stopped(_));
-        for (kind, label, key, applies) in [
-            (NoteKind::Redo, "Redo last (F3)", Key::F3, about.is_some()),
-            (NoteKind::MoveOn, "Move on (F4)", Key::F4, is_stopped),
+        let redo = about.map_or("Redo (F3)".into(), |trial| format!("Redo {trial} (F3)"));
+        for (kind, label, key, trial) in [
+            (NoteKind::Redo, redo.as_str(), Key::F3, about),
+            (NoteKind::MoveOn, "Move on (F4)", Key::F4, open),
         ] {
-            let applies = applies && !is_walking;
+            let applies = trial.is_some() && !is_walking;
             if ui.add_enabled(applies, egui::Button::new(label)).clicked()
                 || (applies && is_pressed(ui, key))
             {
-                session.requests.push(Request::Note(kind, about));
+                session.requests.push(Request::Note(kind, trial));
                 field.surrender_focus();
             }
+        }
+        if ui.add_enabled(!is_walking, egui::Button::new(presence.1)).clicked() {
+            session.requests.push(Request::Note(presence.0, None));
         }
     });
     ui.separator();
@@ -182,7 +199,8 @@ fn step_controls(ui: &mut Ui, session: &mut Session, head: &Head) {
                 .desired_width(f32::INFINITY),
         );
         is_confirmed = field.lost_focus() && is_pressed(ui, Key::Enter);
-        if !is_confirmed && ui.memory(|memory| memory.focused().is_none()) {
+        if !is_confirmed && session.is_stick_free && ui.memory(|memory| memory.focused().is_none())
+        {
             field.request_focus();
         }
     }
@@ -198,6 +216,7 @@ fn step_controls(ui: &mut Ui, session: &mut Session, head: &Head) {
         ui.label(match session.stage {
             Stage::Stopped(_) => "Type a reason on the left, then redo the trial or move on.",
             Stage::Excluded => "An answer rules this participant out. Close this window.",
+            Stage::Withdrawn => "The participant has withdrawn. Close this window.",
             Stage::Complete => "The visit is complete and saved. Close this window.",
             _ => "",
         });
@@ -221,6 +240,10 @@ fn walk(ui: &mut Ui, session: &Session, live: Option<&LiveTrial>, map: &mut MapP
                 (
                     format!("Dropped frames: {}", timings.dropped_frames),
                     is_recent(timings.last_drop_s),
+                ),
+                (
+                    format!("Frames later than the set delay: {}", timings.late_frames),
+                    is_recent(timings.last_late_s),
                 ),
                 (
                     format!("Flash-limited frames: {}", timings.flash_limited_frames),

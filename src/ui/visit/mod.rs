@@ -17,7 +17,7 @@ use crate::sim::controls::{Controls, Head, MouseLook};
 use crate::sim::display::{Monitor, Showing};
 use crate::sim::live::{Ended, LiveTrial};
 use crate::sim::render::Renderer;
-use crate::study::{NoteKind, Reply, Stage, Visit};
+use crate::study::{Answer, NoteKind, Prompt, Reply, Stage, Visit};
 use crate::trial::Finished;
 
 /// While a trial runs the dashboard is drawn this seldom, which leaves the time to the participant.
@@ -38,6 +38,8 @@ struct Session {
     since: Instant,
     chosen: Option<usize>,
     typed: String,
+    /// Whether the stick has been let go since the last walk, so that pushing it is an answer.
+    is_stick_free: bool,
     /// A note or a reason, as far as it has been typed.
     note: String,
     requests: Vec<Request>,
@@ -57,6 +59,7 @@ pub fn run(visit: Visit, display: Display) -> anyhow::Result<()> {
         since: Instant::now(),
         chosen: None,
         typed: String::new(),
+        is_stick_free: true,
         note: String::new(),
         requests: Vec::new(),
         problem: None,
@@ -122,7 +125,7 @@ fn take_in_trials(
 ) {
     for Ended(ending) in endings.drain() {
         // A button that went down during the walk does not answer what follows it.
-        *controls = Controls::default();
+        *controls = Controls { walk: controls.walk, ..default() };
         let refreshed = session.visit.refresh();
         session.showing = None;
         session.last_trial = ending.as_ref().ok().cloned().flatten();
@@ -140,7 +143,8 @@ fn direct(
 ) {
     session.follow_stage();
     let mut is_walking = live.is_some();
-    if !is_walking {
+    session.is_stick_free = !is_walking && (session.is_stick_free || controls.walk == Vec2::ZERO);
+    if session.is_stick_free {
         session.choose(controls.choose);
         // What is typed is sent from the dashboard, so that a stray trigger cannot skip it.
         if controls.confirm && !session.wants_typing() {
@@ -179,29 +183,37 @@ impl Session {
         }
     }
 
-    fn options(&self) -> Vec<String> {
+    fn answer(&self) -> Option<&Answer> {
         match &self.stage {
-            Stage::Prompt(crate::study::Prompt { reply: Reply::Answer(answer), .. }) => {
-                answer.options()
-            }
-            _ => Vec::new(),
+            Stage::Prompt(Prompt { reply: Reply::Answer(answer), .. }) => Some(answer),
+            _ => None,
         }
     }
 
-    fn wants_typing(&self) -> bool {
-        matches!(&self.stage, Stage::Prompt(prompt) if matches!(prompt.reply, Reply::Answer(_)))
-            && self.options().is_empty()
+    fn options(&self) -> Vec<String> {
+        self.answer().map(Answer::options).unwrap_or_default()
     }
 
-    /// Nothing is marked at first, so that no answer is suggested. The first step starts from the
+    fn wants_typing(&self) -> bool {
+        self.answer().is_some_and(|answer| answer.options().is_empty())
+    }
+
+    /// Nothing is marked at first, so that no answer is suggested. The first step usually starts from the
     /// middle: on it if there is an option there, and otherwise toward the side that was pushed.
     fn choose(&mut self, steps: i32) {
         let count = self.options().len() as i32;
         if steps != 0 && count > 0 {
-            let before_middle = if steps > 0 { count / 2 - 1 } else { (count + 1) / 2 };
+            let starts_low = matches!(self.answer(), Some(Answer::Scale { starts_low: true, .. }));
+            let entry = if starts_low {
+                -1
+            } else if steps > 0 {
+                count / 2 - 1
+            } else {
+                (count + 1) / 2
+            };
             self.chosen = Some(
-                (self.chosen.map_or(before_middle, |chosen| chosen as i32) + steps)
-                    .clamp(0, count - 1) as usize,
+                (self.chosen.map_or(entry, |chosen| chosen as i32) + steps).clamp(0, count - 1)
+                    as usize,
             );
         }
     }

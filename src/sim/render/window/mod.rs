@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use bevy::render::render_resource::BindGroupLayoutEntries;
-use bevy::render::render_resource::binding_types::{sampler, texture_2d, uniform_buffer_sized};
 use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
@@ -39,8 +37,13 @@ impl Placement {
 
     /// On a monitor, with room for the tick inside a square of `side_px`.
     pub fn on_monitor(centre_px: Vec2, side_px: f32, monitor_px: Vec2) -> Self {
+        Self::filling(centre_px, Vec2::splat(0.8 * side_px), monitor_px)
+    }
+
+    /// Over the whole of a part of a monitor.
+    pub fn filling(centre_px: Vec2, size_px: Vec2, monitor_px: Vec2) -> Self {
         let centre = (2.0 * centre_px / monitor_px - 1.0) * Vec2::new(1.0, -1.0);
-        let scale = (0.8 * side_px / monitor_px).extend(1.0);
+        let scale = (size_px / monitor_px).extend(1.0);
         Self {
             clip_from_window: Mat4::from_scale_rotation_translation(
                 scale,
@@ -75,19 +78,8 @@ pub(crate) struct WindowPass {
 
 impl WindowPass {
     pub fn new(renderer: &Renderer) -> Self {
-        let picture = texture_2d(wgpu::TextureSampleType::Float { filterable: true });
-        let entries = (
-            uniform_buffer_sized(false, None),
-            picture,
-            sampler(wgpu::SamplerBindingType::Filtering),
-        );
-        let entries =
-            &BindGroupLayoutEntries::sequential(wgpu::ShaderStages::VERTEX_FRAGMENT, entries);
         Self {
-            layout: renderer.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: None,
-                entries,
-            }),
+            layout: renderer.pipelines.picture_layout.clone(),
             sampler: renderer.bilinear(None),
             pipelines: HashMap::new(),
             renderer: renderer.clone(),
@@ -96,18 +88,7 @@ impl WindowPass {
 
     /// Copies a picture to the graphics device.
     pub fn upload(&self, picture: &RgbaImage) -> wgpu::TextureView {
-        let view = self.renderer.texture(picture.dimensions().into(), COLOUR);
-        let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(4 * picture.width()),
-            ..Default::default()
-        };
-        self.renderer.queue.write_texture(
-            view.texture().as_image_copy(),
-            picture,
-            layout,
-            view.texture().size(),
-        );
-        view
+        self.renderer.upload(std::slice::from_ref(picture))
     }
 
     /// The window on black, as a picture.

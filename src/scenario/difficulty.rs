@@ -1,0 +1,162 @@
+//! How hard a course is, and whether several are equally hard.
+
+use geo::{Closest, ClosestPoint, Point};
+use glam::DVec2;
+use rstar::AABB;
+use serde::Serialize;
+
+use super::{BODY_RADIUS_M, Course};
+use crate::files::rounded;
+
+/// Obstacles this near the body on its optimal path make up a layout's clutter.
+pub const NEAR_ROUTE_M: f64 = 1.5;
+/// Wider openings are not gaps.
+const WIDEST_GAP_M: f64 = 4.0;
+const PROBE_STEP_M: f64 = 0.05;
+
+/// Measures of the shortest route.
+#[derive(Debug, Clone, Serialize)]
+pub struct Difficulty {
+    /// The scenario's name.
+    pub name: String,
+    /// The route's length.
+    pub optimal_path_m: f64,
+    /// The narrowest opening between obstacles that it passes through, if any is under 4 m.
+    pub narrowest_gap_m: Option<f64>,
+    /// The obstacles within [`NEAR_ROUTE_M`] of the body on its way.
+    pub obstacles_near_route: usize,
+}
+
+impl Difficulty {
+    /// Measures a course.
+    pub fn of(course: &Course) -> Self {
+        Self {
+            name: course.scenario().name.clone(),
+            optimal_path_m: rounded(course.shortest_route().length_m(), 3),
+            narrowest_gap_m: narrowest_gap_m(course).map(|m| rounded(m, 2)),
+            obstacles_near_route: course.obstacles_near_route(NEAR_ROUTE_M),
+        }
+    }
+
+    /// A sentence for each measure in which layouts differ by enough to matter.
+    pub fn differences(layouts: &[Self]) -> Vec<String> {
+        let differ =
+            |what: &str, unit: &str, measure: fn(&Self) -> f64, allowed: fn(f64) -> f64| {
+                let by_measure = |a: &&Self, b: &&Self| measure(a).total_cmp(&measure(b));
+                let (least, most) =
+                    (layouts.iter().min_by(by_measure)?, layouts.iter().max_by(by_measure)?);
+                let [low, high] = [least, most].map(|layout| {
+                    format!("{}{unit} in {}", rounded(measure(layout), 2), layout.name)
+                });
+                (measure(most) > allowed(measure(least)))
+                    .then(|| format!("the layouts differ in {what}: {low}, but {high}"))
+            };
+        let differences = [
+            differ(
+                "the length of the optimal path",
+                " m",
+                |layout| layout.optimal_path_m,
+                |m| 1.1 * m,
+            ),
+            differ(
+                "obstacles near the route",
+                "",
+                |layout| layout.obstacles_near_route as f64,
+                |count| (1.25 * count).max(count + 2.0),
+            ),
+            // Room beside the body is what counts, and past 2 m there is plenty.
+            differ(
+                "the narrowest gap (counted up to 2 m)",
+                " m",
+                |layout| layout.narrowest_gap_m.map_or(2.0, |m| m.min(2.0)),
+                |m| (2.0 * (m - BODY_RADIUS_M)).max(m + 0.2),
+            ),
+        ];
+        differences.into_iter().flatten().collect()
+    }
+}
+
+/// One line for people.
+impl std::fmt::Display for Difficulty {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let gap =
+            self.narrowest_gap_m.map_or(format!("over {WIDEST_GAP_M}"), |m| format!("{m:.2}"));
+        write!(
+            formatter,
+            "optimal path {:.2} m, narrowest gap {gap} m, obstacles near it: {}",
+            self.optimal_path_m, self.obstacles_near_route
+        )
+    }
+}
+
+/// The least distance between the nearest obstacle on the route's left and that on its right.
+fn narrowest_gap_m(course: &Course) -> Option<f64> {
+    let footprints = course.street.footprint_tree();
+    let gap_at = |at_m: DVec2, ahead: DVec2| {
+        let area = AABB::from_corners(
+            Point::from((at_m - WIDEST_GAP_M).to_array()),
+            Point::from((at_m + WIDEST_GAP_M).to_array()),
+        );
+        let mut nearest_m: [Option<DVec2>; 2] = [None; 2];
+        for footprint in footprints.locate_in_envelope_intersecting(area) {
+            let Closest::SinglePoint(point) =
+                footprint.geom().closest_point(&Point::from(at_m.to_array()))
+            else {
+                continue;
+            };
+            let offset_m = DVec2::from(point.x_y()) - at_m;
+            let (across_m, along_m) = (ahead.perp_dot(offset_m), ahead.dot(offset_m));
+            let side = &mut nearest_m[usize::from(across_m > 0.0)];
+            // What lies ahead or behind is no side of a gap yet.
+            if across_m.abs() >= along_m.abs()
+                && side.is_none_or(|other_m| offset_m.length() < other_m.length())
+            {
+                *side = Some(offset_m);
+            }
+        }
+        Some(nearest_m[0]?.distance(nearest_m[1]?))
+    };
+    let probes = course.shortest_route().legs().flat_map(|[from, to]| {
+        let count = (from.distance(to) / PROBE_STEP_M).ceil();
+        (0..count as u32)
+            .map(move |step| (from.lerp(to, f64::from(step) / count), (to - from).normalize()))
+    });
+    probes
+        .filter_map(|(at_m, ahead)| gap_at(at_m, ahead))
+        .filter(|&m| m < WIDEST_GAP_M)
+        .min_by(f64::total_cmp)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn doorway(width_m: f64, goal_m: f64) -> Difficulty {
+        let wall = |side: f64| json!({"kind": "wall", "x_m": side * (5.0 + width_m / 2.0), "z_m": -4, "width_m": 10, "length_m": 0.2});
+        let street = json!({
+            "version": 1, "name": format!("door_{width_m}"), "ground": {"x_m": 0, "z_m": 0, "width_m": 20, "length_m": 60},
+            "start": {"x_m": 2, "z_m": 0}, "goals": [{"x_m": -1, "z_m": -goal_m}], "structures": [wall(-1.0), wall(1.0)],
+        });
+        Difficulty::of(&Course::new(serde_json::from_value(street).unwrap()).unwrap())
+    }
+
+    #[test]
+    fn the_narrowest_gap_is_the_doorway() {
+        assert_eq!(
+            [0.6, 1.5, 6.0].map(|width_m| doorway(width_m, 10.0).narrowest_gap_m),
+            [Some(0.6), Some(1.5), None]
+        );
+    }
+
+    #[test]
+    fn only_differences_that_matter_are_reported() {
+        assert!(Difficulty::differences(&[doorway(1.4, 10.0), doorway(1.5, 10.5)]).is_empty());
+        let differences = Difficulty::differences(&[doorway(0.6, 10.0), doorway(1.5, 25.0)]);
+        assert!(
+            differences.len() == 2 && differences[1].contains("0.6 m in door_0.6, but 1.5 m"),
+            "{differences:?}"
+        );
+    }
+}

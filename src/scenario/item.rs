@@ -1,0 +1,142 @@
+//! The things of a scenario that have a place, and what may be wrong with them.
+
+use geo::{Area, BooleanOps, Intersects};
+use glam::DVec2;
+use rstar::RTreeObject;
+
+use super::route::Clearance;
+use super::{CourseError, Kind, Scenario, Street};
+
+/// Footprints that share less than this only touch.
+const OVERLAP_M2: f64 = 0.002;
+/// A list of more would help nobody.
+const MAX_WARNINGS: usize = 100;
+
+/// Something in a scenario, by its place in its list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Item {
+    /// The start.
+    Start,
+    /// A goal.
+    Goal(usize),
+    /// A structure.
+    Structure(usize),
+    /// An object.
+    Object(usize),
+}
+
+/// Something that is wrong, or looks unintended.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Problem {
+    /// Whether it keeps the scenario from being walked.
+    pub is_error: bool,
+    /// What it is.
+    pub message: String,
+    /// What to move.
+    pub culprit: Option<Item>,
+}
+
+impl Scenario {
+    /// The start, the goals, the structures and the objects.
+    pub fn items(&self) -> impl Iterator<Item = Item> + use<> {
+        let (structures, objects) = (
+            (0..self.structures.len()).map(Item::Structure),
+            (0..self.objects.len()).map(Item::Object),
+        );
+        [Item::Start]
+            .into_iter()
+            .chain((0..self.goals.len()).map(Item::Goal))
+            .chain(structures)
+            .chain(objects)
+    }
+
+    /// Their names, in the same order.
+    pub fn item_names(&self) -> Vec<String> {
+        ["start".into()]
+            .into_iter()
+            .chain((0..self.goals.len()).map(|index| self.goal_name(index)))
+            .chain(self.thing_names())
+            .collect()
+    }
+
+    /// An error as a problem, with the item that it is about.
+    pub fn blame(&self, error: &CourseError) -> Problem {
+        let message = error.to_string();
+        let indexed = |list: &str| message.strip_prefix(list)?.split_once(']')?.0.parse().ok();
+        let first_named = || {
+            let quoted = self
+                .items()
+                .zip(self.item_names())
+                .filter_map(|(item, name)| Some((message.find(&format!("{name:?}"))?, item)));
+            quoted.min().map(|(_, item)| item)
+        };
+        let culprit = (indexed("objects[").map(Item::Object))
+            .or(indexed("structures[").map(Item::Structure))
+            .or(indexed("goals[").map(Item::Goal))
+            .or_else(first_named)
+            .or(message.contains("start").then_some(Item::Start));
+        Problem { is_error: true, message, culprit }
+    }
+}
+
+impl Street {
+    /// The item that a thing was built from. The ground has none.
+    pub fn item_of(&self, thing: usize) -> Option<Item> {
+        let (structures, objects) = (self.scenario.structures.len(), self.scenario.objects.len());
+        match self.things[thing].kind {
+            Kind::Structure(_) => Some(Item::Structure(thing)),
+            Kind::Object(_) => Some(Item::Object(thing - structures)),
+            Kind::Arrow => Some(Item::Goal(thing - structures - objects - 1)),
+            Kind::Ground => None,
+        }
+    }
+
+    /// What can be walked but is probably a slip: things in each other, or off the ground.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let warning = |message, culprit| Problem { is_error: false, message, culprit };
+        let clearance = Clearance::new(self);
+        let goals = self
+            .scenario
+            .goals
+            .iter()
+            .enumerate()
+            .filter(|(_, goal)| clearance.blocking([goal.position_m(); 2]).next().is_some());
+        let goals = goals.map(|(index, _)| {
+            warning(
+                format!("an obstacle stands at the centre of {:?}", self.scenario.goal_name(index)),
+                Some(Item::Goal(index)),
+            )
+        });
+
+        let (footprints, (min_m, max_m)) =
+            (self.footprint_tree(), self.scenario.ground.corners_m(0.0));
+        let objects = self
+            .things
+            .iter()
+            .enumerate()
+            .skip(self.scenario.structures.len())
+            .zip(&self.scenario.objects);
+        let objects = objects.filter_map(|((index, thing), object)| {
+            let at_m = DVec2::new(object.x_m, object.z_m);
+            let overlapped = thing.footprints.iter().find_map(|outline| {
+                let mut near = footprints.locate_in_envelope_intersecting(outline.envelope());
+                near.find(|other| {
+                    other.data < index
+                        && other.geom().intersects(outline)
+                        && other.geom().intersection(outline).unsigned_area() > OVERLAP_M2
+                })
+            });
+            let message = match overlapped {
+                Some(other) => {
+                    format!("{:?} overlaps {:?}", thing.name, self.things[other.data].name)
+                }
+                None if at_m != at_m.clamp(min_m, max_m) => {
+                    format!("{:?} is off the ground", thing.name)
+                }
+                None => return None,
+            };
+            Some(warning(message, self.item_of(index)))
+        });
+        goals.chain(objects).take(MAX_WARNINGS).collect()
+    }
+}

@@ -1,0 +1,128 @@
+//! Researchers' own glTF models.
+
+mod gltf_file;
+mod outline;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+
+pub(super) use self::outline::outlines;
+use super::part::bounds_m;
+use super::{Object, Part, Role, Scenario};
+use crate::files::{FileError, read_bytes, sha256_hex};
+
+/// Larger models, buffers and textures are refused.
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// A file that a model was read from.
+#[derive(Debug, Clone)]
+pub struct ModelFile {
+    /// Its hash.
+    pub sha256: String,
+    /// Its contents.
+    pub bytes: Arc<[u8]>,
+}
+
+/// The models that a scenario names.
+#[derive(Debug, Clone, Default)]
+pub struct Models {
+    /// Each stands on its origin and faces -Z, at the size that its file gives it.
+    parts: BTreeMap<String, Arc<[Part]>>,
+    /// Every file that was read, by its path from the scenario's folder.
+    pub files: BTreeMap<String, ModelFile>,
+}
+
+impl Models {
+    /// Reads every model of a scenario whose file is in `folder`.
+    pub fn load(scenario: &Scenario, folder: &Path) -> Result<Self, String> {
+        Self::load_with(scenario, &|path| Self::read(&folder.join(path)))
+    }
+
+    /// The same, from wherever `read` finds the contents for a path.
+    pub fn load_with(
+        scenario: &Scenario,
+        read: &dyn Fn(&str) -> Result<Vec<u8>, FileError>,
+    ) -> Result<Self, String> {
+        let mut models = Self::default();
+        for (index, object) in scenario.objects.iter().enumerate() {
+            object
+                .model
+                .iter()
+                .try_for_each(|path| models.add(path, read))
+                .map_err(|problem| format!("objects[{index}]: {problem}"))?;
+        }
+        Ok(models)
+    }
+
+    /// Reads one of a model's files.
+    pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+        read_bytes(path, MAX_FILE_BYTES)
+    }
+
+    /// Reads one more model, unless it is here already.
+    pub fn add(
+        &mut self,
+        path: &str,
+        read: &dyn Fn(&str) -> Result<Vec<u8>, FileError>,
+    ) -> Result<(), String> {
+        if self.parts.contains_key(path) {
+            return Ok(());
+        }
+        let mut keep = |path: &str| {
+            let bytes: Arc<[u8]> = read(path)?.into();
+            self.files.insert(
+                path.into(),
+                ModelFile { sha256: sha256_hex(&bytes), bytes: bytes.clone() },
+            );
+            Ok(bytes)
+        };
+        // A scenario written on Windows names the same files elsewhere.
+        let parts = gltf_file::parts(&path.trim().replace('\\', "/"), &mut keep)
+            .map_err(|error| format!("the model {path:?}: {error:#}"))?;
+        let (min_m, max_m) = bounds_m(&parts);
+        // glTF's models face +Z.
+        let stand = Affine3A::from_rotation_y(std::f32::consts::PI)
+            * Affine3A::from_translation(-min_m.midpoint(max_m).with_y(min_m.y));
+        self.parts.insert(path.into(), parts.into_iter().map(|part| part.moved(stand)).collect());
+        Ok(())
+    }
+
+    /// The hash of each file.
+    pub fn hashes(&self) -> BTreeMap<String, String> {
+        self.files.iter().map(|(path, file)| (path.clone(), file.sha256.clone())).collect()
+    }
+
+    /// The model at the object's size. Sizes that the object leaves open keep their proportion to
+    /// the first that it sets.
+    pub(super) fn sized(&self, path: &str, object: &Object) -> Option<Vec<Part>> {
+        let parts = self.parts.get(path)?;
+        let (min_m, max_m) = bounds_m(parts.iter());
+        let natural_m = max_m - min_m;
+        let wanted_m = [object.width_m, object.height_m, object.length_m];
+        let scales = [0, 1, 2].map(|axis| {
+            wanted_m[axis].map(|m| m as f32 / natural_m[axis]).filter(|_| natural_m[axis] > 1e-6)
+        });
+        let common = scales.into_iter().flatten().next().unwrap_or(1.0);
+        let mut transform =
+            Affine3A::from_scale(Vec3::from(scales.map(|scale| scale.unwrap_or(common))));
+        // A flat model would flicker against the floor.
+        transform.translation.y = 0.012;
+        let role = if object.class.is_obstacle() { Role::Solid } else { Role::Floor };
+        Some(
+            parts
+                .iter()
+                .map(|part| {
+                    Part { colour: object.colour.unwrap_or(part.colour), ..part.clone() }
+                        .moved(transform)
+                        .with_role(role)
+                })
+                .collect(),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests;
