@@ -2,8 +2,10 @@
 //!
 //! A [`scenario`] is built into solids and drawn by `sim`. The [`pipeline`] turns each camera
 //! [`frame`] into a percept, by way of [`vision`] and [`prosthesis`]. A [`trial`] moves the body and
-//! leaves its [`record`]. `docs/architecture.md` says how the parts fit together.
+//! leaves its [`record`], which [`analysis`] takes to [`stats`].
+//! `docs/architecture.md` says how the parts fit together.
 
+pub mod analysis;
 #[cfg(feature = "sim")]
 pub mod cli;
 pub mod editor;
@@ -18,6 +20,7 @@ pub mod scenario;
 pub mod seed;
 #[cfg(feature = "sim")]
 pub mod sim;
+pub mod stats;
 pub mod study;
 pub mod trial;
 #[cfg(feature = "sim")]

@@ -8,13 +8,14 @@ use rand::RngExt;
 use serde_json::{Map, Value, json};
 
 use super::output::print;
-use crate::files::rounded;
+use crate::analysis::{Measure, Trial};
+use crate::files::{Source, rounded};
 use crate::frame::{Attitude, Pose, Stamp, heading_deg_of};
 use crate::pipeline::{self, CameraSettings, Condition, Pipeline};
 use crate::prosthesis::{Grid, Implant, ImplantKind, Scoreboard};
-use crate::record::quantile;
 use crate::scenario::{Course, Layout, generate};
 use crate::sim::render::{Camera, Renderer, StreetMesh};
+use crate::stats::{Cell, Design, Fit, Observations, quantile};
 use crate::vision::canny;
 
 const FRAMES: u32 = 100;
@@ -55,7 +56,8 @@ impl Bench {
             "pipeline_p99_ms": tails,
             "scoreboard_prima_256_ms": at(&scoreboard_ms(self.seed)?, 0.5),
             "canny_640x480_ms": at(&canny_ms(self.seed)?, 0.5),
-            "capture_256_ms": at(&time_each(&poses, capture)?, 0.5),
+            "glmm_pair_n12_ms": at(&glmm_pair_ms()?, 0.5),
+        "capture_256_ms": at(&time_each(&poses, capture)?, 0.5),
             "gpu": renderer.description(),
         });
         if self.json { print(format_args!("{figures:#}")) } else { print_lines("", &figures) }
@@ -111,6 +113,31 @@ fn canny_ms(seed: u64) -> anyhow::Result<Vec<f64>> {
         picture
     };
     time_each(&Vec::from_iter((0..FRAMES).map(noisy)), |picture| Ok(canny(&picture, 50, 150)))
+}
+
+/// The models of collisions and time, with their standard errors, on the data that glmmTMB is timed on.
+fn glmm_pair_ms() -> anyhow::Result<Vec<f64>> {
+    let text = include_str!("../../tests/fixtures/simulated_n12.csv").into();
+    let trials = Trial::read_all(&Source { origin: "simulated_n12".into(), text })?;
+    let fit = |measure: Measure| {
+        let (mut cells, mut groups, mut responses) = (Vec::new(), Vec::new(), Vec::new());
+        for (trial, value) in trials.iter().filter_map(|trial| Some((trial, measure.of(trial)?))) {
+            let level = |name: fn(&Trial) -> &String| {
+                trials.iter().position(|other| name(other) == name(trial)).unwrap_or(0)
+            };
+            cells.push(Cell {
+                condition: level(|trial| &trial.condition),
+                scenario: level(|trial| &trial.scenario),
+                repetition: trial.repetition,
+            });
+            groups.push(level(|trial| &trial.participant));
+            responses.push(value.into());
+        }
+        let design =
+            Design::new(&cells, measure == Measure::Collisions).expect("it is balanced").matrix;
+        Fit::new(measure.family(), &Observations { design, groups, responses })
+    };
+    time_each(&[(); 20], |()| Ok([fit(Measure::Collisions)?, fit(Measure::Time)?]))
 }
 
 fn time_each<I: Clone, O>(

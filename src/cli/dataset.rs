@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
-use super::output::progress;
-use crate::files::FileError;
+use super::output::{progress, require_empty};
 use crate::scenario::Course;
 use crate::sim::dataset::write_dataset;
 
@@ -24,12 +23,10 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn run(self) -> anyhow::Result<()> {
-        if self.out.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(FileError::at(&self.out, "is not empty; choose a new folder").into());
-        }
+        require_empty(&self.out)?;
         let street =
             self.scenario.as_deref().map(Course::load).transpose()?.map(|course| course.street);
-        let bar = progress(self.frames as usize);
+        let bar = progress(self.frames as usize, "frames");
         write_dataset(&self.out, self.seed, self.frames as usize, street.as_ref(), || bar.inc(1))?;
         bar.finish_and_clear();
         eprintln!("Wrote {} frames to {}", bar.position(), self.out.display());

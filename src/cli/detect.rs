@@ -44,7 +44,7 @@ impl Detect {
         let Listing { images } = serde_json::from_reader(file).at_path(&annotations)?;
         let mut detector = Detector::shipped()?;
         let mut results = Vec::new();
-        let bar = progress(images.len());
+        let bar = progress(images.len(), "frames");
         for image in bar.wrap_iter(images.iter()) {
             let path = self.dataset.join(&image.file_name);
             let depth_m = coco::read_depth(&image.companion(&self.dataset, "depth"))?;

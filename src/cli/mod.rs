@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod analyze;
 mod bench;
 mod check;
 mod dataset;
@@ -7,10 +8,12 @@ mod demo;
 mod detect;
 mod doctor;
 mod edit;
+mod export;
 mod generate;
 mod import;
 mod output;
 mod percept;
+mod power;
 mod replay;
 mod schema;
 mod study;
@@ -35,6 +38,9 @@ enum Command {
     #[command(subcommand)]
     Study(study::Study),
     Replay(replay::Replay),
+    Analyze(analyze::Analyze),
+    Power(power::Power),
+    Export(export::Export),
     Doctor(doctor::Doctor),
     Edit(edit::Edit),
     Check(check::Check),
@@ -79,6 +85,9 @@ impl Command {
             Self::Detect(command) => command.run(),
             Self::Study(command) => command.run(),
             Self::Replay(command) => command.run(),
+            Self::Analyze(command) => command.run(),
+            Self::Power(command) => command.run(),
+            Self::Export(command) => command.run(),
             Self::Doctor(command) => command.run(),
         }
     }

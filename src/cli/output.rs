@@ -17,9 +17,19 @@ pub fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
 }
 
 /// A bar on standard error, shown only in a terminal.
-pub fn progress(frames: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left");
-    ProgressBar::new(frames as u64).with_style(style.expect("the template is valid"))
+pub fn progress(count: usize, things: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!(
+        "{{wide_bar}} {{pos}}/{{len}} {things}, {{eta}} left"
+    ));
+    ProgressBar::new(count as u64).with_style(style.expect("the template is valid"))
+}
+
+/// Refuses to mix a dataset with what is in a folder already.
+pub fn require_empty(folder: &Path) -> Result<(), FileError> {
+    match folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        true => Err(FileError::at(folder, "is not empty; choose a new folder")),
+        false => Ok(()),
+    }
 }
 
 /// Refuses to write a result over the file that it came from.

@@ -49,7 +49,7 @@ impl Replay {
             )
             .into());
         }
-        let bar = progress(0);
+        let bar = progress(0, "frames");
         write_video(&walked, condition, &out, |done, count| {
             bar.set_length(count as u64);
             bar.set_position(done as u64);

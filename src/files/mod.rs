@@ -12,7 +12,7 @@ use std::path::Path;
 pub use bundled::Bundle;
 pub use json::{Versioned, keyword, tidy_json};
 pub use picture::{read_picture, save_png};
-pub use table::{Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
+pub use table::{Row, Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
 
 /// Larger text files are refused before they are parsed.
 pub const MAX_TEXT_BYTES: u64 = 16 << 20;

@@ -1,92 +1,218 @@
 //! CSV as spreadsheets save it.
 
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use csv::StringRecord;
 use serde::Serialize;
 
-use super::{FileError, Source};
+use super::{FileError, Source, suggestion};
 
 /// The named columns of a CSV file, without its title and empty rows.
-pub struct Table<'a, const COLUMNS: usize> {
+pub struct Table<'a> {
     source: &'a Source,
-    /// Each row's line number, and its cells in the order that was asked for.
-    pub rows: Vec<(u64, [String; COLUMNS])>,
+    places: HashMap<&'a str, usize>,
+    records: Vec<StringRecord>,
+    /// Whether some cell can only be a number with a decimal comma.
+    has_decimal_comma: bool,
+}
+
+/// One row of a [`Table`]. An empty cell, a missing column, and "NA" for a number read as `None`.
+pub struct Row<'a> {
+    table: &'a Table<'a>,
+    record: &'a StringRecord,
 }
 
 impl Source {
-    /// Finds the header row that has all of `columns`, in any order and letter case. Cells may be
-    /// separated by commas, semicolons or tabs: whichever gives that header.
-    pub fn table<const COLUMNS: usize>(
-        &self,
-        columns: [&str; COLUMNS],
-    ) -> Result<Table<'_, COLUMNS>, FileError> {
+    /// Finds the header row that has all `required` columns, in any order and letter case. Cells
+    /// may be separated by commas, semicolons or tabs: whichever gives that header.
+    pub fn table<'a>(
+        &'a self,
+        required: &[&'a str],
+        optional: &[&'a str],
+    ) -> Result<Table<'a>, FileError> {
+        let titles = |record: &StringRecord| {
+            Vec::from_iter(record.iter().map(|cell| cell.to_lowercase().replace([' ', '-'], "_")))
+        };
+        let mut likeliest = (required.to_vec(), Vec::new());
         for delimiter in *b",;\t" {
-            let mut records = csv::ReaderBuilder::new()
-                .delimiter(delimiter)
-                .has_headers(false)
-                .flexible(true)
-                .trim(csv::Trim::All)
-                .from_reader(self.text.as_bytes())
-                .into_records()
-                .map_while(Result::ok);
-            let count = |record: &csv::StringRecord, name: &str| {
-                record.iter().filter(|cell| cell.eq_ignore_ascii_case(name)).count()
-            };
-            let Some(header) = records.find(|row| columns.iter().all(|name| count(row, name) > 0))
-            else {
-                continue;
-            };
-            if let Some(name) = columns.iter().find(|name| count(&header, name) > 1) {
-                return Err(self.error(format!("has two columns called {name}; keep one")));
-            }
-            let places =
-                columns.map(|name| header.iter().position(|cell| cell.eq_ignore_ascii_case(name)));
-            let mut rows = Vec::new();
-            for record in records.filter(|record| record.iter().any(|cell| !cell.is_empty())) {
-                let line = record.position().map_or(0, csv::Position::line);
-                if record.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-                    return Err(self.error(format!(
-                        "line {line} has more cells than the header; write decimals with a point"
-                    )));
+            let mut reader = csv::ReaderBuilder::new();
+            reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+            let mut records =
+                reader.from_reader(self.text.as_bytes()).into_records().map_while(Result::ok);
+            for header in records.by_ref().take(MAX_TITLE_ROWS).map(|record| titles(&record)) {
+                let missing = Vec::from_iter(
+                    required
+                        .iter()
+                        .copied()
+                        .filter(|name| !header.iter().any(|title| title == name)),
+                );
+                if missing.len() < likeliest.0.len() {
+                    likeliest = (missing, header);
                 }
-                let cell = |place: Option<usize>| record.get(place?).map(str::to_owned);
-                rows.push((line, places.map(|place| cell(place).unwrap_or_default())));
+                if likeliest.0.is_empty() {
+                    break;
+                }
             }
-            return Ok(Table { source: self, rows });
+            if likeliest.0.is_empty() {
+                // Tables that were pasted together repeat their header.
+                let is_data = |record: &StringRecord| {
+                    record.iter().any(|cell| !cell.is_empty()) && titles(record) != likeliest.1
+                };
+                return Table::new(
+                    self,
+                    &likeliest.1,
+                    &[required, optional].concat(),
+                    records.filter(is_data).collect(),
+                );
+            }
         }
-        Err(self.error(format!("has no header row with the columns {}", columns.join(","))))
+        let (missing, header) = likeliest;
+        let hint = suggestion(
+            missing[0],
+            header
+                .iter()
+                .map(String::as_str)
+                .filter(|title| !required.contains(title) && !optional.contains(title)),
+        );
+        let hint = hint.replace("did you mean", "is it misspelt as");
+        Err(self.error(format!(
+            "has no header row with the columns {}: it lacks {}{hint}",
+            required.join(","),
+            missing.join(", ")
+        )))
     }
 }
 
-impl<const COLUMNS: usize> Table<'_, COLUMNS> {
-    /// Reads a cell as a finite number with a decimal point or a decimal comma.
-    pub fn number(&self, line: u64, cell: &str) -> Result<f64, FileError> {
-        let groups_thousands = cell.split_once(',').is_some_and(|(whole, rest)| {
-            rest.len() == 3 && !whole.trim_start_matches(['-', '+']).starts_with('0')
-        });
-        // "1,250" is a decimal only if another cell shows that this file uses decimal commas.
-        if groups_thousands && !self.has_plain_decimal_comma() {
-            return Err(self.source.error(format!(
-                "line {line}: {cell:?} may be a decimal or thousands; write it with a point"
-            )));
+const MAX_TITLE_ROWS: usize = 100;
+
+impl<'a> Table<'a> {
+    fn new(
+        source: &'a Source,
+        header: &[String],
+        columns: &[&'a str],
+        records: Vec<StringRecord>,
+    ) -> Result<Self, FileError> {
+        let mut places = HashMap::new();
+        for (place, title) in header.iter().enumerate() {
+            if columns
+                .iter()
+                .find(|&name| name == title)
+                .is_some_and(|&name| places.insert(name, place).is_some())
+            {
+                return Err(source.error(format!("has two columns called {title}; keep one")));
+            }
         }
-        let number = cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
-        number.ok_or_else(|| {
-            self.source.error(format!("line {line}: found {cell:?}; use a number such as 0.5"))
+        let cells = records
+            .iter()
+            .flat_map(|record| places.values().filter_map(|&place| record.get(place)));
+        let has_decimal_comma = cells
+            .filter(|cell| cell.contains(',') && !groups_thousands(cell, ','))
+            .any(|cell| cell.replace(',', ".").parse::<f64>().is_ok());
+        let table = Self { source, places, records, has_decimal_comma };
+        if let Some(row) = table
+            .rows()
+            .find(|row| row.record.iter().skip(header.len()).any(|cell| !cell.is_empty()))
+        {
+            return Err(row.error("it has more cells than the header; write decimals with a point"));
+        }
+        Ok(table)
+    }
+
+    /// The rows, in the file's order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        self.records.iter().map(|record| Row { table: self, record })
+    }
+}
+
+/// Whether `mark` stands where it could separate thousands.
+fn groups_thousands(cell: &str, mark: char) -> bool {
+    cell.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, rest)| {
+        rest.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
+    })
+}
+
+impl Row<'_> {
+    /// A problem with this row.
+    pub fn error(&self, problem: impl std::fmt::Display) -> FileError {
+        self.table.source.error(format!(
+            "line {}: {problem}",
+            self.record.position().map_or(0, csv::Position::line)
+        ))
+    }
+
+    /// The error for a cell that is not what is `wanted`.
+    pub fn unusable(&self, column: &str, wanted: impl std::fmt::Display) -> FileError {
+        self.error(format!("{column} is {:?}; use {wanted}", self.text(column).unwrap_or_default()))
+    }
+
+    /// Insists on a value that was read from `column`.
+    pub fn required<T>(&self, column: &str, value: Option<T>) -> Result<T, FileError> {
+        value.ok_or_else(|| self.error(format!("{column} is empty; fill it in, or remove the row")))
+    }
+
+    /// A cell, without the apostrophe of [`as_text_cell`].
+    pub fn text(&self, column: &str) -> Option<&str> {
+        let cell =
+            self.record.get(*self.table.places.get(column)?).filter(|cell| !cell.is_empty())?;
+        Some(cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell))
+    }
+
+    fn value(&self, column: &str) -> Option<&str> {
+        self.text(column)
+            .filter(|cell| !["na", "n/a"].iter().any(|none| cell.eq_ignore_ascii_case(none)))
+    }
+
+    /// A number with a decimal point or a decimal comma.
+    pub fn number_within(
+        &self,
+        column: &str,
+        range: RangeInclusive<f64>,
+    ) -> Result<Option<f64>, FileError> {
+        let Some(cell) = self.value(column) else { return Ok(None) };
+        // "1,250" is a decimal only in a file of decimal commas, and "1.250" only in another.
+        if groups_thousands(cell, if self.table.has_decimal_comma { '.' } else { ',' }) {
+            return Err(self.error(format!("{column} is {cell:?}, which may be a decimal or thousands; write all decimals with a point")));
+        }
+        let number = cell.replace(',', ".").parse().ok().filter(|number| range.contains(number));
+        number.map(Some).ok_or_else(|| {
+            self.unusable(
+                column,
+                format_args!("a number from {} to {}", range.start(), range.end()),
+            )
         })
     }
 
-    fn has_plain_decimal_comma(&self) -> bool {
-        let mut halves = self.rows.iter().flat_map(|row| &row.1).filter_map(|c| c.split_once(','));
-        halves.any(|(whole, rest)| {
-            whole.parse::<i64>().is_ok_and(|whole| whole == 0 || rest.len() != 3)
-                && rest.parse::<u64>().is_ok()
-        })
+    /// A whole number.
+    pub fn whole(
+        &self,
+        column: &str,
+        range: RangeInclusive<u32>,
+    ) -> Result<Option<u32>, FileError> {
+        match self.number_within(column, f64::from(*range.start())..=f64::from(*range.end()))? {
+            Some(number) if number.fract() != 0.0 => Err(self.unusable(column, "a whole number")),
+            number => Ok(number.map(|number| number as u32)),
+        }
     }
+
+    /// True or false.
+    pub fn flag(&self, column: &str) -> Result<Option<bool>, FileError> {
+        match self.value(column).map(str::to_lowercase).as_deref() {
+            None => Ok(None),
+            Some("true" | "yes" | "1") => Ok(Some(true)),
+            Some("false" | "no" | "0") => Ok(Some(false)),
+            Some(_) => Err(self.unusable(column, "true or false")),
+        }
+    }
+}
+
+fn is_formula(text: &str) -> bool {
+    text.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
 /// Text for a CSV cell, with an apostrophe in front if a spreadsheet would run it as a formula.
 pub fn as_text_cell(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{text}") } else { text.to_owned() }
+    if is_formula(text) { format!("'{text}") } else { text.to_owned() }
 }
 
 /// Whole CSV lines for `rows`, without a header.
@@ -127,9 +253,16 @@ mod tests {
 
     fn read(text: &str) -> Result<Vec<(String, f64)>, FileError> {
         let source = Source { origin: "a.csv".into(), text: text.into() };
-        let table = source.table(["name", "value"])?;
-        let rows = table.rows.iter();
-        rows.map(|(line, [name, value])| Ok((name.clone(), table.number(*line, value)?))).collect()
+        let table = source.table(&["name", "value"], &[])?;
+        table
+            .rows()
+            .map(|row| {
+                Ok((
+                    row.text("name").unwrap().into(),
+                    row.number_within("value", 0.0..=2000.0)?.unwrap(),
+                ))
+            })
+            .collect()
     }
 
     #[test]
@@ -145,7 +278,7 @@ mod tests {
 
     #[test]
     fn ambiguous_commas_are_refused_with_their_line() {
-        for text in ["name,value\nA,0,5\n", "name;value\nA;1,250\n"] {
+        for text in ["name,value\nA,0,5\n", "name;value\nA;1,250\n", "name;value\nA;1.250\nB;0,5"] {
             assert!(read(text).unwrap_err().problem.starts_with("line 2"), "{text}");
         }
     }

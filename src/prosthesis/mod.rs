@@ -43,6 +43,13 @@ impl ProsthesisSettings {
     }
 }
 
+/// For a methods section.
+impl std::fmt::Display for ProsthesisSettings {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "PRIMA under the scoreboard model, with a rho of {} µm", self.rho_um)
+    }
+}
+
 /// An implant whose percept is stretched over the window.
 pub struct Prosthesis {
     /// The electrodes.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::rows::ResultFile;
 use super::{Manifest, ParticipantId, Slot, Summary};
 use crate::files::{
-    AtPath, FileError, Versioned, as_text_cell, csv_table, read_record, tidy_json, write_atomically,
+    AtPath, FileError, Source, Versioned, as_text_cell, csv_table, read_record, tidy_json,
+    write_atomically,
 };
 
 const INDEX: &str = "trials.csv";
@@ -46,6 +47,12 @@ impl Results {
     /// The path of `trials.csv`.
     pub fn index_path(&self) -> PathBuf {
         self.path.join(INDEX)
+    }
+
+    /// What `trials.csv` should hold.
+    pub fn rebuilt_index(&self) -> Result<Source, FileError> {
+        let text = String::from_utf8_lossy(&index_bytes(&self.summaries()?)).into_owned();
+        Ok(Source { origin: self.index_path().display().to_string(), text })
     }
 
     /// The folder of one attempt.

@@ -1,14 +1,16 @@
 //! All that is needed to repeat a trial.
 
+use std::path::Path;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ParticipantId;
-use crate::files::{Versioned, require_within};
+use super::{ParticipantId, Results};
+use crate::files::{AtPath, FileError, Versioned, require_within};
 use crate::frame::Eye;
 use crate::inference::Provenance;
 use crate::pipeline::Condition;
-use crate::scenario::Scenario;
+use crate::scenario::{Course, Models, Scenario, Street};
 
 /// The contents of `manifest.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,6 +43,20 @@ pub struct Manifest {
 
 impl Versioned for Manifest {
     const VERSION: u32 = 1;
+}
+
+impl Manifest {
+    /// Builds the street again, with the models that were kept beside the trial's `folder`.
+    pub fn course(&self, folder: &Path) -> Result<Course, FileError> {
+        let results = Results { path: folder.join("../..") };
+        let kept = |path: &str| {
+            Models::read(&results.model_path(self.model_files.get(path).map_or("", String::as_str)))
+        };
+        Models::load_with(&self.scenario, &kept)
+            .and_then(|models| Street::build(self.scenario.clone(), models))
+            .and_then(|street| Course::through(street).map_err(|error| error.to_string()))
+            .at_path(folder.join("manifest.json"))
+    }
 }
 
 /// A trial's place among a folder's results.

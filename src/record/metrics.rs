@@ -90,20 +90,12 @@ impl Timings {
     }
 }
 
-/// The quantile at `share`, interpolated as R and NumPy do by default.
-pub fn quantile(values: &[f64], share: f64) -> Option<f64> {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    let place = sorted.len().checked_sub(1)? as f64 * share;
-    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-    Some(below + (above - below) * place.fract())
-}
-
 #[cfg(test)]
 mod tests {
     use glam::dvec2;
 
     use super::*;
+    use crate::stats::quantile;
 
     fn walk(points_m: impl IntoIterator<Item = DVec2>) -> Odometer {
         let routes = [Route { points_m: vec![DVec2::ZERO, dvec2(0.0, -10.0)] }];

@@ -31,7 +31,7 @@ impl Recording {
             ));
         }
         let path = folder.join("samples.csv");
-        let samples: Vec<Sample> = rows(&path)?;
+        let samples: Vec<Sample> = read_rows(&path)?;
         let is_sound = |sample: &Sample| {
             (0.0..1e6).contains(&sample.time_s)
                 && sample.body_m().abs().max_element() < 1e6
@@ -50,8 +50,8 @@ impl Recording {
         Ok(Self {
             manifest: read_record(&manifest)?,
             samples,
-            events: rows(&folder.join("events.csv"))?,
-            frames: rows(&folder.join("frames.csv"))?,
+            events: read_rows(&folder.join("events.csv"))?,
+            frames: read_rows(&folder.join("frames.csv"))?,
         })
     }
 
@@ -72,7 +72,8 @@ impl Recording {
     }
 }
 
-fn rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, FileError> {
+/// The rows of one of a trial's files.
+pub(crate) fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, FileError> {
     let mut rows: Vec<_> = csv::Reader::from_path(path).at_path(path)?.into_deserialize().collect();
     // A power cut can tear the last row.
     if rows.len() > 1 {

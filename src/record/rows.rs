@@ -109,6 +109,13 @@ pub struct Event {
     pub z_m: f64,
 }
 
+impl Event {
+    /// Where the body was, if this is a collision.
+    pub fn collision_m(&self) -> Option<DVec2> {
+        (self.event == EventKind::Collision).then_some(DVec2::new(self.x_m, self.z_m))
+    }
+}
+
 /// A row of `frames.csv`: one percept that was shown.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct FrameRow {

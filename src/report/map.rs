@@ -56,6 +56,25 @@ impl Map {
         self
     }
 
+    /// The map with several walks, each the paler the more there are.
+    pub(super) fn with_trails(&self, trails: &[&Trail], is_simulated: bool) -> Document {
+        let (mut map, opacity) =
+            (self.clone(), (1.5 / (trails.len() as f64).sqrt()).clamp(0.15, 1.0));
+        for trail in trails {
+            map.document.append(
+                self.line(&trail.points_m, WALK).set("stroke-width", 2).set("opacity", opacity),
+            );
+        }
+        trails
+            .iter()
+            .flat_map(|trail| &trail.collisions_m)
+            .for_each(|&at_m| map.add_dot(at_m, 3.5, COLLISION));
+        if is_simulated {
+            map.document.append(text("Simulated data", [8.0, 20.0], 18.0, super::chart::ORANGE));
+        }
+        map.document
+    }
+
     /// Draws a walk and its collisions on this map's picture.
     pub fn trail_over(&self, mut picture: RgbaImage, trail: &Trail) -> RgbaImage {
         let document =

@@ -1,11 +1,17 @@
-//! Pictures for people: maps, pipeline stages and messages.
+//! Things for people to look at: the analysis report, maps, pipeline stages and messages.
 
 mod card;
+mod chart;
 mod figure;
 mod map;
+mod page;
+mod plots;
 mod stages;
+mod words;
 
 pub use card::{Options, card};
 pub use figure::{caption, first_missing_glyph};
 pub use map::Map;
+pub use page::{Page, findings, overview};
+pub use plots::power_curve;
 pub use stages::{Album, stage_pictures};

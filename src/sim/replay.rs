@@ -14,9 +14,9 @@ use super::render::{Camera, Placement, Renderer, StreetMesh, WindowPass};
 use crate::files::AtPath;
 use crate::frame::Stamp;
 use crate::pipeline::{Condition, Pipeline, Stages};
-use crate::record::{EventKind, Recording, Results};
+use crate::record::{Event, Recording};
 use crate::report::{Map, caption};
-use crate::scenario::{Course, Models, Street};
+use crate::scenario::Course;
 use crate::trial::Trail;
 
 const VIDEO_HZ: u32 = 30;
@@ -42,17 +42,7 @@ impl Walked {
             .validate()
             .and_then(|()| manifest.condition.validate())
             .at_path(folder.join("manifest.json"))?;
-        let results = Results { path: folder.join("../..") };
-        let kept = |path: &str| {
-            Models::read(
-                &results.model_path(manifest.model_files.get(path).map_or("", String::as_str)),
-            )
-        };
-        let street = Models::load_with(&manifest.scenario, &kept)
-            .and_then(|models| Street::build(manifest.scenario.clone(), models));
-        let course = street
-            .and_then(|street| Course::through(street).map_err(|error| error.to_string()))
-            .at_path(folder.join("manifest.json"))?;
+        let course = manifest.course(folder)?;
         Ok(Self { recording: Arc::new(recording), course: Arc::new(course) })
     }
 
@@ -63,12 +53,8 @@ impl Walked {
             .samples_until(time_s)
             .iter()
             .for_each(|sample| trail.extend_to(sample.body_m()));
-        let collisions = self
-            .recording
-            .events
-            .iter()
-            .filter(|event| event.event == EventKind::Collision && event.time_s <= time_s);
-        trail.collisions_m = collisions.map(|event| (event.x_m, event.z_m).into()).collect();
+        let events = self.recording.events.iter().filter(|event| event.time_s <= time_s);
+        trail.collisions_m = events.filter_map(Event::collision_m).collect();
         trail
     }
 

@@ -86,6 +86,11 @@ pub(super) fn seal(
     Ok(sha256)
 }
 
+/// The study that a folder holds.
+pub(super) fn sealed_materials(results: &Results) -> Result<Materials, FileError> {
+    read_record(&results.study_path()).map(|sealed: Sealed| sealed.materials)
+}
+
 /// Every participant's visit, by id.
 pub(super) fn visits(results: &Results) -> Result<Vec<VisitFile>, FileError> {
     let mut visits = Vec::new();

@@ -3,6 +3,7 @@
 mod folder;
 mod plan;
 mod questionnaire;
+mod records;
 mod resolve;
 mod schema;
 mod steps;
@@ -12,8 +13,9 @@ mod visit;
 pub use folder::Enrolment;
 pub use plan::{MAX_PARTICIPANTS, PlannedTrial};
 pub use questionnaire::{Answer, Item, Questionnaire};
+pub use records::{Person, Rating, Records};
 pub use resolve::{BUNDLED, Materials, Protocol};
-pub use schema::Study;
+pub use schema::{MARGIN, Margins, Study};
 pub use steps::{Prompt, Reply, Step};
 pub use visit::{NoteKind, Stage, Status, Visit};
 

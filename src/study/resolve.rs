@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::questionnaire::{self, Questionnaire, require_readable};
-use super::schema::{Shared, Study};
+use super::schema::{MARGIN, Margins, Shared, Study};
 use crate::files::{
     Bundle, FileError, Source, Versioned, require_unique, require_within, suggestion,
 };
@@ -170,6 +170,11 @@ impl Study {
             require_within("breaks.every_trials", breaks.every_trials.into(), 1.0..=500.0)?;
             require_within("breaks.at_least_s", breaks.at_least_s, 0.0..=3600.0)?;
         }
+        let Margins { collisions, completion_time_s, path_deviation_mean_m } =
+            self.equivalence_margins;
+        for margin in [collisions, completion_time_s, path_deviation_mean_m].into_iter().flatten() {
+            require_within("a factor in equivalence_margins", margin, MARGIN)?;
+        }
         if self.consent.trim().is_empty() {
             return Err("consent is empty; write what the participant agrees to".into());
         }
@@ -190,6 +195,19 @@ impl Study {
 }
 
 impl Materials {
+    /// The names that results give the baseline, the other conditions and the scenarios, in order.
+    pub fn names(&self) -> [Vec<&str>; 3] {
+        let conditions = |files: &[String]| {
+            files.iter().filter_map(|file| Some(self.conditions.get(file)?.name.trim())).collect()
+        };
+        let scenarios = self
+            .study
+            .scenarios
+            .iter()
+            .filter_map(|file| Some(self.scenarios.get(file)?.name.trim()));
+        [conditions(&self.study.baseline), conditions(&self.study.conditions), scenarios.collect()]
+    }
+
     fn validate(&self) -> Result<(), String> {
         let study = &self.study;
         let condition_names = || self.conditions.values().map(|condition| condition.name.as_str());

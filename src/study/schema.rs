@@ -72,6 +72,24 @@ pub struct Study {
     /// What is asked, and when.
     #[serde(default)]
     pub questionnaires: Vec<Asked>,
+    /// For `analyze`: the largest ratios between two conditions that would not matter.
+    #[serde(default)]
+    pub equivalence_margins: Margins,
+}
+
+/// The factors that can be margins.
+pub const MARGIN: std::ops::RangeInclusive<f64> = 1.001..=100.0;
+
+/// Two conditions are equivalent if their ratio lies between 1 over this factor and this factor.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Margins {
+    /// For collisions, such as 1.5.
+    pub collisions: Option<f64>,
+    /// For completion time, such as 1.25.
+    pub completion_time_s: Option<f64>,
+    /// For path deviation.
+    pub path_deviation_mean_m: Option<f64>,
 }
 
 /// A practice walk.

@@ -22,13 +22,13 @@ struct ParticipantRow<'a> {
 }
 
 #[derive(Default, Serialize)]
-struct ResponseRow<'a> {
-    participant: &'a str,
-    questionnaire: String,
-    item: String,
+pub(super) struct ResponseRow<'a> {
+    pub participant: &'a str,
+    pub questionnaire: String,
+    pub item: String,
     after_trial: Option<u32>,
-    condition: Option<String>,
-    value: String,
+    pub condition: Option<String>,
+    pub value: String,
     time_utc: jiff::Timestamp,
 }
 
@@ -46,7 +46,7 @@ struct NoteRow<'a> {
 pub(super) fn tables(materials: &Materials, visits: &[VisitFile]) -> [(&'static str, Vec<u8>); 3] {
     let participants: Vec<_> = visits.iter().map(|visit| participant_row(visit, visits)).collect();
     let responses: Vec<_> =
-        visits.iter().flat_map(|visit| response_rows(materials, visit)).collect();
+        visits.iter().flat_map(|visit| responses(materials, visit)).map(as_text).collect();
     let notes: Vec<_> = visits.iter().flat_map(note_rows).collect();
     [
         ("participants.csv", csv_table(&participants)),
@@ -73,7 +73,7 @@ fn participant_row<'a>(visit: &'a VisitFile, visits: &'a [VisitFile]) -> Partici
 }
 
 /// Each answer, and after a questionnaire's last, its scores.
-fn response_rows<'a>(materials: &Materials, visit: &'a VisitFile) -> Vec<ResponseRow<'a>> {
+pub(super) fn responses<'a>(materials: &Materials, visit: &'a VisitFile) -> Vec<ResponseRow<'a>> {
     let mut rows = Vec::new();
     let answers: Vec<_> = visit.answers.iter().filter(|answer| !answer.is_retracted).collect();
     for sitting in answers
@@ -82,15 +82,11 @@ fn response_rows<'a>(materials: &Materials, visit: &'a VisitFile) -> Vec<Respons
         let Key { form, after_trial, condition, .. } = &sitting[0].key;
         let row = |item: &str, value: String, time_utc| ResponseRow {
             participant: visit.participant.as_str(),
-            questionnaire: as_text_cell(form),
-            item: as_text_cell(item),
+            questionnaire: form.clone(),
+            item: item.into(),
             after_trial: *after_trial,
-            condition: condition.as_deref().map(as_text_cell),
-            value: if value.parse::<f64>().is_ok_and(f64::is_finite) {
-                value
-            } else {
-                as_text_cell(&value)
-            },
+            condition: condition.clone(),
+            value,
             time_utc,
         };
         rows.extend(
@@ -112,6 +108,17 @@ fn response_rows<'a>(materials: &Materials, visit: &'a VisitFile) -> Vec<Respons
         );
     }
     rows
+}
+
+fn as_text(row: ResponseRow) -> ResponseRow {
+    let is_number = row.value.parse::<f64>().is_ok_and(f64::is_finite);
+    ResponseRow {
+        questionnaire: as_text_cell(&row.questionnaire),
+        item: as_text_cell(&row.item),
+        condition: row.condition.as_deref().map(as_text_cell),
+        value: if is_number { row.value } else { as_text_cell(&row.value) },
+        ..row
+    }
 }
 
 fn note_rows(visit: &VisitFile) -> impl Iterator<Item = NoteRow<'_>> {

@@ -17,9 +17,10 @@ use crate::frame::{Attitude, Pose, heading_deg_of, wrap_deg};
 use crate::pipeline::Condition;
 use crate::record::{
     Equipment, Event, EventKind, FrameRow, Manifest, Odometer, Outcome, Placement, Recorder,
-    Results, Sample, Settings, Slot, Summary, Timings, Walker, quantile,
+    Results, Sample, Settings, Slot, Summary, Timings, Walker,
 };
 use crate::scenario::Course;
+use crate::stats::quantile;
 
 /// The body moves in steps of at most this time, whatever the display's rate...
 pub const TICK_S: f64 = 1.0 / 90.0;

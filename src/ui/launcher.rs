@@ -137,6 +137,14 @@ impl Launcher {
                 &more,
             );
             offer(ui, "Check the study", true, &["check", "--", self.study.trim()], &[]);
+            let report = format!("{}-report", out.trim_end_matches(['/', '\\']));
+            offer(
+                ui,
+                "Analyse the results",
+                !self.out.trim().is_empty(),
+                &["analyze", &report, "--", self.out.trim()],
+                &[],
+            );
         });
         ui.separator();
         egui::Grid::new("replay")

@@ -126,7 +126,7 @@ pub fn latency_plot(ui: &mut Ui, latencies_ms: &[f64], delay_ms: f64) {
     const SHOWN: usize = 300;
     let recent = &latencies_ms[latencies_ms.len().saturating_sub(SHOWN)..];
     let top_ms = (recent.iter().copied().fold(delay_ms, f64::max) / 50.0).ceil().max(1.0) * 50.0;
-    let median = crate::record::quantile(recent, 0.5)
+    let median = crate::stats::quantile(recent, 0.5)
         .map_or(String::new(), |ms| format!(": median {ms:.1} ms"));
     ui.label(format!("Latency{median}"));
     let (response, painter) =

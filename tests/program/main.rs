@@ -1,5 +1,6 @@
 //! Tests of the program as users run it. They share one binary, since each would link Bevy.
 
+mod analysis;
 mod commands;
 mod desktop;
 mod editor;

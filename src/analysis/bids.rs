@@ -1,0 +1,260 @@
+//! A de-identified Motion-BIDS dataset of the trials that count.
+//!
+//! Only what is listed here goes in, so ids, dates, screening answers and free text cannot.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Dataset, Trial};
+use crate::files::{AtPath, FileError, as_text_cell, rounded, tidy_json};
+use crate::record::{Event, EventKind, Recording, Sample};
+use crate::study::{Person, Status};
+
+/// BIDS caps ages here, since few people are older.
+const MAX_AGE: f64 = 89.0;
+const MISSING: &str = "n/a";
+/// Name, component, type, tracked point and unit.
+const CHANNELS: [[&str; 5]; 11] = [
+    ["time", MISSING, "LATENCY", MISSING, "s"],
+    ["body_x", "x", "POS", "body", "m"],
+    ["body_z", "z", "POS", "body", "m"],
+    ["head_x", "x", "POS", "head", "m"],
+    ["head_y", "y", "POS", "head", "m"],
+    ["head_z", "z", "POS", "head", "m"],
+    ["head_quat_x", "quat_x", "ORNT", "head", MISSING],
+    ["head_quat_y", "quat_y", "ORNT", "head", MISSING],
+    ["head_quat_z", "quat_z", "ORNT", "head", MISSING],
+    ["head_quat_w", "quat_w", "ORNT", "head", MISSING],
+    ["goal_bearing", MISSING, "MISC", "head", "deg"],
+];
+
+/// Writes the dataset into `out`. Returns each participant's id and their label in it, which is
+/// drawn at random. Those who withdrew are left out.
+pub fn export(data: &Dataset, out: &Path) -> Result<Vec<[String; 2]>, FileError> {
+    let person = |visit: &[Trial]| {
+        data.records
+            .iter()
+            .flat_map(|records| &records.people)
+            .find(|person| person.id == visit[0].participant)
+    };
+    let mut visits = data
+        .visits()
+        .filter(|visit| person(visit).is_none_or(|person| person.status != Status::Withdrawn))
+        .collect_vec();
+    if visits.is_empty() {
+        return Err(FileError::at(&data.results.path, "has nobody who did not withdraw"));
+    }
+    visits.shuffle(&mut rand::rng());
+    let digits = visits.len().to_string().len().max(2);
+    let subjects = (1..)
+        .zip(visits)
+        .map(|(number, visit)| (format!("sub-{number:0digits$}"), visit))
+        .collect_vec();
+    subjects
+        .par_iter()
+        .try_for_each(|(subject, visit)| write_subject(data, out, subject, visit))?;
+
+    let row = |(subject, visit): &(String, &[Trial])| {
+        let detail = |pick: fn(&Person) -> Option<String>| person(visit).and_then(pick);
+        let age = detail(|person| Some(person.age?.min(MAX_AGE).floor().to_string()));
+        let sex = detail(|person| person.sex.as_ref().map(|sex| sex.to_lowercase()));
+        let sex = sex.filter(|sex| ["female", "male", "other"].contains(&sex.as_str()));
+        let simulated = data.simulated.map(|is| is.to_string());
+        [Some(subject.clone()), age, sex, simulated].map(|cell| cell.unwrap_or(MISSING.into()))
+    };
+    let header = ["participant_id", "age", "sex", "simulated"].map(String::from);
+    write_tsv(&out.join("participants.tsv"), [header].into_iter().chain(subjects.iter().map(row)))?;
+    write_descriptions(data, out)?;
+    Ok(subjects
+        .into_iter()
+        .map(|(subject, visit)| [visit[0].participant.clone(), subject])
+        .sorted()
+        .collect())
+}
+
+fn write_subject(
+    data: &Dataset,
+    out: &Path,
+    subject: &str,
+    visit: &[Trial],
+) -> Result<(), FileError> {
+    let header = ["filename"].into_iter().chain(SCAN_COLUMNS.map(|(name, _)| name));
+    let mut scans = vec![header.map(String::from).collect_vec()];
+    for trial in visit {
+        let missing = || {
+            FileError::at(
+                &data.results.path,
+                format!("lacks the folder of {}, so its motion cannot be exported", trial.title()),
+            )
+        };
+        let Recording { manifest, samples, events, .. } =
+            Recording::read(&data.folder_of(trial)?.ok_or_else(missing)?.0)?;
+        let stem = format!("motion/{subject}_task-walk_tracksys-phosnav_run-{:02}", trial.trial);
+        let path = |suffix: &str| out.join(subject).join(format!("{stem}_{suffix}"));
+        write_tsv(&path("motion.tsv"), samples.iter().map(motion_row))?;
+        let channel = |cells: &[&'static str; 5]| {
+            (*cells, if matches!(cells[2], "POS" | "ORNT") { "street" } else { MISSING })
+        };
+        let header = (["name", "component", "type", "tracked_point", "units"], "reference_frame");
+        write_tsv(&path("channels.tsv"), [header].into_iter().chain(CHANNELS.iter().map(channel)))?;
+        let header = ["onset", "duration", "trial_type", "obstacle"].map(String::from);
+        write_tsv(&path("events.tsv"), [header].into_iter().chain(events.iter().map(event_row)))?;
+        let rate_hz =
+            rounded((samples.len() - 1) as f64 / samples[samples.len() - 1].time_s.max(1e-3), 3);
+        let sidecar = json!({"SamplingFrequency": rate_hz.round().max(1.0), "SamplingFrequencyEffective": rate_hz, "SoftwareVersions": format!("phosnav {}", manifest.program_version)});
+        write(&path("motion.json"), format!("{sidecar:#}"))?;
+        let fields = json!(trial);
+        let cell = |(name, _): (&str, _)| match &fields[name] {
+            Value::Null => MISSING.into(),
+            Value::String(text) => text_cell(text),
+            other => other.to_string(),
+        };
+        scans.push(
+            [format!("{stem}_motion.tsv")].into_iter().chain(SCAN_COLUMNS.map(cell)).collect(),
+        );
+    }
+    write_tsv(&out.join(subject).join(format!("{subject}_scans.tsv")), scans)
+}
+
+fn motion_row(sample: &Sample) -> ([f64; 6], [f64; 4], f64) {
+    let Sample { time_s, x_m, z_m, eye_x_m, eye_y_m, eye_z_m, goal_bearing_deg, .. } = *sample;
+    let rotation = sample.eye().rotation.to_array().map(|part| rounded(part, 6));
+    ([time_s, x_m, z_m, eye_x_m, eye_y_m, eye_z_m], rotation, goal_bearing_deg)
+}
+
+/// The details of other events may be a researcher's own words.
+fn event_row(event: &Event) -> [String; 4] {
+    let obstacle =
+        if event.event == EventKind::Collision { text_cell(&event.detail) } else { MISSING.into() };
+    [
+        event.time_s.to_string(),
+        "0".into(),
+        json!(event.event).as_str().unwrap_or(MISSING).into(),
+        obstacle,
+    ]
+}
+
+fn text_cell(text: &str) -> String {
+    as_text_cell(&text.replace(char::is_control, " "))
+}
+
+const SCAN_COLUMNS: [(&str, &str); 11] = [
+    ("condition", "How the street was seen"),
+    ("scenario", "The street"),
+    ("repetition", "Counts the participant's trials under this condition"),
+    ("outcome", "completed, or timeout"),
+    ("completion_time_s", "Seconds to the goal, without pauses; a timeout holds the limit"),
+    ("collisions", "Onsets of contact with an obstacle"),
+    ("path_deviation_mean_m", "Metres from the optimal path, averaged over the distance walked"),
+    ("path_length_m", "Metres walked"),
+    ("optimal_path_m", "Metres of the optimal path"),
+    ("latency_median_ms", "Milliseconds from a head pose to the submission of its percept"),
+    ("headset", "Whether the trial was walked in a headset"),
+];
+
+fn write_descriptions(data: &Dataset, out: &Path) -> Result<(), FileError> {
+    let walkers = if data.simulated == Some(true) {
+        "Simulated participants"
+    } else {
+        "Sighted participants"
+    };
+    let name = format!("{walkers} walking virtual streets under simulated prosthetic vision");
+    let described = |columns: &[(&str, &str)]| -> Value {
+        columns
+            .iter()
+            .map(|&(name, description)| (name, json!({"Description": description})))
+            .collect()
+    };
+    let count = |kind| CHANNELS.iter().filter(|channel| channel[2] == kind).count();
+    let files = [
+        (
+            "dataset_description.json",
+            json!({
+                "Name": name, "BIDSVersion": "1.10.0", "DatasetType": "raw",
+                "GeneratedBy": [{"Name": "phosnav", "Version": env!("CARGO_PKG_VERSION")}],
+            }),
+        ),
+        ("participants.json", described(&[("simulated", "Whether the participant was a program")])),
+        ("scans.json", described(&SCAN_COLUMNS)),
+        (
+            "task-walk_events.json",
+            described(&[
+                ("trial_type", "What happened"),
+                ("obstacle", "What a collision was with"),
+            ]),
+        ),
+        (
+            "task-walk_tracksys-phosnav_channels.json",
+            json!({"reference_frame": {"Levels": {"street": {
+                "SpatialAxes": "RSP", "RotationRule": "right-hand", "RotationOrder": MISSING,
+                "Description": "The virtual street: x east, y up, z south. A head without rotation faces north.",
+            }}}}),
+        ),
+        (
+            "task-walk_tracksys-phosnav_motion.json",
+            json!({
+                "TaskName": "walk", "TaskDescription": "Walk to a goal, avoiding obstacles.",
+                "TrackingSystemName": "phosnav: poses in the virtual street, one for each display frame",
+                "MotionChannelCount": CHANNELS.len(), "TrackedPointsCount": 2, "MissingValues": MISSING,
+                "POSChannelCount": count("POS"), "ORNTChannelCount": count("ORNT"),
+                "LATENCYChannelCount": count("LATENCY"), "MiscChannelCount": count("MISC"),
+            }),
+        ),
+    ];
+    files
+        .iter()
+        .try_for_each(|(name, contents)| write(&out.join(name), format!("{contents:#}\n")))?;
+    write(
+        &out.join("README"),
+        format!(
+            "{name}.\n\nEach run is one trial, and each subject's scans.tsv has its condition, scenario and \
+         measures. Practice, earlier attempts and unfinished trials are left out. Samples are not \
+         evenly spaced: the channel `time` has their moments, without pauses. stimuli/ has the \
+         scenarios and conditions as phosnav reads them.\n"
+        ),
+    )?;
+    write_stimuli(data, out)
+}
+
+fn write_stimuli(data: &Dataset, out: &Path) -> Result<(), FileError> {
+    let firsts = |level: fn(&Trial) -> &String| {
+        (1..).zip(data.trials.iter().unique_by(move |trial| level(trial)))
+    };
+    for (number, trial) in firsts(|trial| &trial.scenario) {
+        let Some((_, manifest)) = data.folder_of(trial)? else { continue };
+        let scenario = crate::scenario::Scenario {
+            schema: None,
+            description: String::new(),
+            ..manifest.scenario
+        };
+        write(&out.join(format!("stimuli/scenario-{number}.json")), tidy_json(&scenario))?;
+    }
+    for (number, trial) in firsts(|trial| &trial.condition) {
+        let Some((_, manifest)) = data.folder_of(trial)? else { continue };
+        let condition = crate::pipeline::Condition {
+            schema: None,
+            description: String::new(),
+            ..manifest.condition
+        };
+        write(&out.join(format!("stimuli/condition-{number}.json")), tidy_json(&condition))?;
+    }
+    Ok(())
+}
+
+fn write_tsv(path: &Path, rows: impl IntoIterator<Item = impl Serialize>) -> Result<(), FileError> {
+    let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
+    rows.into_iter().try_for_each(|row| writer.serialize(row)).at_path(path)?;
+    write(path, writer.into_inner().at_path(path)?)
+}
+
+fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
+    path.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(path, contents))
+        .at_path(path)
+}

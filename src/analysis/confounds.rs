@@ -1,0 +1,103 @@
+//! What the design, as it was really walked, leaves mixed up with the conditions.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::{Dataset, Trial};
+use crate::stats::quantile;
+
+/// Conditions whose latencies differ by more than this did not share one delay.
+const LATENCY_GAP_MS: f64 = 10.0;
+
+pub(super) fn find(data: &Dataset) -> Vec<String> {
+    let mut found = order(data);
+    if data.conditions.len() > 1 {
+        found.extend(coverage(data));
+        found.extend(latency(data));
+    }
+    if !data.trials.iter().filter_map(|trial| trial.headset).all_equal() {
+        found.push("Some trials were walked in a headset and some on a monitor. The models do not allow for that.".into());
+    }
+    let by_repetition =
+        data.trials.iter().map(|trial| (trial.repetition, &trial.scenario)).unique().collect_vec();
+    if data.scenarios.len() > 1
+        && by_repetition.iter().map(|(_, scenario)| scenario).all_unique()
+        && data.repetitions()[0] < data.repetitions()[1]
+    {
+        found.push("Each scenario was walked in only one repetition, so learning cannot be told from the scenario.".into());
+    }
+    found
+}
+
+/// Pairs of conditions that everyone, or nearly everyone, walked in one order.
+fn order(data: &Dataset) -> Vec<String> {
+    let firsts = |visit: &'_ [Trial]| -> HashMap<String, u32> {
+        visit.iter().rev().map(|trial| (trial.condition.clone(), trial.trial)).collect()
+    };
+    let firsts = data.visits().map(firsts).collect_vec();
+    // How many walked `early` before `late`, and how many walked both.
+    let tally = |early: &String, late: &String| {
+        let both =
+            firsts.iter().filter_map(|own| Some(own.get(early)? < own.get(late)?)).collect_vec();
+        (both.iter().filter(|&&is_before| is_before).count(), both.len())
+    };
+    let mut found = Vec::new();
+    for early in &data.conditions {
+        let others = data
+            .conditions
+            .iter()
+            .filter(|late| *late != early)
+            .map(|late| (late, tally(early, late)))
+            .collect_vec();
+        let always = others
+            .iter()
+            .filter(|(_, (before, both))| before == both && *both > 0)
+            .map(|(late, _)| late)
+            .collect_vec();
+        let place = match always.len() {
+            0 => None,
+            count if count == others.len() => Some("first".into()),
+            _ => Some(format!("before {}", always.iter().join(" and "))),
+        };
+        found.extend(place.map(|place| format!("{early} always came {place}, so those differences include whatever practice and fatigue do.")));
+        for (late, (before, both)) in others {
+            if before < both && 4 * before >= 3 * both {
+                found.push(format!("{early} came before {late} for {before} of {both} participants, so their order is not balanced."));
+            }
+        }
+    }
+    found
+}
+
+fn coverage(data: &Dataset) -> Vec<String> {
+    let mut found = Vec::new();
+    for name in &data.conditions {
+        let met = data.under(name).map(|trial| &trial.scenario).counts();
+        let missed =
+            data.scenarios.iter().filter(|scenario| !met.contains_key(scenario)).join(", ");
+        found.extend((!missed.is_empty()).then(|| format!("{name} was never walked on {missed}, so its ratios rest on each scenario being equally hard under every condition.")));
+        let (walkers, all) = (
+            data.under(name).map(|trial| &trial.participant).dedup().count(),
+            data.participants.len(),
+        );
+        found.extend((walkers < all).then(|| format!("Only {walkers} of the {all} participants have a trial under {name}, so its ratios partly compare different participants.")));
+    }
+    found
+}
+
+fn latency(data: &Dataset) -> Option<String> {
+    let median_ms = |name| {
+        Some((
+            name,
+            quantile(
+                &data.under(name).filter_map(|trial| trial.latency_median_ms).collect_vec(),
+                0.5,
+            )?,
+        ))
+    };
+    let medians = data.conditions.iter().map(String::as_str).filter_map(median_ms);
+    let ((quick, quick_ms), (slow, slow_ms)) =
+        medians.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option()?;
+    (slow_ms - quick_ms > LATENCY_GAP_MS).then(|| format!("The conditions differ in latency: {quick_ms:.0} ms under {quick}, but {slow_ms:.0} ms under {slow}."))
+}

@@ -1,0 +1,194 @@
+//! The trials that count, with all that is known about their study.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use super::selection::{select, unify_names};
+use super::{Exclusion, Trial};
+use crate::files::{FileError, Source};
+use crate::pipeline::{self, PUBLISHED};
+use crate::record::Results;
+use crate::study::{Margins, Protocol, Records, Status};
+
+const MAX_CONDITIONS: usize = 24;
+const MAX_SCENARIOS: usize = 100;
+
+/// What a bare CSV file cannot say.
+#[derive(Debug, Clone, Default, clap::Args)]
+#[group(skip)]
+pub struct Options {
+    /// Take the baseline and the equivalence margins from this study, a file or a bundled name
+    #[arg(long)]
+    pub study: Option<PathBuf>,
+    /// Label rows as simulated where the file does not say
+    #[arg(long)]
+    pub simulated: bool,
+}
+
+/// Trials that are ready to be analysed.
+#[derive(Debug)]
+pub struct Dataset {
+    /// The name of the file or folder.
+    pub name: String,
+    /// Those that count, by participant and number. There is at least one.
+    pub trials: Vec<Trial>,
+    /// The others.
+    pub excluded: Vec<Exclusion>,
+    /// Who walked them.
+    pub participants: Vec<String>,
+    /// Their conditions. The first is the reference.
+    pub conditions: Vec<String>,
+    /// The conditions apart from the baseline, or all if that would leave fewer than two.
+    pub compared: Vec<String>,
+    /// Their scenarios. The first is the reference.
+    pub scenarios: Vec<String>,
+    /// Whether the participants were programs, if that is known.
+    pub simulated: Option<bool>,
+    /// The margins of the equivalence tests.
+    pub margins: Margins,
+    /// The folder in which the trials' own folders would be.
+    pub results: Results,
+    /// The study that was run there.
+    pub records: Option<Records>,
+    /// What a reader should know about how the data were read.
+    pub notes: Vec<String>,
+}
+
+impl Dataset {
+    /// Reads a folder of results, or a CSV file with whatever lies beside it.
+    pub fn read(path: &Path, options: &Options) -> Result<Self, FileError> {
+        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        let results = Results { path: Path::new(".").join(folder) };
+        let whole = path.canonicalize().unwrap_or_else(|_| path.into());
+        let name = whole.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut notes = Vec::new();
+        let mut rows = match path.is_dir() {
+            true => read_folder(&results, &mut notes)?,
+            false => Trial::read_all(&Source::read(path)?)?,
+        };
+        let is_named_so = name.to_lowercase().starts_with("simulated");
+        if (options.simulated || is_named_so) && rows.iter().any(|row| row.simulated.is_none()) {
+            rows.iter_mut().for_each(|row| _ = row.simulated.get_or_insert(true));
+            notes.extend((!options.simulated).then(|| {
+                "The data count as simulated because the file's name says so. A column `simulated` overrides that.".into()
+            }));
+        }
+
+        // A file may have been put beside a study that it has nothing to do with.
+        let records = Records::read(&results)?.filter(|records| {
+            rows.iter().all(|row| {
+                records.people.iter().any(|person| person.id.eq_ignore_ascii_case(&row.participant))
+            })
+        });
+        let given = options.study.as_deref().map(Protocol::load).transpose()?;
+        let sealed = records.as_ref().map(|records| &records.materials);
+        let materials = given.as_ref().map(|protocol| &protocol.materials).or(sealed);
+        let margins = materials
+            .map(|materials| materials.study.equivalence_margins.clone())
+            .unwrap_or_default();
+        if sealed.is_some_and(|sealed| sealed.study.equivalence_margins != margins) {
+            notes.push("The equivalence margins are not those that the study stated before its first visit.".into());
+        }
+        let [baseline, others, layouts] = materials.map_or_else(
+            || [vec![PUBLISHED[0]], PUBLISHED[1..].into(), Vec::new()],
+            |materials| materials.names(),
+        );
+        let people = records.as_ref().map_or(&[][..], |records| &records.people);
+        let order = [baseline.clone(), others].concat();
+        unify_names(
+            rows.iter_mut().map(|row| &mut row.condition),
+            &[order.clone(), pipeline::BUNDLED.names()].concat(),
+        );
+        unify_names(rows.iter_mut().map(|row| &mut row.scenario), &layouts);
+        unify_names(
+            rows.iter_mut().map(|row| &mut row.participant),
+            &people.iter().map(|person| person.id.as_str()).collect_vec(),
+        );
+        let (trials, excluded) =
+            select(rows, people).map_err(|problem| FileError::at(path, problem))?;
+
+        let participants = levels(trials.iter().map(|row| &row.participant), &[]);
+        let conditions = levels(trials.iter().map(|row| &row.condition), &order);
+        let scenarios = levels(trials.iter().map(|row| &row.scenario), &layouts);
+        if conditions.len() > MAX_CONDITIONS || scenarios.len() > MAX_SCENARIOS {
+            let (conditions, scenarios) = (conditions.len(), scenarios.len());
+            return Err(FileError::at(
+                path,
+                format!(
+                    "has {conditions} conditions and {scenarios} scenarios; the limits are {MAX_CONDITIONS} and {MAX_SCENARIOS}"
+                ),
+            ));
+        }
+        let compared = conditions
+            .iter()
+            .filter(|name| !baseline.contains(&name.as_str()))
+            .cloned()
+            .collect_vec();
+        let unfinished = people.iter().filter(|person| {
+            person.status != Status::Complete && participants.contains(&person.id)
+        });
+        let unfinished = unfinished.map(|person| &person.id).join(", ");
+        notes.extend((!unfinished.is_empty()).then(|| {
+            format!(
+                "These withdrew or have not finished, and their trials so far count: {unfinished}."
+            )
+        }));
+        Ok(Self {
+            name,
+            simulated: trials.iter().find_map(|row| row.simulated),
+            compared: if compared.len() < 2 { conditions.clone() } else { compared },
+            trials,
+            excluded,
+            participants,
+            conditions,
+            scenarios,
+            margins,
+            results,
+            records,
+            notes,
+        })
+    }
+
+    /// The trials under one condition.
+    pub fn under<'a>(&'a self, condition: &'a str) -> impl Iterator<Item = &'a Trial> + Clone {
+        self.trials.iter().filter(move |trial| trial.condition == condition)
+    }
+
+    /// Each participant's trials, in order.
+    pub fn visits(&self) -> impl Iterator<Item = &[Trial]> + Clone {
+        self.trials.chunk_by(|a, b| a.participant == b.participant)
+    }
+
+    /// The first repetition, and the last that was walked more than half as often as the commonest.
+    pub fn repetitions(&self) -> [u32; 2] {
+        let counts = self.trials.iter().counts_by(|trial| trial.repetition);
+        let most = counts.values().copied().max().unwrap_or(0);
+        let usual = counts
+            .iter()
+            .filter(|(_, count)| 2 * **count > most)
+            .map(|(&repetition, _)| repetition);
+        [counts.keys().copied().min(), usual.max()].map(Option::unwrap_or_default)
+    }
+}
+
+/// The trials' own folders are the truth. Without any, the index is all there is.
+fn read_folder(results: &Results, notes: &mut Vec<String>) -> Result<Vec<Trial>, FileError> {
+    let index = Source::read(&results.index_path()).and_then(|source| Trial::read_all(&source));
+    let trials = Trial::read_all(&results.rebuilt_index()?)?;
+    if trials.is_empty() {
+        return index;
+    }
+    if results.index_path().exists() && !index.is_ok_and(|index| index == trials) {
+        notes.push("trials.csv differs from the trials' own folders, and the folders were analysed. To analyse an edited table, name the file.".into());
+    }
+    Ok(trials)
+}
+
+/// The distinct names: the known ones in their order, then the rest by alphabet.
+fn levels<'a>(names: impl Iterator<Item = &'a String>, known: &[&str]) -> Vec<String> {
+    let place = |name: &&String| {
+        (known.iter().position(|other| other == name).unwrap_or(usize::MAX), name.to_lowercase())
+    };
+    names.unique().sorted_by_cached_key(place).cloned().collect()
+}

@@ -1,0 +1,370 @@
+//! One mixed model of one measure, with its contrasts.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Dataset, Measure, Trial};
+use crate::stats::{
+    ALPHA, Cell, Design, Diagnostics, Estimate, Family, Fit, Observations, Response, Term,
+    bonferroni, tukey_p,
+};
+
+/// A model, or the reason why there is none.
+#[derive(Debug, Serialize)]
+pub struct Model {
+    /// In R's notation.
+    pub formula: String,
+    /// "nbinom2" or "gamma".
+    pub family: &'static str,
+    /// "log".
+    pub link: &'static str,
+    /// The trials in it.
+    pub n_rows: usize,
+    /// Whether there is a fit.
+    pub converged: bool,
+    /// How the search ended, or why there was none.
+    pub optimiser_message: String,
+    /// The fit.
+    #[serde(flatten)]
+    pub fitted: Option<Fitted>,
+    /// What a reader must know, in sentences.
+    pub warnings: Vec<String>,
+}
+
+/// What a fit found.
+#[derive(Debug, Serialize)]
+pub struct Fitted {
+    /// The fit itself.
+    #[serde(skip)]
+    pub fit: Fit,
+    /// For each condition with an estimate, a typical participant's mean.
+    #[serde(skip)]
+    pub means: Vec<(String, f64)>,
+    /// The fixed effects, on the log scale.
+    pub coefficients: Vec<Coefficient>,
+    /// Every pair of conditions with an estimate.
+    pub pairwise: Vec<Contrast>,
+    /// Checks of the model. A censored one has none.
+    pub diagnostics: Option<Diagnostics>,
+    /// Variances, likelihood and boundary, under glmmTMB's names.
+    #[serde(flatten)]
+    details: Value,
+}
+
+/// One fixed effect.
+#[derive(Debug, Clone, Serialize)]
+pub struct Coefficient {
+    /// As R names it.
+    pub term: String,
+    /// On the log scale.
+    pub estimate: f64,
+    /// Its standard error.
+    pub se: f64,
+    /// Wald's statistic.
+    pub z: f64,
+    /// Two-sided.
+    pub p: f64,
+}
+
+/// The ratio of two conditions' means, first over second. The names say the rest.
+#[derive(Debug, Clone, Serialize)]
+#[allow(missing_docs)]
+pub struct Contrast {
+    pub first: String,
+    pub second: String,
+    pub log_ratio: f64,
+    pub log_ratio_se: f64,
+    pub ratio: f64,
+    pub z: f64,
+    pub p: f64,
+    pub p_bonferroni: f64,
+    pub p_tukey: f64,
+    pub ratio_ci95_low: f64,
+    pub ratio_ci95_high: f64,
+    pub ratio_ci95_bonferroni_low: f64,
+    pub ratio_ci95_bonferroni_high: f64,
+    /// Two one-sided tests against the study's margin.
+    pub p_equivalence: Option<f64>,
+    pub p_equivalence_bonferroni: Option<f64>,
+    /// Among the trials that the model was offered.
+    pub timeouts_first: usize,
+    pub timeouts_second: usize,
+}
+
+impl Contrast {
+    /// Whether the conditions differ, after adjustment.
+    pub fn differs(&self) -> bool {
+        self.p_bonferroni < ALPHA
+    }
+
+    /// Whether they lie within the margin, after adjustment.
+    pub fn is_equivalent(&self) -> bool {
+        self.p_equivalence_bonferroni.is_some_and(|p| p < ALPHA)
+    }
+}
+
+impl Model {
+    /// The model of a measure in these trials. That of time leaves out the timeouts.
+    pub fn new(data: &Dataset, trials: &[&Trial], measure: Measure) -> Self {
+        let rows = trials.iter().filter_map(|&trial| Some((trial, measure.of(trial)?.into())));
+        Fitter { data, trials, measure, rows: rows.collect(), warnings: Vec::new() }.finish()
+    }
+
+    /// The model of time in which a timeout means "at least the limit".
+    pub fn censored(data: &Dataset, trials: &[&Trial]) -> Self {
+        let rows = trials.iter().filter_map(|&trial| {
+            Some((
+                trial,
+                Response { value: trial.completion_time_s?, is_censored: trial.is_timeout() },
+            ))
+        });
+        let rows = rows.collect_vec();
+        let unknown = trials.len() - rows.len();
+        let warning = (unknown > 0).then(|| {
+            format!(
+                "Timeouts whose completion_time_s does not hold the limit are left out: {unknown}."
+            )
+        });
+        Fitter { data, trials, measure: Measure::Time, rows, warnings: Vec::from_iter(warning) }
+            .finish()
+    }
+
+    /// Its contrasts, if it has a fit.
+    pub fn contrasts(&self) -> &[Contrast] {
+        self.fitted.as_ref().map_or(&[], |fitted| &fitted.pairwise)
+    }
+
+    /// Its contrast of the same two conditions as another model's.
+    pub fn contrast_like(&self, other: &Contrast) -> Option<&Contrast> {
+        self.contrasts()
+            .iter()
+            .find(|own| (&own.first, &own.second) == (&other.first, &other.second))
+    }
+}
+
+struct Fitter<'a> {
+    data: &'a Dataset,
+    trials: &'a [&'a Trial],
+    measure: Measure,
+    rows: Vec<(&'a Trial, Response)>,
+    warnings: Vec<String>,
+}
+
+impl Fitter<'_> {
+    fn finish(mut self) -> Model {
+        self.drop_levels_without_estimate();
+        self.raise_zero_deviations();
+        let place = |levels: &[String], name: &String| {
+            levels.iter().position(|level| level == name).unwrap_or(0)
+        };
+        let cell = |(trial, _): &(&Trial, _)| Cell {
+            condition: place(&self.data.conditions, &trial.condition),
+            scenario: place(&self.data.scenarios, &trial.scenario),
+            repetition: trial.repetition,
+        };
+        let cells = self.rows.iter().map(cell).collect_vec();
+        let design = Design::new(&cells, self.measure == Measure::Collisions);
+        let formula = formula(self.measure, design.as_ref());
+        let fitted = match design {
+            _ if cells.is_empty() => Err("no trial has a value that it could use".into()),
+            None => Err("the conditions cannot be told apart from the scenarios or repetitions in which they were walked".into()),
+            Some(design) => self.fit(&design, &cells),
+        };
+        let optimiser_message = match &fitted {
+            Ok(_) => "at a maximum of the likelihood".into(),
+            Err(reason) => {
+                self.warnings.push(format!(
+                    "There is no model of {}, because {reason}.",
+                    self.measure.noun()
+                ));
+                reason.clone()
+            }
+        };
+        Model {
+            formula,
+            family: if self.measure.family() == Family::Gamma { "gamma" } else { "nbinom2" },
+            link: "log",
+            n_rows: self.rows.len(),
+            converged: fitted.is_ok(),
+            optimiser_message,
+            fitted: fitted.ok(),
+            warnings: self.warnings,
+        }
+    }
+
+    /// Such a level's estimate is infinite. At that limit its trials say nothing about the rest.
+    fn drop_levels_without_estimate(&mut self) {
+        let lack = [
+            "were no collisions at all",
+            "was no completed trial",
+            "was no path deviation above zero",
+        ][self.measure as usize];
+        let factors: [(_, fn(&Trial) -> &String); 2] =
+            [("condition", |trial| &trial.condition), ("scenario", |trial| &trial.scenario)];
+        let informed =
+            self.rows.iter().filter(|(_, response)| !self.measure.family().is_one_sided(*response));
+        let informed = informed.map(|(trial, _)| *trial).collect_vec();
+        for (noun, level) in factors {
+            let (all, kept) = (
+                self.trials.iter().map(|trial| level(trial)).unique(),
+                informed.iter().map(|trial| level(trial)).counts(),
+            );
+            let dropped = all.filter(|name| !kept.contains_key(name)).sorted().join(", ");
+            self.rows.retain(|(trial, _)| kept.contains_key(level(trial)));
+            if !dropped.is_empty() && (noun == "condition" || !informed.is_empty()) {
+                self.warnings.push(format!(
+                    "There {lack} for the {noun} {dropped}, so no ratio with it can be estimated, and its trials are left out of this model."
+                ));
+            }
+        }
+    }
+
+    fn raise_zero_deviations(&mut self) {
+        let values = || self.rows.iter().map(|(_, response)| response.value);
+        let zeros = values().filter(|&value| value == 0.0).count();
+        if self.measure == Measure::Deviation && zeros > 0 {
+            let floor_m = values().filter(|&value| value > 0.0).fold(f64::MAX, f64::min) / 2.0;
+            self.rows
+                .iter_mut()
+                .for_each(|(_, response)| response.value = response.value.max(floor_m));
+            self.warnings.push(format!(
+                "A Gamma model cannot take zero, so deviations of zero ({zeros}) count as {floor_m} m, half the smallest other one."
+            ));
+        }
+    }
+
+    fn fit(&mut self, design: &Design, cells: &[Cell]) -> Result<Fitted, String> {
+        let ids: HashMap<_, _> = self.data.participants.iter().zip(0..).collect();
+        let (groups, responses): (_, Vec<_>) =
+            self.rows.iter().map(|(trial, response)| (ids[&trial.participant], *response)).unzip();
+        let is_censored = responses.iter().any(|response| response.is_censored);
+        let observations = Observations { design: design.matrix.clone(), groups, responses };
+        let fit =
+            Fit::new(self.measure.family(), &observations).map_err(|error| error.to_string())?;
+        self.warnings.extend(fit.is_variance_zero().then(|| {
+            "The fit lies on the boundary: participants differ no more than chance would have them, so their variance is estimated as zero. The ratios are those of the same model without it.".into()
+        }));
+        self.warnings.extend(fit.is_theta_infinite().then(|| {
+            "The fit lies on the boundary: the counts scatter no more than Poisson counts, so theta is infinite. The ratios are those of a Poisson model.".into()
+        }));
+        let coefficients = (0..)
+            .zip(&design.terms)
+            .map(|(at, &term)| self.coefficient(term, fit.coefficient(at)))
+            .collect_vec();
+        let levels = || cells.iter().map(|cell| cell.condition).sorted().dedup();
+        let mean = |level: usize| {
+            (
+                self.data.conditions[level].clone(),
+                fit.estimate(&design.at_condition(level)).value.exp(),
+            )
+        };
+        let contrast = |pair @ [first, second]: [usize; 2]| {
+            self.contrast(pair, fit.estimate(&design.contrast(first, second)))
+        };
+        Ok(Fitted {
+            means: levels().map(mean).collect(),
+            pairwise: levels().array_combinations().map(contrast).collect(),
+            diagnostics: (!is_censored).then(|| {
+                Diagnostics::of(&fit, &observations, &mut crate::seed::rng(0, "residuals", 0))
+            }),
+            details: details(&fit, &coefficients),
+            coefficients,
+            fit,
+        })
+    }
+
+    fn coefficient(&self, term: Term, estimate: Estimate) -> Coefficient {
+        let term = match term {
+            Term::Intercept => "(Intercept)".into(),
+            Term::Condition(level) => format!("condition{}", self.data.conditions[level]),
+            Term::Repetition => "repetition".into(),
+            Term::Scenario(level) => format!("scenario{}", self.data.scenarios[level]),
+        };
+        Coefficient {
+            term,
+            estimate: estimate.value,
+            se: estimate.se,
+            z: estimate.z(),
+            p: estimate.p(),
+        }
+    }
+
+    /// The family is all pairs that were walked, whether or not each has an estimate.
+    fn contrast(&self, pair: [usize; 2], estimate: Estimate) -> Contrast {
+        let conditions = self.data.conditions.len();
+        let tests = conditions * (conditions - 1) / 2;
+        let [first, second] = pair.map(|level| self.data.conditions[level].clone());
+        let [timeouts_first, timeouts_second] = [&first, &second].map(|name| {
+            self.trials
+                .iter()
+                .filter(|trial| trial.is_timeout() && trial.condition == *name)
+                .count()
+        });
+        let ([low, high], [wide_low, wide_high]) =
+            (estimate.ratio_interval(1), estimate.ratio_interval(tests));
+        let p_equivalence =
+            self.measure.margin(&self.data.margins).map(|margin| estimate.equivalence_p(margin));
+        Contrast {
+            first,
+            second,
+            log_ratio: estimate.value,
+            log_ratio_se: estimate.se,
+            ratio: estimate.value.exp(),
+            z: estimate.z(),
+            p: estimate.p(),
+            p_bonferroni: bonferroni(estimate.p(), tests),
+            p_tukey: tukey_p(estimate.z(), conditions),
+            ratio_ci95_low: low,
+            ratio_ci95_high: high,
+            ratio_ci95_bonferroni_low: wide_low,
+            ratio_ci95_bonferroni_high: wide_high,
+            p_equivalence,
+            p_equivalence_bonferroni: p_equivalence.map(|p| bonferroni(p, tests)),
+            timeouts_first,
+            timeouts_second,
+        }
+    }
+}
+
+fn formula(measure: Measure, design: Option<&Design>) -> String {
+    let name = |term: &Term| match term {
+        Term::Intercept => None,
+        Term::Condition(_) => Some("condition"),
+        Term::Repetition => Some("repetition"),
+        Term::Scenario(_) => Some("scenario"),
+    };
+    let terms = design.map_or(&[Term::Condition(0), Term::Scenario(0)][..], |design| &design.terms);
+    let terms = terms.iter().filter_map(name).dedup().chain(["(1 | participant)"]).join(" + ");
+    format!("{} ~ {terms}", measure.column())
+}
+
+fn details(fit: &Fit, coefficients: &[Coefficient]) -> Value {
+    let (parameters, is_gamma) = (coefficients.len() + 2, fit.family == Family::Gamma);
+    let mut details = json!({
+        "n_groups": fit.groups,
+        "n_parameters": parameters,
+        "random_effect": {"group": "participant", "variance": fit.group_sd.powi(2), "sd": fit.group_sd},
+        "dispersion": match is_gamma {
+            true => json!({"shape": fit.dispersion, "sigma_squared": 1.0 / fit.dispersion}),
+            // JSON has no infinity.
+            false => json!({"theta": fit.dispersion.min(1e15)}),
+        },
+        "log_lik": fit.log_lik,
+        "aic": 2.0 * (parameters as f64 - fit.log_lik),
+        "hessian_positive_definite": true,
+        "boundary": {"variance_zero": fit.is_variance_zero(), "theta_infinite": fit.is_theta_infinite()},
+    });
+    // Our parameters reach the boundary itself, so the fit there is the plain model.
+    if fit.is_variance_zero() && (is_gamma || fit.is_theta_infinite()) {
+        let model = if is_gamma { "gamma GLM" } else { "poisson GLM" };
+        details["boundary_limit"] =
+            json!({"model": model, "log_lik": fit.log_lik, "coefficients": coefficients});
+        if is_gamma {
+            details["boundary_limit"]["shape"] = fit.dispersion.into();
+        }
+    }
+    details
+}

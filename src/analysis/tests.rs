@@ -1,0 +1,111 @@
+use super::*;
+use crate::files::FileError;
+
+const PILOT: &str = include_str!("../../tests/fixtures/simulated_n12.csv");
+
+fn read(text: &str) -> Result<Dataset, FileError> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("t.csv"), text).unwrap();
+    Dataset::read(&folder.path().join("t.csv"), &Options::default())
+}
+
+fn analyse(text: &str) -> Analysis {
+    Analysis::of(&read(text).unwrap())
+}
+
+/// The pilot with each row's cells changed, and those rows dropped that are left empty.
+fn edited(edit: impl Fn(&mut Vec<&str>)) -> String {
+    let (header, rows) = PILOT.split_once('\n').unwrap();
+    let rows = rows.lines().map(|line| {
+        let mut cells = line.split(',').collect();
+        edit(&mut cells);
+        cells.join(",") + "\n"
+    });
+    format!("{header}\n{}", String::from_iter(rows))
+}
+
+#[test]
+fn a_spreadsheets_copy_gives_the_same_numbers() {
+    let numbers = |text: &str| {
+        serde_json::json!([analyse(text).models, analyse(text).rank_tests])
+            .to_string()
+            .to_lowercase()
+    };
+    let (header, rows) = PILOT.split_once('\n').unwrap();
+    let lines = [header].into_iter().chain(rows.lines().rev()).map(|line| {
+        let cells = line.rsplit(',').map(|cell| cell.replace('.', ",").to_uppercase());
+        format!("remark;{}\r\n;;;\r\n", Vec::from_iter(cells).join(";"))
+    });
+    assert_eq!(
+        numbers(&format!("\u{feff}My pilot;;\r\n{}", String::from_iter(lines))),
+        numbers(PILOT)
+    );
+}
+
+#[test]
+fn only_the_last_attempt_of_a_real_trial_counts() {
+    let text = "participant,trial,condition,scenario,repetition,outcome,completion_time_s,collisions,path_deviation_mean_m,attempt,practice,simulated
+        A,1,edges,s,1,completed,9,0,1,1,TRUE,false
+        A,2,edges,s,1,completed,9,7,1,1,false,false
+        A,2,edges,s,1,timeout,60,1,1,2,false,false
+        A,3,edges,s,2,completed,9,7,1,1,false,false
+        A,3,edges,s,2,aborted,,2,1,2,false,false
+        B,1,edges,s,1,completed,9,0,1,1,false,true";
+    let data = read(text).unwrap();
+    assert_eq!(Vec::from_iter(data.trials.iter().map(|trial| trial.collisions)), [Some(1)]);
+    let reasons = data.excluded.iter().map(|row| row.reason.split([' ', ',']).next().unwrap());
+    assert_eq!(Vec::from_iter(reasons), ["practice", "an", "an", "aborted", "simulated"]);
+    assert!(
+        Analysis::of(&data).models[Measure::Collisions].warnings[0]
+            .contains("too few participants")
+    );
+}
+
+#[test]
+fn what_cannot_be_explained_is_refused() {
+    for (row, part) in [
+        ("p01,3,edges,c,1,completed,9,0,1", "trial 3 of p01 is there twice"),
+        ("p01,9,edges,a,1,completed,9,0,1", "as trials 3 and 9"),
+        ("p01,9,edges,a,3,complete,9,0,1", "did you mean `completed`"),
+        ("p01,9,edges,a,3,completed,9,1.5,1", "line 97: collisions"),
+        ("p01,9,edges,a,3,completed,,1,1", "line 97: completion_time_s is empty"),
+    ] {
+        let problem = read(&format!("{PILOT}{row}\n")).unwrap_err().problem;
+        assert!(problem.contains(part), "{problem}");
+    }
+}
+
+#[test]
+fn a_condition_without_collisions_gets_no_ratio_and_the_others_keep_theirs() {
+    let zeroed =
+        analyse(&edited(|cells| cells[7] = if cells[2] == "normal" { "0" } else { cells[7] }));
+    let without = analyse(&edited(|cells| {
+        if cells[2] == "normal" {
+            cells.clear()
+        }
+    }));
+    let [zeroed, without] =
+        [&zeroed, &without].map(|analysis| &analysis.models[Measure::Collisions]);
+    assert!(zeroed.warnings[0].contains("no collisions at all for the condition normal"));
+    let ratios = |model: &Model| Vec::from_iter(model.contrasts().iter().map(|pair| pair.ratio));
+    assert!(ratios(zeroed).len() == 3 && ratios(zeroed) == ratios(without));
+}
+
+#[test]
+fn a_zero_deviation_is_stated_and_a_confounded_design_has_no_model() {
+    let analysis = analyse(&edited(|cells| {
+        cells[8] = if cells[..2] == ["p01", "1"] { "0" } else { cells[8] }
+    }));
+    let model = &analysis.models[Measure::Deviation];
+    assert!(
+        model.converged && model.warnings[0].contains("deviations of zero (1)"),
+        "{:?}",
+        model.warnings
+    );
+    assert!(
+        analysis.confounds[0].starts_with("normal always came first")
+            && analysis.confounds.len() == 1
+    );
+    let confounded = analyse(&edited(|cells| cells[3] = cells[2]));
+    assert!(confounded.models[Measure::Time].optimiser_message.contains("cannot be told apart"));
+}

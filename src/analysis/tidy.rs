@@ -1,0 +1,92 @@
+//! The results as CSV files, with one row for each thing.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::{Analysis, Dataset, Measure, Model};
+use crate::files::{as_text_cell, csv_bytes};
+
+impl Analysis {
+    /// Every model, with its name.
+    fn named_models(&self) -> Vec<(String, &Model)> {
+        let last = self
+            .last_repetition
+            .iter()
+            .map(|last| ("last_repetition.", &last.models, &last.completion_time_censored_s));
+        let mut named = Vec::new();
+        for (prefix, models, censored) in
+            [("", &self.models, &self.completion_time_censored_s)].into_iter().chain(last)
+        {
+            named.extend(
+                Measure::ALL
+                    .map(|measure| (format!("{prefix}{}", measure.column()), &models[measure])),
+            );
+            named.push((format!("{prefix}completion_time_censored_s"), censored));
+        }
+        named
+    }
+
+    /// The name and contents of each table that has a row.
+    pub fn tables(&self, data: &Dataset) -> Vec<(&'static str, Vec<u8>)> {
+        let (mut descriptives, mut coefficients, mut contrasts, mut ranks) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (name, model) in self.named_models() {
+            let label = json!({"model": name});
+            coefficients.extend(labelled(
+                &label,
+                model.fitted.iter().flat_map(|fitted| &fitted.coefficients),
+            ));
+            contrasts.extend(labelled(&label, model.contrasts()));
+        }
+        for measure in Measure::ALL {
+            ranks.extend(labelled(
+                &json!({"measure": measure.column()}),
+                &self.rank_tests[measure].wilcoxon,
+            ));
+            for summary in &self.descriptives {
+                let label = json!({"measure": measure.column(), "condition": summary.condition, "n_timeouts": summary.n_timeouts});
+                descriptives.extend(labelled(&label, &summary.measures[measure]));
+            }
+        }
+        let ratings = self.questionnaires.iter().flat_map(|item| {
+            labelled(&json!({"questionnaire": item.questionnaire, "item": item.item, "condition": item.condition}), &item.values)
+        });
+        let tables = [
+            ("trials", labelled(&json!({}), &data.trials)),
+            ("excluded", labelled(&json!({}), &self.excluded)),
+            ("descriptives", descriptives),
+            ("coefficients", coefficients),
+            ("contrasts", contrasts),
+            ("wilcoxon", ranks),
+            ("questionnaires", ratings.collect()),
+        ];
+        tables
+            .into_iter()
+            .filter(|(_, rows)| !rows.is_empty())
+            .map(|(name, rows)| (name, self.to_csv(rows)))
+            .collect()
+    }
+
+    fn to_csv(&self, mut rows: Vec<Map<String, Value>>) -> Vec<u8> {
+        rows.iter_mut().for_each(|row| _ = row.insert("simulated".into(), self.simulated.into()));
+        let cell = |value: &Value| match value {
+            Value::Null => String::new(),
+            Value::String(text) => as_text_cell(text),
+            other => other.to_string(),
+        };
+        let cells = rows.iter().map(|row| Vec::from_iter(row.values().map(cell)));
+        csv_bytes([rows[0].keys().cloned().collect()].into_iter().chain(cells))
+    }
+}
+
+/// Each item's fields, after those of the label.
+fn labelled<T: Serialize>(
+    label: &Value,
+    items: impl IntoIterator<Item = T>,
+) -> Vec<Map<String, Value>> {
+    let fields = |value: Value| serde_json::from_value::<Map<_, _>>(value).unwrap_or_default();
+    items
+        .into_iter()
+        .map(|item| fields(label.clone()).into_iter().chain(fields(json!(item))).collect())
+        .collect()
+}

@@ -1,0 +1,89 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::output::{print, require_distinct};
+use crate::analysis::{Analysis, Dataset, Measure, Options};
+use crate::files::{AtPath, write_atomically};
+use crate::report::{Page, findings, overview};
+
+/// Fit the mixed models and rank tests, and write a report
+#[derive(clap::Args)]
+pub struct Analyze {
+    /// A folder of results, or a table of trials
+    #[arg(value_name = "DIR|CSV")]
+    input: PathBuf,
+    /// The folder for report.html, results.json, figures and tables
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    options: Options,
+    /// Print results.json instead of the findings
+    #[arg(long)]
+    json: bool,
+}
+
+impl Analyze {
+    pub fn run(self) -> anyhow::Result<()> {
+        let data = Dataset::read(&self.input, &self.options)?;
+        let analysis = Analysis::of(&data);
+        let page = Page::new(&data, &analysis);
+        let figures = page
+            .figures
+            .into_iter()
+            .map(|(name, svg)| (format!("figures/{name}.svg"), svg.into_bytes()));
+        let tables = analysis
+            .tables(&data)
+            .into_iter()
+            .map(|(name, csv)| (format!("tables/{name}.csv"), csv));
+        let mut files = Vec::from_iter(figures.chain(tables));
+        let mut results = json!(analysis);
+        results["files"] = files.iter().map(|(name, _)| name.as_str()).collect();
+        files.push(("report.html".into(), page.html.into_bytes()));
+        files.push(("results.json".into(), format!("{results:#}\n").into_bytes()));
+
+        let earlier = earlier_files(&self.out);
+        let mut names = files.iter().map(|(name, _)| name).chain(&earlier);
+        names.try_for_each(|name| require_distinct(&self.input, &self.out.join(name)))?;
+        for path in earlier.iter().map(|name| self.out.join(name)).filter(|path| path.is_file()) {
+            fs::remove_file(&path).at_path(&path)?;
+        }
+        files
+            .iter()
+            .try_for_each(|(name, contents)| write_atomically(&self.out.join(name), contents))?;
+
+        if self.json { print(format_args!("{results:#}")) } else { print_findings(&analysis) }?;
+        eprintln!("Wrote {}", self.out.join("report.html").display());
+        Ok(())
+    }
+}
+
+/// The figures and tables of the last analysis in this folder, which must not pass for this one's.
+fn earlier_files(out: &Path) -> Vec<String> {
+    let results = fs::read(out.join("results.json"))
+        .ok()
+        .and_then(|json| serde_json::from_slice::<Value>(&json).ok());
+    let names = results.and_then(|mut results| {
+        serde_json::from_value::<Vec<String>>(results.get_mut("files")?.take()).ok()
+    });
+    let is_ours = |name: &String| {
+        ["figures", "tables"].iter().any(|folder| Path::new(name).parent() == Some(folder.as_ref()))
+    };
+    names.into_iter().flatten().filter(is_ours).collect()
+}
+
+fn print_findings(analysis: &Analysis) -> anyhow::Result<()> {
+    print(overview(analysis))?;
+    let caveats = [analysis.confounds.as_slice(), &analysis.notes].concat();
+    let sections = Measure::ALL.map(|measure| (measure.label(), findings(analysis, measure)));
+    for (title, sentences) in sections
+        .into_iter()
+        .chain([("Confounds and caveats", caveats)])
+        .filter(|section| !section.1.is_empty())
+    {
+        print(format_args!("\n{title}"))?;
+        sentences.iter().try_for_each(|sentence| print(format_args!("- {sentence}")))?;
+    }
+    Ok(())
+}

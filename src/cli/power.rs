@@ -1,0 +1,290 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use itertools::Itertools;
+use serde_json::json;
+
+use super::output::{print, progress, require_distinct};
+use crate::analysis::{Dataset, Measure, Model, Options};
+use crate::files::{require_unique, require_within, suggestion, write_atomically};
+use crate::report::power_curve;
+use crate::stats::MIN_GROUPS;
+use crate::stats::power::{self, Plan};
+
+/// The sizes that are tried, unless others are given. Each is a balanced set of three conditions.
+const LADDER: [usize; 14] = [6, 12, 18, 24, 30, 36, 48, 60, 72, 96, 120, 180, 240, 360];
+
+/// Estimate by simulation how many participants a contrast needs
+#[derive(clap::Args)]
+pub struct Power {
+    /// A folder of results or a table of trials, whose fit stands for the truth
+    #[arg(value_name = "PILOT", required_unless_present = "means")]
+    pilot: Option<PathBuf>,
+    /// The two conditions to compare
+    #[arg(long, value_name = "A,B", value_delimiter = ',', required = true)]
+    contrast: Vec<String>,
+    /// What to compare them in
+    #[arg(long, value_enum, default_value = "collisions")]
+    measure: Measure,
+    /// Without a pilot: a typical participant's mean under every condition of the study
+    #[arg(long, value_name = "NAME=MEAN,...", value_delimiter = ',', value_parser = named_mean, conflicts_with = "pilot", requires_all = ["participant_sd", "dispersion"])]
+    means: Vec<(String, f64)>,
+    /// The standard deviation of the participants' log means
+    #[arg(long, value_name = "SD")]
+    participant_sd: Option<f64>,
+    /// Theta for collisions, or the Gamma shape. Larger is less scatter
+    #[arg(long)]
+    dispersion: Option<f64>,
+    /// Assume this true ratio of A to B, by changing A's mean
+    #[arg(long)]
+    ratio: Option<f64>,
+    /// Aim to show that the ratio lies within this factor of 1, instead of a difference
+    #[arg(long, value_name = "FACTOR")]
+    margin: Option<f64>,
+    /// Trials under each condition [default: the pilot's, or 2]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=20))]
+    repetitions: Option<u32>,
+    /// Longer times are timeouts [default: the pilot's, or 360]
+    #[arg(long, value_name = "S")]
+    time_limit_s: Option<f64>,
+    /// The sizes of study to try [default: from 6 up, until the power is ample]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    participants: Vec<usize>,
+    /// Simulated studies of each size
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(10..=1_000_000))]
+    studies: u32,
+    /// The power to reach
+    #[arg(long, default_value_t = 0.8)]
+    target: f64,
+    /// The same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Draw the curve into this SVG file
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print only JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn named_mean(text: &str) -> Result<(String, f64), String> {
+    let pair = text
+        .rsplit_once('=')
+        .and_then(|(name, mean)| Some((name.trim().into(), mean.trim().parse().ok()?)));
+    pair.ok_or("write a condition and its mean, as in edges=4.3".into())
+}
+
+/// What a pilot says, or else the command line.
+struct Assumed {
+    means: Vec<(String, f64)>,
+    participant_sd: f64,
+    dispersion: f64,
+    repetitions: u32,
+    scenarios: usize,
+    time_limit_s: f64,
+    notes: Vec<String>,
+}
+
+impl Power {
+    pub fn run(self) -> anyhow::Result<()> {
+        if let Some(out) = &self.out {
+            ensure!(
+                out.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("svg")),
+                "--out must name an SVG file, such as power.svg"
+            );
+            self.pilot.iter().try_for_each(|pilot| require_distinct(pilot, out))?;
+        }
+        let assumed = self.assumed()?;
+        let plan = self.plan(&assumed)?;
+        let (curve, names) =
+            (self.curve(&plan), assumed.means.iter().map(|(name, _)| name).collect_vec());
+        let [first, second] = plan.contrast;
+        let aim = self
+            .margin
+            .map_or("a difference".into(), |margin| format!("equivalence within {margin}"));
+        let ratio = plan.means[first] / plan.means[second];
+        let title = format!(
+            "Power to show {aim} in {}, if {} / {} is {ratio:.2}",
+            self.measure.noun(),
+            names[first],
+            names[second]
+        );
+        if let Some(out) = &self.out {
+            write_atomically(out, power_curve(&title, &curve, self.target).as_bytes())?;
+        }
+        let needed =
+            curve.iter().find(|point| point.power >= self.target).map(|point| point.participants);
+        if self.json {
+            return print(format_args!(
+                "{:#}",
+                json!({
+                    "simulated": true, "measure": self.measure.column(), "contrast": [names[first], names[second]], "ratio": ratio,
+                    "conditions": names, "assumed": plan, "notes": assumed.notes, "studies": self.studies, "target": self.target,
+                    "participants_needed": needed, "curve": curve,
+                })
+            ));
+        }
+        let means = names
+            .iter()
+            .zip(&plan.means)
+            .map(|(name, mean)| format!("{name} {mean:.3}"))
+            .join(", ");
+        print(format_args!("{title}, from {} simulated studies of each size.", self.studies))?;
+        print(format_args!(
+            "Assumed: means {means}; participant SD {:.3}; dispersion {:.3}; {} repetitions.",
+            plan.participant_sd, plan.dispersion, plan.repetitions
+        ))?;
+        assumed.notes.iter().try_for_each(print)?;
+        print("\nparticipants  power  95% interval    unadjusted  without a fit")?;
+        for power::Power {
+            participants,
+            power,
+            power_ci95: [low, high],
+            power_unadjusted,
+            studies_without_fit,
+            ..
+        } in &curve
+        {
+            print(format_args!(
+                "{participants:>12}  {power:.3}  {low:.3} to {high:.3}  {power_unadjusted:>10.3}  {studies_without_fit:>13}"
+            ))?;
+        }
+        print(match needed {
+            Some(count) => format!(
+                "\n{count} participants is the smallest of these with a power of {}.",
+                self.target
+            ),
+            None => format!("\nNone of these sizes has a power of {}.", self.target),
+        })
+    }
+
+    fn assumed(&self) -> anyhow::Result<Assumed> {
+        let (means, notes) = (self.means.clone(), Vec::new());
+        let stated = Assumed {
+            means,
+            participant_sd: 0.0,
+            dispersion: 1.0,
+            repetitions: 2,
+            scenarios: 3,
+            time_limit_s: 360.0,
+            notes,
+        };
+        let Some(pilot) = &self.pilot else { return Ok(stated) };
+        let data = Dataset::read(pilot, &Options::default())?;
+        let all = data.trials.iter().collect_vec();
+        let model = if self.measure == Measure::Time {
+            Model::censored(&data, &all)
+        } else {
+            Model::new(&data, &all, self.measure)
+        };
+        let mut notes = model.warnings;
+        let Some(fitted) = model.fitted else {
+            bail!("{}: {} State the effects with --means instead", pilot.display(), notes.join(" "))
+        };
+        notes.extend(
+            (data.simulated == Some(true))
+                .then(|| "The pilot is simulated data, and no evidence about people.".into()),
+        );
+        notes.extend(self.ratio.is_none().then(|| {
+            "A pilot's own ratio is uncertain. Give the smallest that matters with --ratio.".into()
+        }));
+        let limits_s = data
+            .trials
+            .iter()
+            .filter(|trial| trial.is_timeout())
+            .filter_map(|trial| trial.completion_time_s);
+        let longest_s = data
+            .trials
+            .iter()
+            .filter_map(|trial| trial.completion_time_s)
+            .fold(stated.time_limit_s, f64::max);
+        Ok(Assumed {
+            means: fitted.means,
+            participant_sd: fitted.fit.group_sd,
+            dispersion: fitted.fit.dispersion.min(1e9),
+            repetitions: (data.trials.len() as f64
+                / (data.participants.len() * data.conditions.len()) as f64)
+                .round()
+                .max(1.0) as u32,
+            scenarios: data.scenarios.len(),
+            time_limit_s: limits_s.reduce(f64::max).unwrap_or(longest_s),
+            notes,
+        })
+    }
+
+    fn plan(&self, assumed: &Assumed) -> anyhow::Result<Plan> {
+        let (names, mut means): (Vec<_>, Vec<_>) =
+            assumed.means.iter().map(|(name, mean)| (name.as_str(), *mean)).unzip();
+        let place = |name: &String| {
+            let known = names.iter().position(|known| known.eq_ignore_ascii_case(name.trim()));
+            known.ok_or_else(|| {
+                anyhow!(
+                    "{name:?} has no mean; use one of {}{} {}",
+                    names.join(", "),
+                    suggestion(name, names.iter().copied()),
+                    assumed.notes.first().map_or("", String::as_str)
+                )
+            })
+        };
+        let contrast: Vec<_> = self.contrast.iter().map(place).try_collect()?;
+        let contrast @ [first, second] = contrast
+            .into_iter()
+            .collect_array()
+            .filter(|[a, b]| a != b)
+            .context("--contrast needs two different conditions, as in edges,smart_k3")?;
+        means[first] = self.ratio.map_or(means[first], |ratio| ratio * means[second]);
+        let (participant_sd, dispersion) = (
+            self.participant_sd.unwrap_or(assumed.participant_sd),
+            self.dispersion.unwrap_or(assumed.dispersion),
+        );
+        let limit_s = self.time_limit_s.unwrap_or(assumed.time_limit_s);
+        let mut checks = vec![
+            require_unique("conditions", names.iter().map(|name| name.to_lowercase())),
+            require_within("the number of conditions", names.len() as f64, 2.0..=24.0),
+            require_within("--ratio", self.ratio.unwrap_or(1.0), 0.001..=1000.0),
+            require_within("--participant-sd", participant_sd, 0.0..=2.0),
+            require_within("--dispersion", dispersion, 0.1..=1e9),
+            require_within("--margin", self.margin.unwrap_or(2.0), crate::study::MARGIN),
+            require_within("--time-limit-s", limit_s, 0.1..=36_000.0),
+            require_within("--target", self.target, 0.05..=0.999),
+        ];
+        let most = if self.measure == Measure::Collisions { 100.0 } else { 36_000.0 };
+        checks.extend(names.iter().zip(&means).map(|(name, &mean)| {
+            require_within(&format!("the mean of {name}"), mean, 1e-4..=most)
+        }));
+        checks.extend(self.participants.iter().map(|&count| {
+            require_within("--participants", count as f64, MIN_GROUPS as f64..=2000.0)
+        }));
+        checks.into_iter().collect::<Result<(), _>>().map_err(anyhow::Error::msg)?;
+        Ok(Plan {
+            family: self.measure.family(),
+            means,
+            participant_sd,
+            dispersion,
+            repetitions: self.repetitions.unwrap_or(assumed.repetitions),
+            scenarios: assumed.scenarios,
+            limit: (self.measure == Measure::Time).then_some(limit_s),
+            contrast,
+            margin: self.margin,
+        })
+    }
+
+    fn curve(&self, plan: &Plan) -> Vec<power::Power> {
+        let sizes = if self.participants.is_empty() {
+            LADDER.into()
+        } else {
+            self.participants.iter().copied().sorted().dedup().collect_vec()
+        };
+        let bar = progress(sizes.len(), "sizes");
+        let curve = bar
+            .wrap_iter(sizes.into_iter())
+            .map(|participants| plan.power(participants, self.studies as usize, self.seed));
+        let curve = curve
+            .take_while_inclusive(|point| {
+                !self.participants.is_empty() || point.power < self.target.midpoint(1.0)
+            })
+            .collect();
+        bar.finish_and_clear();
+        curve
+    }
+}

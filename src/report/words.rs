@@ -1,0 +1,56 @@
+//! Numbers as a paper writes them.
+
+/// What stands in for a number that does not exist.
+pub(super) const NONE: &str = "–";
+
+/// To about three significant digits.
+pub(super) fn number(value: f64) -> String {
+    let decimals = match value.abs() {
+        0.0 => 0,
+        size if size < 0.001 => return format!("{value:.1e}"),
+        size if size < 0.1 => 3,
+        size if size < 10.0 => 2,
+        size if size < 100.0 => 1,
+        size if size < 1e7 => 0,
+        _ => return format!("{value:.1e}"),
+    };
+    format!("{value:.decimals$}")
+}
+
+pub(super) fn optional(value: Option<f64>) -> String {
+    value.map_or(NONE.into(), number)
+}
+
+pub(super) fn interval([low, high]: [f64; 2]) -> String {
+    format!("{} to {}", number(low), number(high))
+}
+
+/// A p-value in a table.
+pub(super) fn p_value(p: f64) -> String {
+    if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
+}
+
+/// A p-value in a sentence.
+pub(super) fn p_is(p: f64) -> String {
+    format!("p {}{}", if p < 0.001 { "" } else { "= " }, p_value(p))
+}
+
+/// "1 trial", "2 trials".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "a, b and c".
+pub(super) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let items = Vec::from_iter(items.into_iter().map(|item| item.to_string()));
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// With a capital first letter.
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

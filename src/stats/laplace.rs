@@ -1,0 +1,124 @@
+//! The marginal likelihood of a model with one random intercept, by Laplace's approximation.
+//!
+//! The parameters are the coefficients, the groups' standard deviation and `Spread`'s parameter.
+//! A group's intercept is that deviation times a standard normal `mode`. The likelihood is even in
+//! the deviation, so a variance of zero is an ordinary optimum.
+
+use std::convert::Infallible;
+
+use nalgebra::{DVector, DVectorView};
+
+use super::family::{Slopes, Spread, Tally};
+use super::{Family, Observations};
+
+/// The optimiser's trial steps must not overflow.
+const MAX_ETA: f64 = 60.0;
+
+pub(super) struct Laplace<'a> {
+    family: Family,
+    data: &'a Observations,
+    /// Each group's rows.
+    pub groups: Vec<Vec<usize>>,
+    tally: Tally,
+}
+
+impl<'a> Laplace<'a> {
+    pub fn new(family: Family, data: &'a Observations) -> Self {
+        let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+        data.groups
+            .iter()
+            .enumerate()
+            .for_each(|(row, id)| groups.entry(id).or_default().push(row));
+        let tally = Tally::of(family, &data.responses);
+        Self { family, data, groups: groups.into_values().collect(), tally }
+    }
+
+    /// Minus the log-likelihood, and its gradient.
+    pub fn evaluate(&self, parameters: &[f64]) -> (f64, Vec<f64>) {
+        let (coefficients, &[sd, parameter]) =
+            parameters.split_last_chunk().expect("there are two beside the coefficients");
+        let spread = Spread::new(self.family, parameter);
+        let etas = &self.data.design * DVectorView::from_slice(coefficients, coefficients.len());
+        let means = etas.map(|eta| eta.clamp(-MAX_ETA, MAX_ETA).exp());
+        let (mut log_lik, mut by_parameter) = spread.constant(&self.tally);
+        let (mut by_eta, mut by_sd) = (DVector::zeros(means.len()), 0.0);
+        let mut slopes = Vec::new();
+        for rows in &self.groups {
+            let mode = self.mode(rows, means.as_slice(), sd, &spread);
+            let factor = (sd * mode).exp();
+            let (mut sum, mut sum_by_parameter) = (Slopes::default(), [0.0; 3]);
+            slopes.clear();
+            for &row in rows {
+                let (response, mean) = (self.data.responses[row], means[row] * factor);
+                let (own, part) =
+                    (spread.slopes(response, mean), spread.contribution(response, mean));
+                log_lik += part.log_lik;
+                (0..3).for_each(|of| sum_by_parameter[of] += part.by_parameter[of]);
+                sum.score += own.score;
+                sum.weight += own.weight;
+                sum.weight_slope += own.weight_slope;
+                slopes.push(own);
+            }
+            let curvature = 1.0 + sd * sd * sum.weight;
+            log_lik -= (mode * mode + curvature.ln()) / 2.0;
+            // What the log-likelihood loses as the weights grow, and as the mode's shift moves them.
+            let by_weight = sd * sd / (2.0 * curvature);
+            let by_mode = by_weight * sum.weight_slope * sd / curvature;
+            for (&row, own) in rows.iter().zip(&slopes) {
+                by_eta[row] = own.score - by_weight * own.weight_slope + by_mode * sd * own.weight;
+            }
+            by_sd += sum.score * mode
+                - sd * sum.weight / curvature
+                - by_weight * sum.weight_slope * mode
+                - by_mode * (sum.score - sd * sum.weight * mode);
+            let [of_log_lik, of_score, of_weight] = sum_by_parameter;
+            by_parameter += of_log_lik - by_weight * of_weight - by_mode * sd * of_score;
+        }
+        let by_coefficients = self.data.design.tr_mul(&by_eta);
+        let gradient = by_coefficients.iter().copied().chain([by_sd, by_parameter]);
+        (-log_lik, gradient.map(|slope| -slope).collect())
+    }
+
+    /// The group's most likely standardised intercept. Its log-density is concave.
+    fn mode(&self, rows: &[usize], means: &[f64], sd: f64, spread: &Spread) -> f64 {
+        let (mut mode, mut low, mut high) = (0.0_f64, f64::NEG_INFINITY, f64::INFINITY);
+        for _ in 0..200 {
+            let factor = (sd * mode).exp();
+            let (score, weight) = rows.iter().fold((0.0, 0.0), |(score, weight), &row| {
+                let own = spread.slopes(self.data.responses[row], means[row] * factor);
+                (score + own.score, weight + own.weight)
+            });
+            // Newton's step, held to a factor of e in the mean and to what brackets the mode.
+            let step = (sd * score - mode) / (1.0 + sd * sd * weight);
+            if step.abs() < 1e-7 || step.is_nan() {
+                return mode + step;
+            }
+            (low, high) = if step > 0.0 { (mode, high) } else { (low, mode) };
+            let next = mode + step / (step * sd).abs().max(1.0);
+            mode = if low < next && next < high { next } else { low.midpoint(high) };
+        }
+        mode
+    }
+}
+
+impl basin::CostFunction for &Laplace<'_> {
+    type Param = Vec<f64>;
+    type Output = f64;
+    type Error = Infallible;
+
+    fn cost(&self, parameters: &Vec<f64>) -> Result<f64, Infallible> {
+        Ok(self.evaluate(parameters).0)
+    }
+}
+
+impl basin::Gradient for &Laplace<'_> {
+    type Gradient = Vec<f64>;
+
+    fn gradient(&self, parameters: &Vec<f64>) -> Result<Vec<f64>, Infallible> {
+        Ok(self.evaluate(parameters).1)
+    }
+
+    fn cost_and_gradient(&self, parameters: &Vec<f64>) -> Result<(f64, Vec<f64>), Infallible> {
+        Ok(self.evaluate(parameters))
+    }
+}

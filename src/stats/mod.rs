@@ -1,0 +1,21 @@
+//! Statistics, on numbers alone: mixed models, rank tests, residuals and power.
+
+mod describe;
+mod design;
+mod family;
+mod fit;
+mod laplace;
+pub mod power;
+pub mod ranks;
+mod residuals;
+mod wald;
+
+pub use describe::{Description, quantile};
+pub use design::{Cell, Design, Term};
+pub use family::{Family, Response};
+pub use fit::{Fit, FitError, MIN_GROUPS, Observations};
+pub use residuals::Diagnostics;
+pub use wald::{ALPHA, Estimate, bonferroni, tukey_p};
+
+#[cfg(test)]
+mod tests;
