@@ -71,7 +71,7 @@ impl Dataset {
         if (options.simulated || is_named_so) && rows.iter().any(|row| row.simulated.is_none()) {
             rows.iter_mut().for_each(|row| _ = row.simulated.get_or_insert(true));
             notes.extend((!options.simulated).then(|| {
-                "The data count as simulated because the file's name says so. A column `simulated` overrides that.".into()
+                "The data count as simulated because the file's name says so. A column called simulated overrides that.".into()
             }));
         }
 

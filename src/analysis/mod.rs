@@ -105,7 +105,7 @@ impl Analysis {
                 }
                 Some(false) => "The participants were people.",
                 None => {
-                    "The file has no column `simulated`, so it is not known whether the participants were people."
+                    "The file has no column called simulated, so it is not known whether the participants were people."
                 }
             },
             versions: serde_json::json!({"phosnav": env!("CARGO_PKG_VERSION")}),

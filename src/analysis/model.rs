@@ -12,6 +12,9 @@ use crate::stats::{
     bonferroni, tukey_p,
 };
 
+/// With fewer, Wald's tests miss their level by half or more: see `docs/analysis.md`.
+const ROWS_PER_PARAMETER: usize = 7;
+
 /// A model, or the reason why there is none.
 #[derive(Debug, Serialize)]
 pub struct Model {
@@ -249,6 +252,10 @@ impl Fitter<'_> {
         }));
         self.warnings.extend(fit.is_theta_infinite().then(|| {
             "The fit lies on the boundary: the counts scatter no more than Poisson counts, so theta is infinite. The ratios are those of a Poisson model.".into()
+        }));
+        let is_small = self.rows.len() < ROWS_PER_PARAMETER * (design.terms.len() + 2);
+        self.warnings.extend(is_small.then(|| {
+            "With so few trials the intervals are too narrow: of simulated studies this small, about a tenth or more show a difference where there is none.".into()
         }));
         let coefficients = (0..)
             .zip(&design.terms)

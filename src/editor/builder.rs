@@ -1,7 +1,9 @@
 //! Builds and checks the scenario on another thread, so that no edit blocks the window.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use crossbeam_channel::{Receiver, Sender};
 
@@ -27,6 +29,9 @@ pub struct Survey {
     pub problems: Vec<Problem>,
 }
 
+/// The models' folder, and how often files in it have changed.
+type ModelSource = (PathBuf, u64);
+
 enum News<M> {
     Built(Arc<Built<M>>),
     Survey(Survey),
@@ -34,7 +39,10 @@ enum News<M> {
 
 /// The latest results of the background thread, which skips states that are already out of date.
 pub struct Builder<M> {
-    requests: Sender<(Arc<Scenario>, PathBuf)>,
+    requests: Sender<(Arc<Scenario>, ModelSource)>,
+    /// When each model file was last seen to have changed.
+    model_times: BTreeMap<String, Option<SystemTime>>,
+    model_changes: u64,
     news: Receiver<News<M>>,
     requested: Option<Arc<Scenario>>,
     /// The latest street that could be built.
@@ -49,19 +57,47 @@ impl<M: Send + Sync + 'static> Builder<M> {
         let ((requests, inbox), (outbox, news)) =
             (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
         std::thread::spawn(move || work(&inbox, &outbox, make_mesh));
-        Self { requests, news, requested: None, built: None, survey: None }
+        Self {
+            requests,
+            model_times: BTreeMap::new(),
+            model_changes: 0,
+            news,
+            requested: None,
+            built: None,
+            survey: None,
+        }
     }
 
     /// Asks for `scenario` if that is new, and takes in whatever has been finished. It never waits.
     pub fn update(&mut self, scenario: &Arc<Scenario>, folder: impl FnOnce() -> PathBuf) {
         if self.requested.as_ref().is_none_or(|requested| !Arc::ptr_eq(requested, scenario)) {
-            drop(self.requests.send((self.requested.insert(scenario.clone()).clone(), folder())));
+            self.requested = Some(scenario.clone());
+            drop(self.requests.send((scenario.clone(), (folder(), self.model_changes))));
         }
         for news in self.news.try_iter() {
             match news {
                 News::Built(built) => self.built = Some(built),
                 News::Survey(survey) => self.survey = Some(survey),
             }
+        }
+    }
+
+    /// Makes the next update read the models again, if one of their files has changed.
+    pub fn watch_models(&mut self, folder: &Path) {
+        let named = self
+            .requested
+            .iter()
+            .flat_map(|scenario| &scenario.objects)
+            .flat_map(|object| &object.model);
+        let read = self.built.iter().flat_map(|built| built.street.models.files.keys());
+        let mut has_changed = false;
+        for path in BTreeSet::from_iter(named.chain(read)) {
+            let time = super::file::modified_at(&folder.join(path));
+            has_changed |=
+                self.model_times.insert(path.clone(), time).is_some_and(|known| known != time);
+        }
+        if has_changed {
+            (self.requested, self.model_changes) = (None, self.model_changes + 1);
         }
     }
 
@@ -75,20 +111,20 @@ impl<M: Send + Sync + 'static> Builder<M> {
 }
 
 fn work<M>(
-    inbox: &Receiver<(Arc<Scenario>, PathBuf)>,
+    inbox: &Receiver<(Arc<Scenario>, ModelSource)>,
     outbox: &Sender<News<M>>,
     make_mesh: impl Fn(&Street) -> anyhow::Result<M>,
 ) -> Option<()> {
-    let (mut models, mut models_folder) = (Models::default(), PathBuf::new());
+    let (mut models, mut source) = (Models::default(), ModelSource::default());
     // Freeing a large street takes milliseconds, so it is done here, once the window has let go.
     let mut handed_over = Vec::new();
     loop {
         let first = inbox.recv().ok()?;
-        let (scenario, folder) = inbox.try_iter().last().unwrap_or(first);
-        if std::mem::replace(&mut models_folder, folder) != models_folder {
+        let (scenario, wanted) = inbox.try_iter().last().unwrap_or(first);
+        if std::mem::replace(&mut source, wanted) != source {
             models = Models::default();
         }
-        let (drawable, mut errors) = with_readable_models(&scenario, &mut models, &models_folder);
+        let (drawable, mut errors) = with_readable_models(&scenario, &mut models, &source.0);
         let mut survey =
             Survey { scenario, routes: Vec::new(), difficulty: None, problems: Vec::new() };
         let built = Street::build(drawable, models.clone()).and_then(|street| {

@@ -229,7 +229,7 @@ fn parse(source: &Source) -> Result<Scenario, FileError> {
     Ok(scenario)
 }
 
-fn modified_at(path: &Path) -> Option<SystemTime> {
+pub(super) fn modified_at(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|file| file.modified()).ok()
 }
 

@@ -19,11 +19,15 @@ pub(super) struct Recovery {
 }
 
 impl Recovery {
-    /// Takes the first slot for `subject` that no running editor has, and returns what is in it.
+    /// Takes a slot for `subject` that no running editor has, one with a draft if there is any, and
+    /// returns that draft.
     pub fn claim(folder: &Path, subject: &str) -> Result<(Self, Option<Scenario>), FileError> {
         fs::create_dir_all(folder).at_path(folder)?;
         let stem = &sha256_hex(subject.as_bytes())[..16];
-        for path in (0..100).map(|slot| folder.join(format!("{stem}-{slot}.json"))) {
+        let mut slots =
+            Vec::from_iter((0..100).map(|slot| folder.join(format!("{stem}-{slot}.json"))));
+        slots.sort_by_cached_key(|path| !path.exists());
+        for path in slots {
             let lock = File::create(path.with_extension("lock")).at_path(&path)?;
             if lock.try_lock().is_ok() {
                 let unsaved = path.exists().then(|| read_record(&path)).transpose()?;

@@ -178,7 +178,9 @@ impl Map {
 
     fn add_shape(&mut self, outline: &Polygon, colour: &str) {
         let points = self.points(outline.exterior().coords().map(|corner| corner.x_y().into()));
-        self.document.append(Shape::new().set("points", points).set("fill", colour));
+        // The edge keeps a model's thin walls visible.
+        let shape = Shape::new().set("points", points).set("fill", colour);
+        self.document.append(shape.set("stroke", colour).set("stroke-width", 0.8));
     }
 
     fn add_dot(&mut self, centre_m: DVec2, radius_px: f64, colour: &str) {

@@ -10,7 +10,8 @@ pub mod walk;
 
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
-use bevy_egui::{EguiGlobalSettings, EguiPlugin, PrimaryEguiContext};
+use bevy_egui::input::{ModifierKeysState, write_modifiers_keys_state_system};
+use bevy_egui::{EguiGlobalSettings, EguiInputSet, EguiPlugin, PrimaryEguiContext};
 
 use crate::sim::controls::{Head, MouseLook};
 use crate::sim::display::Monitor;
@@ -29,6 +30,19 @@ fn view_in_main_window(
 
 fn egui_plugin(app: &mut App) {
     app.add_plugins(EguiPlugin::default()).init_schedule(bevy_egui::EguiPrimaryContextPass);
+    let keep_chords =
+        keep_chords.after(write_modifiers_keys_state_system).before(EguiInputSet::ReadBevyMessages);
+    app.add_systems(PreUpdate, keep_chords.after(bevy::input::InputSystems));
     // It would settle on one of the headset's eyes.
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
+}
+
+/// egui gives all keys of a frame its last modifiers, so a Ctrl+S within one slow frame would be an S.
+fn keep_chords(keys: Res<ButtonInput<KeyCode>>, mut modifiers: ResMut<ModifierKeysState>) {
+    use KeyCode::*;
+    let was_down = |pair: [KeyCode; 2]| {
+        keys.any_pressed(pair) || keys.any_just_pressed(pair) || keys.any_just_released(pair)
+    };
+    modifiers.ctrl = was_down([ControlLeft, ControlRight]);
+    modifiers.shift = was_down([ShiftLeft, ShiftRight]);
 }

@@ -88,7 +88,10 @@ fn a_street_is_built_undone_redone_saved_and_walked() {
     let built = editor.save();
     let wall = &built["structures"][0];
     assert_eq!([&wall["kind"], &wall["width_m"]], [&json!("wall"), &json!(8.0)], "{built}");
-    assert_eq!([place(wall), place(&built["objects"][0])], [[0.0, -10.5], [-7.0, -3.0]]);
+    assert_eq!(place(wall), [0.0, -10.5]);
+    // It was grabbed by the head, which is nearer to the camera than the ground is.
+    let [x_m, z_m] = place(&built["objects"][0]);
+    assert!((x_m + 7.0).abs() <= 0.5 && z_m == -3.0, "{built}");
 
     editor.act("key ctrl+z");
     assert_eq!(place(&editor.save()["objects"][0]), [6.0, -4.0], "the drag was one step");

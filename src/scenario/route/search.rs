@@ -80,7 +80,11 @@ impl Graph<'_> {
             // Where an obstacle covers part of the goal, the route may end where their edges meet.
             let ends = goal_crossings(self.goal, [point_m, neighbours[1]]).map(Bend::free);
             let bends = ends.chain([Bend { point_m, to_neighbours }]);
-            self.bends.extend(bends.filter(|bend| self.clearance.is_free(bend.point_m)));
+            // A bend inside an obstacle that is not known yet stays, or that one would never join.
+            let is_free = |bend: &Bend| {
+                self.clearance.is_on_ground(bend.point_m) && self.is_clear([bend.point_m; 2])
+            };
+            self.bends.extend(Vec::from_iter(bends.filter(is_free)));
         }
     }
 

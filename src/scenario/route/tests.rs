@@ -100,3 +100,12 @@ fn routes_on_random_streets_keep_the_body_clear_and_are_the_same_length_backward
         assert!((length_m(backward) + 0.1 - route.length_m()).abs() < 0.005, "seed {seed}");
     }
 }
+
+#[test]
+fn walls_end_to_end_are_passed_like_one_wall_and_on_the_nearer_side() {
+    let whole_m = length_m(field(vec![wall(1.0, -5.0, 6.0, 0.4)]));
+    for pieces in [vec![(-1.5, 1.0), (0.0, 2.0), (2.5, 3.0)], vec![(-1.5, 1.0), (1.5, 5.0)]] {
+        let walls = pieces.into_iter().map(|(x_m, width_m)| wall(x_m, -5.0, width_m, 0.4));
+        assert!((length_m(field(walls.collect())) - whole_m).abs() < 1e-6);
+    }
+}

@@ -88,7 +88,7 @@ const ALSO: [Entry; 2] =
     [(Command::Redo, "", CTRL, Key::Y), (Command::Delete, "", PLAIN, Key::Backspace)];
 
 pub(super) fn shortcuts(context: &egui::Context, editor: &mut Editor) {
-    if editor.dialog.is_some() || editor.gesture.is_some() || context.egui_wants_keyboard_input() {
+    if editor.dialog.is_some() || editor.gesture.is_some() {
         return;
     }
     let entries = || MENUS.iter().flat_map(|(_, entries)| *entries).chain(&TOOLBAR).chain(&ALSO);
@@ -101,10 +101,16 @@ pub(super) fn shortcuts(context: &egui::Context, editor: &mut Editor) {
             (Key::ArrowUp, DVec2::NEG_Y),
             (Key::ArrowDown, DVec2::Y),
         ];
-        if let Some((command, ..)) =
-            entries().find(|entry| entry.3 == key && modifiers.matches_exact(entry.2))
-        {
-            editor.run(*command);
+        let entry = entries().find(|entry| entry.3 == key && modifiers.matches_exact(entry.2));
+        let command = entry.map(|entry| entry.0);
+        if let Some(field) = editor.typing_in {
+            // A field keeps the keys that edit text.
+            use Command::*;
+            let Some(New | Open | Import | Save | SaveAs | Quit | Walk) = command else { continue };
+            context.memory_mut(|memory| memory.surrender_focus(field));
+        }
+        if let Some(command) = command {
+            editor.run(command);
         } else if let Some((_, direction)) = nudges.into_iter().find(|(arrow, _)| *arrow == key) {
             editor
                 .file
@@ -279,7 +285,9 @@ impl Editor {
         let dialog = FileDialog::new()
             .initial_directory(self.file.folder())
             .add_file_filter_extensions(kind, extensions)
-            .default_file_filter(kind);
+            .default_file_filter(kind)
+            .add_save_extension("JSON", "json")
+            .default_save_extension("JSON");
         let mut dialog = dialog.default_file_name(&format!(
             "{}.json",
             self.file.document.scenario().name.replace(['/', '\\'], "_")

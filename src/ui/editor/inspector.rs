@@ -194,10 +194,12 @@ fn drag(ui: &mut Ui, value: &mut f64, range: RangeInclusive<f64>, unit: &str) ->
         .clamp_existing_to_range(false)
         .speed(speed)
         .max_decimals(3)
-        .suffix(unit);
-    let is_changed = ui.add_sized([84.0, 18.0], field.update_while_editing(false)).changed()
-        && shown.is_finite()
-        && shown != *value;
+        .suffix(unit)
+        .custom_parser(|text| {
+            text.trim_end_matches([' ', 'm', '°']).trim().replace(',', ".").parse().ok()
+        });
+    let is_changed =
+        ui.add_sized([84.0, 18.0], field).changed() && shown.is_finite() && shown != *value;
     *value = if is_changed { shown } else { *value };
     is_changed
 }

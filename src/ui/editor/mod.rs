@@ -50,6 +50,8 @@ struct Editor {
     wants_walk: bool,
     wants_exit: bool,
     watched_at: Instant,
+    /// The field that was being typed in at the end of the last frame.
+    typing_in: Option<egui::Id>,
 }
 
 /// Where trial walks are recorded, and removed with the editor.
@@ -85,6 +87,7 @@ pub fn run(
                 wants_walk: false,
                 wants_exit: false,
                 watched_at: Instant::now(),
+                typing_in: None,
             });
         };
         app.add_plugins(super::egui_plugin)
@@ -125,11 +128,18 @@ fn show(
     commands::dialog(context, editor);
 
     // A drag, or the typing of one value, is one step.
-    if !context.input(|input| input.pointer.any_down()) && !context.egui_wants_keyboard_input() {
+    let typing_in = context.memory(|memory| memory.focused());
+    if std::mem::replace(&mut editor.typing_in, typing_in)
+        .is_some_and(|last| Some(last) != typing_in)
+    {
+        editor.file.document.end_step();
+    }
+    if !context.input(|input| input.pointer.any_down()) && typing_in.is_none() {
         editor.file.document.end_step();
         if editor.watched_at.elapsed() > WATCH_PERIOD {
             editor.watched_at = Instant::now();
             editor.file.reload_if_changed();
+            editor.builder.watch_models(&editor.file.folder());
         }
     }
     editor.file.keep_safe();
