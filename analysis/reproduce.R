@@ -34,7 +34,10 @@ formula_of <- function(measure, terms, rows) {
   reformulate(c(varying, "(1 | participant)"), measure)
 }
 
-mixed_model <- function(rows, measure, terms, family) {
+# One model that cannot be fitted must not cost the others.
+or_reason <- function(model) function(...) tryCatch(model(...), error = function(error) list(error = conditionMessage(error)))
+
+mixed_model <- or_reason(function(rows, measure, terms, family) {
   # A level without a single collision has no finite estimate.
   rows <- rows[!is.na(rows[[measure]]), ]
   is_informed <- function(level) ave(rows[[measure]], level) > 0
@@ -54,7 +57,7 @@ mixed_model <- function(rows, measure, terms, family) {
     )
   }
   result
-}
+})
 
 models <- function(rows) list(
   collisions = mixed_model(rows, "collisions", c("condition", "repetition", "scenario"), nbinom2()),
@@ -63,7 +66,7 @@ models <- function(rows) list(
 )
 
 # glmmTMB has no censoring, so this writes out Laplace's approximation, with numerical derivatives.
-censored_time <- function(rows) {
+censored_time <- or_reason(function(rows) {
   design <- model.matrix(lme4::nobars(formula_of("completion_time_s", c("condition", "scenario"), rows)), rows)
   time <- rows$completion_time_s
   timed_out <- rows$outcome == "timeout"
@@ -83,7 +86,7 @@ censored_time <- function(rows) {
   }
   fit <- optim(c(0.2, 2, qr.solve(design, log(time))), cost, method = "BFGS", control = list(reltol = 1e-12, fnscale = length(time)))
   list(log_lik = -fit$value, coefficients = data.frame(term = colnames(design), estimate = unname(fit$par[-(1:2)])))
-}
+})
 
 walked <- table(trials$repetition)
 last <- max(as.numeric(names(walked)[2 * walked > max(walked)]))

@@ -5,7 +5,7 @@
 //! and down from the top left corner, so the first pixel's centre is at (0.5, 0.5).
 
 use glam::{DVec2, EulerRot, Quat, UVec2, Vec2, Vec3};
-use image::{ImageBuffer, Luma, RgbaImage};
+use image::{GrayImage, ImageBuffer, Luma, RgbaImage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -263,6 +263,35 @@ pub struct Frame {
     pub intrinsics: Intrinsics,
     /// Where the camera was, if that is known.
     pub pose: Option<Pose>,
+    /// What it truly shows. Only a condition that names the truth as its source gets this.
+    pub truth: Option<Truth>,
+}
+
+/// What a frame truly shows.
+#[derive(Debug, Clone)]
+pub struct Truth {
+    /// The objects in view, in the scenario's order.
+    pub objects: Vec<TrueObject>,
+    /// 255 where the ground can be walked on.
+    pub walkable: GrayImage,
+}
+
+/// An object in view.
+#[derive(Debug, Clone)]
+pub struct TrueObject {
+    /// The same in every frame.
+    pub id: usize,
+    /// What it is.
+    pub class: Class,
+    /// Its visible pixels.
+    pub pixels: Vec<UVec2>,
+}
+
+impl TrueObject {
+    /// The box around its pixels.
+    pub fn rect(&self) -> Rect {
+        Rect::bounding(self.pixels.iter().flat_map(|at| [at.as_vec2(), at.as_vec2() + Vec2::ONE]))
+    }
 }
 
 /// What the window shows for one frame.

@@ -11,7 +11,8 @@ from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-NEAR_M = 5.0
+from .frames import NEAR_M
+
 # The score from which a trial shows a detection.
 SHOWN_FROM = 0.45
 

@@ -42,6 +42,15 @@ pub fn export(data: &Dataset, out: &Path) -> Result<Vec<[String; 2]>, FileError>
             .flat_map(|records| &records.people)
             .find(|person| person.id == visit[0].participant)
     };
+    if let Some(visit) =
+        data.visits().find(|visit| data.results.study_path().exists() && person(visit).is_none())
+    {
+        let problem = format!(
+            "has no visit.json of {}, so it is not known whether they withdrew",
+            visit[0].participant
+        );
+        return Err(FileError::at(&data.results.path, problem));
+    }
     let mut visits = data
         .visits()
         .filter(|visit| person(visit).is_none_or(|person| person.status != Status::Withdrawn))

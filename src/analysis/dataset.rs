@@ -76,11 +76,25 @@ impl Dataset {
         }
 
         // A file may have been put beside a study that it has nothing to do with.
-        let records = Records::read(&results)?.filter(|records| {
-            rows.iter().all(|row| {
-                records.people.iter().any(|person| person.id.eq_ignore_ascii_case(&row.participant))
-            })
-        });
+        let is_known = |records: &Records, row: &Trial| {
+            records
+                .people
+                .iter()
+                .any(|person| person.id.to_lowercase() == row.participant.to_lowercase())
+        };
+        let records = Records::read(&results)?
+            .filter(|records| rows.iter().any(|row| is_known(records, row)));
+        if let Some(records) = &records {
+            let strangers = rows
+                .iter()
+                .filter(|row| !is_known(records, row))
+                .map(|row| &row.participant)
+                .unique()
+                .join(", ");
+            notes.extend((!strangers.is_empty()).then(|| {
+                format!("The study has no visit of {strangers}, whose trials count all the same.")
+            }));
+        }
         let given = options.study.as_deref().map(Protocol::load).transpose()?;
         let sealed = records.as_ref().map(|records| &records.materials);
         let materials = given.as_ref().map(|protocol| &protocol.materials).or(sealed);

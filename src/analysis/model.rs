@@ -125,14 +125,15 @@ impl Model {
             ))
         });
         let rows = rows.collect_vec();
-        let unknown = trials.len() - rows.len();
-        let warning = (unknown > 0).then(|| {
-            format!(
-                "Timeouts whose completion_time_s does not hold the limit are left out: {unknown}."
-            )
-        });
-        Fitter { data, trials, measure: Measure::Time, rows, warnings: Vec::from_iter(warning) }
-            .finish()
+        let lacks_limits = rows.len() < trials.len();
+        let model =
+            Fitter { data, trials, measure: Measure::Time, rows, warnings: Vec::new() }.finish();
+        if !lacks_limits {
+            return model;
+        }
+        let reason = "a timeout's completion_time_s does not hold the time limit";
+        let warnings = vec![format!("There is no censored model, because {reason}.")];
+        Self { converged: false, optimiser_message: reason.into(), fitted: None, warnings, ..model }
     }
 
     /// Its contrasts, if it has a fit.
@@ -198,30 +199,49 @@ impl Fitter<'_> {
         }
     }
 
-    /// Such a level's estimate is infinite. At that limit its trials say nothing about the rest.
+    /// Such a level's estimate is infinite, or for deviations would rest on what stands in for zero.
     fn drop_levels_without_estimate(&mut self) {
         let lack = [
             "were no collisions at all",
             "was no completed trial",
-            "was no path deviation above zero",
+            "was a path deviation of zero, or none, in most trials",
         ][self.measure as usize];
-        let factors: [(_, fn(&Trial) -> &String); 2] =
-            [("condition", |trial| &trial.condition), ("scenario", |trial| &trial.scenario)];
-        let informed =
-            self.rows.iter().filter(|(_, response)| !self.measure.family().is_one_sided(*response));
-        let informed = informed.map(|(trial, _)| *trial).collect_vec();
+        let factors: [(_, fn(&Trial) -> String); 3] = [
+            ("condition", |trial| trial.condition.clone()),
+            ("scenario", |trial| trial.scenario.clone()),
+            ("repetition", |trial| trial.repetition.to_string()),
+        ];
         for (noun, level) in factors {
-            let (all, kept) = (
-                self.trials.iter().map(|trial| level(trial)).unique(),
-                informed.iter().map(|trial| level(trial)).counts(),
+            let informed = self
+                .rows
+                .iter()
+                .filter(|(_, response)| !self.measure.family().is_one_sided(*response));
+            let (mut kept, all) = (
+                informed.map(|(trial, _)| level(trial)).counts(),
+                self.rows.iter().map(|(trial, _)| level(trial)).counts(),
             );
-            let dropped = all.filter(|name| !kept.contains_key(name)).sorted().join(", ");
-            self.rows.retain(|(trial, _)| kept.contains_key(level(trial)));
-            if !dropped.is_empty() && (noun == "condition" || !informed.is_empty()) {
-                self.warnings.push(format!(
-                    "There {lack} for the {noun} {dropped}, so no ratio with it can be estimated, and its trials are left out of this model."
-                ));
+            kept.retain(|name, count| {
+                self.measure != Measure::Deviation || 2 * *count >= all[name]
+            });
+            // The repetition is a slope, which only a single one that has collisions makes infinite.
+            if noun == "repetition" && (self.measure != Measure::Collisions || kept.len() > 1) {
+                continue;
             }
+            let walked = if noun == "condition" {
+                self.trials.iter().map(|trial| level(trial)).collect_vec()
+            } else {
+                all.into_keys().collect()
+            };
+            let dropped = walked
+                .into_iter()
+                .filter(|name| !kept.contains_key(name))
+                .sorted()
+                .dedup()
+                .join(", ");
+            self.rows.retain(|(trial, _)| kept.contains_key(&level(trial)));
+            self.warnings.extend((!dropped.is_empty()).then(|| {
+                format!("There {lack} for the {noun} {dropped}, so no ratio with it can be estimated, and its trials are left out of this model.")
+            }));
         }
     }
 
@@ -234,7 +254,7 @@ impl Fitter<'_> {
                 .iter_mut()
                 .for_each(|(_, response)| response.value = response.value.max(floor_m));
             self.warnings.push(format!(
-                "A Gamma model cannot take zero, so deviations of zero ({zeros}) count as {floor_m} m, half the smallest other one."
+                "A Gamma model cannot take zero, so deviations of zero ({zeros}) count as {floor_m} m, half the smallest other one. The intervals depend on that choice, and the rank tests do not."
             ));
         }
     }

@@ -88,7 +88,7 @@ impl RankTests {
         tests.warnings.extend(tests.friedman.is_none().then_some(
             "There is no Friedman test: nobody's values differ between the conditions.",
         ));
-        tests.warnings.extend((rows.len() < FEWEST_TO_DIFFER).then_some("With under six participants, no Wilcoxon test can reach p < 0.05, and Friedman's p is rough."));
+        tests.warnings.extend((rows.len() < FEWEST_TO_DIFFER).then_some("With under six participants no exact Wilcoxon test can reach p < 0.05, and the other p-values are rough."));
         let pairs = (0..data.compared.len()).array_combinations().collect_vec();
         let found = pairs
             .iter()

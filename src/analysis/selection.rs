@@ -40,11 +40,11 @@ pub(super) fn select(
     let counts_alone = |row: &&Trial| !row.practice && row.outcome.is_finished();
     let mut finished = rows.iter().filter(counts_alone);
     let has_people = finished.clone().any(|row| row.simulated == Some(false));
-    if finished.clone().any(|row| row.simulated == Some(true))
+    if finished.clone().any(|row| row.simulated.is_some())
         && let Some(row) = finished.find(|row| row.simulated.is_none())
     {
         return Err(format!(
-            "{} leaves simulated empty among simulated trials; write true or false",
+            "{} leaves simulated empty, though other trials have it; write true or false",
             row.title()
         ));
     }

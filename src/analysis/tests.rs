@@ -109,3 +109,24 @@ fn a_zero_deviation_is_stated_and_a_confounded_design_has_no_model() {
     let confounded = analyse(&edited(|cells| cells[3] = cells[2]));
     assert!(confounded.models[Measure::Time].optimiser_message.contains("cannot be told apart"));
 }
+
+#[test]
+fn timeouts_without_their_limit_give_no_censored_ratio() {
+    let analysis =
+        analyse(&edited(|cells| cells[6] = if cells[5] == "timeout" { "" } else { cells[6] }));
+    assert!(
+        analysis.models[Measure::Time].converged
+            && analysis.completion_time_censored_s.contrasts().is_empty()
+    );
+}
+
+#[test]
+fn collisions_in_one_repetition_alone_still_have_a_model() {
+    let analysis =
+        analyse(&edited(|cells| cells[7] = if cells[4] == "2" { "0" } else { cells[7] }));
+    let model = &analysis.models[Measure::Collisions];
+    assert!(
+        model.converged && model.n_rows == 48 && !model.formula.contains("repetition"),
+        "{model:?}"
+    );
+}

@@ -46,7 +46,8 @@ impl Bench {
 
         let (mut medians, mut tails) = (Map::new(), Map::new());
         for name in pipeline::BUNDLED.names() {
-            let mut pipeline = Pipeline::new(&Condition::load(name)?)?.limiting_flashes(true);
+            let mut pipeline =
+                Pipeline::new(&Condition::load(name)?, self.seed)?.limiting_flashes(true);
             let times_ms = time_each(&frames, |frame| pipeline.step(frame))?;
             medians.insert(name.into(), at(&times_ms, 0.5));
             tails.insert(name.into(), at(&times_ms, 0.99));

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::output::print;
 use crate::files::{FileError, Source, rounded};
 use crate::frame::Class;
-use crate::pipeline::{self, Condition};
+use crate::pipeline::{self, Condition, Pipeline};
 use crate::scenario::{self, Course, Difficulty};
 use crate::study::{self, Protocol, Questionnaire};
 
@@ -60,17 +60,31 @@ fn check(file: &Path) -> Result<Verdict, FileError> {
     if has_any(&["ground"]) {
         check_scenario(&source)
     } else if has_any(&["scene", "prosthesis"]) {
-        Condition::checked(&source).map(|condition| {
-            plain(json!(condition), format!("{} is a valid condition", condition.name))
-        })
+        let condition = Condition::checked(&source)?;
+        try_networks([&condition], &source)?;
+        Ok(plain(json!(condition), format!("{} is a valid condition", condition.name)))
     } else if has_any(&["conditions", "scenarios"]) {
-        Protocol::load(file).map(|protocol| check_study(&protocol))
+        let protocol = Protocol::load(file)?;
+        try_networks(protocol.materials.conditions.values(), &source)?;
+        Ok(check_study(&protocol))
     } else if has_any(&["items"]) {
         Questionnaire::checked(&source)
             .map(|form| plain(json!(form), format!("{} is a valid questionnaire", form.name)))
     } else {
         check_scenario(&source)
     }
+}
+
+/// The shipped networks on the CPU are known to work, and loading them takes time.
+fn try_networks<'a>(
+    conditions: impl IntoIterator<Item = &'a Condition>,
+    source: &Source,
+) -> Result<(), FileError> {
+    let mut own = conditions.into_iter().filter(|condition| {
+        !condition.sha256.is_empty() || condition.provider != Default::default()
+    });
+    own.try_for_each(|condition| Pipeline::new(condition, 0).map(drop))
+        .map_err(|error| source.error(format!("{error:#}")))
 }
 
 fn check_scenario(source: &Source) -> Result<Verdict, FileError> {

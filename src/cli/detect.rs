@@ -1,17 +1,16 @@
-use std::fs::File;
-use std::io::BufReader;
 use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::output::{progress, require_distinct};
-use crate::files::{AtPath, read_picture, save_png, write_atomically};
-use crate::vision::{Detector, coco};
+use crate::files::{AtPath, save_png, write_atomically};
+use crate::pipeline::Condition;
+use crate::vision::{Perceiver, coco};
 
 /// Low enough to trace the whole curve of precision against recall.
 const MIN_SCORE: f32 = 0.05;
 
-/// Run the shipped network on a dataset's frames, and write COCO results
+/// Run the shipped network, or your own, on a dataset's frames, and write COCO results
 #[derive(clap::Args)]
 pub struct Detect {
     /// A folder that `dataset` wrote
@@ -23,11 +22,9 @@ pub struct Detect {
     /// Also write each frame's walkable ground into this folder
     #[arg(long, value_name = "DIR")]
     masks: Option<PathBuf>,
-}
-
-#[derive(serde::Deserialize)]
-struct Listing {
-    images: Vec<coco::Image>,
+    /// Take the networks from this condition
+    #[arg(long, value_name = "C", default_value = "smart_k3")]
+    condition: PathBuf,
 }
 
 impl Detect {
@@ -39,18 +36,18 @@ impl Detect {
                 .iter()
                 .try_for_each(|name| require_distinct(&self.dataset.join(name), masks))?;
         }
-        // Streamed, since annotations outgrow the limit on hand-written files.
-        let file = BufReader::new(File::open(&annotations).at_path(&annotations)?);
-        let Listing { images } = serde_json::from_reader(file).at_path(&annotations)?;
-        let mut detector = Detector::shipped()?;
+        let (images, condition) =
+            (coco::read_images(&self.dataset)?, Condition::load(&self.condition)?);
+        let sources = condition
+            .sources()
+            .ok_or("its scene detects nothing; use a smart one")
+            .at_path(&self.condition)?;
+        let mut perceiver = Perceiver::new(sources, condition.library(), 0)?;
         let mut results = Vec::new();
         let bar = progress(images.len(), "frames");
         for image in bar.wrap_iter(images.iter()) {
-            let path = self.dataset.join(&image.file_name);
-            let depth_m = coco::read_depth(&image.companion(&self.dataset, "depth"))?;
-            let seen = detector
-                .perceive(&read_picture(&path)?.into_rgba8(), &depth_m, MIN_SCORE)
-                .at_path(&path)?;
+            let seen = perceiver
+                .perceive(&image.frame(&self.dataset, condition.camera.field_deg)?, MIN_SCORE)?;
             results.extend(seen.detections.iter().map(|found| {
                 json!({
                     "image_id": image.id,

@@ -83,7 +83,7 @@ fn graphics() -> anyhow::Result<String> {
 }
 
 fn onnx_runtime() -> anyhow::Result<String> {
-    let networks = Pipeline::new(&Condition::load("smart_k3")?)?.networks();
+    let networks = Pipeline::new(&Condition::load("smart_k3")?, 0)?.networks();
     Ok(networks
         .iter()
         .map(|network| format!("the {} network loads on the {}", network.name, network.provider))

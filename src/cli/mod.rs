@@ -8,6 +8,7 @@ mod demo;
 mod detect;
 mod doctor;
 mod edit;
+mod encode;
 mod export;
 mod generate;
 mod import;
@@ -50,6 +51,7 @@ enum Command {
     Percept(percept::Percept),
     Dataset(dataset::Dataset),
     Detect(detect::Detect),
+    Encode(encode::Encode),
     Bench(bench::Bench),
 }
 
@@ -83,6 +85,7 @@ impl Command {
             Self::Percept(command) => command.run(),
             Self::Dataset(command) => command.run(),
             Self::Detect(command) => command.run(),
+            Self::Encode(command) => command.run(),
             Self::Study(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Analyze(command) => command.run(),

@@ -131,7 +131,7 @@ impl Power {
             .join(", ");
         print(format_args!("{title}, from {} simulated studies of each size.", self.studies))?;
         print(format_args!(
-            "Assumed: means {means}; participant SD {:.3}; dispersion {:.3}; {} repetitions.",
+            "Assumed: means {means}; participant SD {:.3}; dispersion {:.3}. Everyone walks every condition; repetitions: {}.",
             plan.participant_sd, plan.dispersion, plan.repetitions
         ))?;
         assumed.notes.iter().try_for_each(print)?;
@@ -188,6 +188,8 @@ impl Power {
         notes.extend(self.ratio.is_none().then(|| {
             "A pilot's own ratio is uncertain. Give the smallest that matters with --ratio.".into()
         }));
+        let cells =
+            data.trials.iter().unique_by(|trial| (&trial.participant, &trial.condition)).count();
         let limits_s = data
             .trials
             .iter()
@@ -202,10 +204,7 @@ impl Power {
             means: fitted.means,
             participant_sd: fitted.fit.group_sd,
             dispersion: fitted.fit.dispersion.min(1e9),
-            repetitions: (data.trials.len() as f64
-                / (data.participants.len() * data.conditions.len()) as f64)
-                .round()
-                .max(1.0) as u32,
+            repetitions: (data.trials.len() as f64 / cells as f64).round() as u32,
             scenarios: data.scenarios.len(),
             time_limit_s: limits_s.reduce(f64::max).unwrap_or(longest_s),
             notes,

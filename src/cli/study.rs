@@ -59,7 +59,7 @@ impl Study {
                     .materials
                     .conditions
                     .values()
-                    .try_for_each(|condition| Pipeline::new(condition).map(drop))?;
+                    .try_for_each(|condition| Pipeline::new(condition, 0).map(drop))?;
                 let display = crate::sim::app::Display::find(xr)?;
                 ui::visit::run(
                     Visit::open(

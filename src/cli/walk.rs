@@ -78,9 +78,7 @@ impl TrialOptions {
             ..Settings::default()
         };
         settings.validate().map_err(anyhow::Error::msg)?;
-        if !self.headless {
-            Pipeline::new(&condition)?;
-        }
+        Pipeline::new(&condition, self.seed)?;
         let unnamed = if walker == Walker::Human { "anonymous" } else { "simulated" };
         let participant = self
             .participant

@@ -116,6 +116,14 @@ impl<'a> Table<'a> {
         {
             return Err(row.error("it has more cells than the header; write decimals with a point"));
         }
+        // A quotation mark that is never closed would take in the rest of the file.
+        let is_open = source.text.matches('"').count() % 2 == 1;
+        if let Some(row) = table
+            .rows()
+            .find(|row| is_open && row.record.iter().any(|cell| cell.contains(['\n', '\r'])))
+        {
+            return Err(row.error("a quotation mark is left open; close or remove it"));
+        }
         Ok(table)
     }
 
@@ -199,8 +207,12 @@ impl Row<'_> {
     pub fn flag(&self, column: &str) -> Result<Option<bool>, FileError> {
         match self.value(column).map(str::to_lowercase).as_deref() {
             None => Ok(None),
-            Some("true" | "yes" | "1") => Ok(Some(true)),
-            Some("false" | "no" | "0") => Ok(Some(false)),
+            // A spreadsheet saves them in its own language.
+            Some(
+                "true" | "yes" | "1" | "wahr" | "vrai" | "verdadero" | "vero" | "waar"
+                | "verdadeiro",
+            ) => Ok(Some(true)),
+            Some("false" | "no" | "0" | "falsch" | "faux" | "falso" | "onwaar") => Ok(Some(false)),
             Some(_) => Err(self.unusable(column, "true or false")),
         }
     }
@@ -277,8 +289,13 @@ mod tests {
     }
 
     #[test]
-    fn ambiguous_commas_are_refused_with_their_line() {
-        for text in ["name,value\nA,0,5\n", "name;value\nA;1,250\n", "name;value\nA;1.250\nB;0,5"] {
+    fn ambiguous_commas_and_open_quotes_are_refused_with_their_line() {
+        for text in [
+            "name,value\nA,0,5\n",
+            "name;value\nA;1,250\n",
+            "name;value\nA;1.250\nB;0,5",
+            "name,value,note\nA,1,\"so\nB,2,\n",
+        ] {
             assert!(read(text).unwrap_err().problem.starts_with("line 2"), "{text}");
         }
     }

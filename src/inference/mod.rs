@@ -1,9 +1,15 @@
 //! Everything that touches ONNX Runtime.
 
+mod library;
+mod picture;
 mod runtime;
 
+use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
+pub use library::{Library, Provider, SHIPPED};
 use ort::session::Session;
-use ort::value::TensorRef;
+use ort::value::{TensorElementType, TensorRef};
+pub use picture::{PictureNetwork, resized};
 use serde::{Deserialize, Serialize};
 
 use crate::files::sha256_hex;
@@ -21,6 +27,15 @@ pub struct Provenance {
     pub runtime: String,
 }
 
+/// One of a network's outputs.
+#[derive(Debug, Clone, Copy)]
+pub struct Tensor<'a> {
+    /// Its dimensions.
+    pub shape: &'a [i64],
+    /// Its values, with the last dimension running fastest.
+    pub values: &'a [f32],
+}
+
 /// An ONNX network with one input, run on the calling thread.
 pub struct Network {
     session: Session,
@@ -29,41 +44,82 @@ pub struct Network {
 }
 
 impl Network {
-    /// Loads the contents of an ONNX file.
-    pub fn load(name: &str, onnx: &[u8]) -> anyhow::Result<Self> {
+    fn load(name: &str, onnx: &[u8], provider: Provider) -> anyhow::Result<Self> {
         // More threads, or spinning ones, would take cores from the render loop.
-        let session = Session::builder(runtime::environment()?)?
+        let builder = Session::builder(runtime::environment()?)?
             .with_intra_threads(1)
             .map_err(ort::Error::<()>::from)?
             .with_intra_op_spinning(false)
-            .map_err(ort::Error::<()>::from)?
-            .commit_from_memory(onnx)?;
+            .map_err(ort::Error::<()>::from)?;
+        let session = provider.register(builder)?.commit_from_memory(onnx).with_context(|| {
+            format!("{name} is not an ONNX file that holds its own weights (PyTorch: external_data=False)")
+        })?;
         let provenance = Provenance {
             name: name.into(),
             sha256: sha256_hex(onnx),
-            provider: "cpu".into(),
+            provider: provider.name().into(),
             runtime: ort::info().into(),
         };
         Ok(Self { session, provenance })
     }
 
-    /// Runs it, and lends the named outputs to `read`.
-    pub fn run<const OUTPUTS: usize, T>(
+    /// The dimensions of its one input of 32-bit floats. Those that it leaves open are -1.
+    fn input_shape(&self) -> anyhow::Result<Vec<i64>> {
+        let (name, inputs) = (&self.provenance.name, self.session.inputs());
+        let [input] = inputs else { bail!("{name} has {} inputs; expected one", inputs.len()) };
+        let kind = input.dtype();
+        ensure!(
+            kind.tensor_type() == Some(TensorElementType::Float32),
+            "{name} takes {kind}; expected 32-bit floats"
+        );
+        Ok(kind.tensor_shape().map_or(Vec::new(), |shape| shape.to_vec()))
+    }
+
+    /// What its exporter noted under a key.
+    pub fn metadata(&self, key: &str) -> Option<String> {
+        self.session.metadata().ok()?.custom(key)
+    }
+
+    /// Runs it, and lends its outputs to `read`, in the file's order.
+    pub fn run<T>(
         &mut self,
         shape: [usize; 4],
         input: &[f32],
-        names: [&str; OUTPUTS],
-        read: impl FnOnce([&[f32]; OUTPUTS]) -> T,
+        read: impl FnOnce(&[Tensor]) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let outputs =
-            self.session.run(ort::inputs![TensorRef::from_array_view((shape, input))?])?;
-        let mut values = [[].as_slice(); OUTPUTS];
-        for (value, name) in values.iter_mut().zip(names) {
-            let output = outputs
-                .get(name)
-                .ok_or_else(|| anyhow::anyhow!("the network has no output {name:?}"))?;
-            *value = output.try_extract_tensor()?.1;
-        }
-        Ok(read(values))
+        let names =
+            self.session.outputs().iter().map(|output| output.name().to_owned()).collect_vec();
+        let run = || {
+            let outputs =
+                self.session.run(ort::inputs![TensorRef::from_array_view((shape, input))?])?;
+            let tensor = |name: &String| {
+                outputs[name.as_str()]
+                    .try_extract_tensor()
+                    .map(|(shape, values)| Tensor { shape, values })
+            };
+            read(&names.iter().map(tensor).collect::<Result<Vec<_>, _>>()?)
+        };
+        run().with_context(|| format!("the network {}", self.provenance.name))
     }
+}
+
+impl<'a> Tensor<'a> {
+    /// The error for outputs that are not what is `expected`.
+    pub fn mismatch(outputs: &[Self], expected: &str) -> anyhow::Error {
+        let found = outputs.iter().map(|output| spelt(output.shape)).join(" and ");
+        anyhow::anyhow!("it gives {found}; expected {expected}")
+    }
+
+    /// Its values, unless some are not numbers, which no later stage could notice.
+    pub fn checked(self) -> anyhow::Result<&'a [f32]> {
+        ensure!(!self.values.iter().fold(false, |any, value| any | value.is_nan()), "it gave NaN");
+        Ok(self.values)
+    }
+}
+
+fn spelt(shape: &[i64]) -> String {
+    format!(
+        "[{}]",
+        shape.iter().map(|&size| if size < 0 { "any".into() } else { size.to_string() }).join(", ")
+    )
 }

@@ -1,15 +1,18 @@
 //! The condition file. The comments here become the descriptions of its JSON Schema.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::UVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{Bundle, FileError, Source, Versioned, require_within};
+use crate::files::{Bundle, FileError, Source, Versioned, read_bytes, require_within, sha256_hex};
 use crate::frame::Intrinsics;
-use crate::prosthesis::ProsthesisSettings;
-use crate::vision::{Edges, Smart};
+use crate::inference::{Library, Provider};
+use crate::prosthesis::{EncoderKind, ProsthesisSettings};
+use crate::vision::{Edges, Smart, Sources};
 
 /// The conditions that ship with phosnav.
 pub static BUNDLED: Bundle = Bundle {
@@ -22,6 +25,8 @@ pub const PUBLISHED: [&str; 4] = ["normal", "edges", "smart_k1", "smart_k3"];
 
 /// The delays that can be set.
 pub const DISPLAY_DELAY_MS: std::ops::RangeInclusive<f64> = 0.0..=1000.0;
+
+const MAX_ONNX_BYTES: u64 = 1 << 30;
 
 /// A way of seeing the street.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +44,9 @@ pub struct Condition {
     pub description: String,
     /// What is made of the street.
     pub scene: Scene,
+    /// Your own ONNX files from picture to picture, through which the scene's crop goes in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<String>,
     /// The implant through which the scene is seen: {} for PRIMA, or null for none.
     #[serde(deserialize_with = "Option::deserialize")]
     pub prosthesis: Option<ProsthesisSettings>,
@@ -54,6 +62,32 @@ pub struct Condition {
     /// A percept is held until this long after its head pose, so that conditions share one latency.
     #[serde(default = "Condition::default_display_delay_ms")]
     pub display_delay_ms: f64,
+    /// What runs its networks.
+    #[serde(default, deserialize_with = "crate::files::keyword")]
+    pub provider: Provider,
+    /// The SHA-256 of each of its ONNX files. phosnav fills this in, and holds a file to one that you give.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sha256: BTreeMap<String, String>,
+    /// The contents of those files.
+    #[serde(skip)]
+    pub files: Files,
+}
+
+/// The contents of ONNX files, by path.
+#[derive(Clone, Default)]
+pub struct Files(pub BTreeMap<String, Arc<[u8]>>);
+
+/// Conditions compare their files by hash.
+impl PartialEq for Files {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for Files {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_list().entries(self.0.keys()).finish()
+    }
 }
 
 /// What is made of the street.
@@ -120,9 +154,62 @@ impl Condition {
 
     /// Parses and checks a condition.
     pub fn checked(source: &Source) -> Result<Self, FileError> {
-        let condition = Self::parse(source)?;
+        let (condition, folder) =
+            (Self::parse(source)?, Path::new(&source.origin).parent().unwrap_or(Path::new("")));
         condition.validate().map_err(|problem| source.error(problem))?;
-        Ok(condition)
+        // A condition written on Windows names the same files elsewhere.
+        condition
+            .with_files(|path, _| folder.join(path.trim().replace('\\', "/")))
+            .map_err(|error| source.error(format!("its network {error}")))
+    }
+
+    /// Reads its ONNX files from where `locate` finds them, given each one's path and known hash.
+    pub fn with_files(mut self, locate: impl Fn(&str, &str) -> PathBuf) -> Result<Self, FileError> {
+        let encoder = self.prosthesis.iter().filter_map(|prosthesis| match &prosthesis.encoder {
+            EncoderKind::Model(path) => Some(path),
+            _ => None,
+        });
+        let paths =
+            self.sources().into_iter().flat_map(Sources::files).chain(&self.filters).chain(encoder);
+        let paths = Vec::from_iter(paths.cloned());
+        if let Some(path) = self.sha256.keys().find(|path| !paths.contains(path)) {
+            return Err(FileError::at(
+                path,
+                "is under sha256, but no stage uses it; remove it there",
+            ));
+        }
+        for path in paths {
+            let file = locate(&path, self.sha256.get(&path).map_or("", String::as_str));
+            let bytes = read_bytes(&file, MAX_ONNX_BYTES)?;
+            let found = sha256_hex(&bytes);
+            if let Some(known) = self
+                .sha256
+                .insert(path.clone(), found.clone())
+                .filter(|known| !known.eq_ignore_ascii_case(&found))
+            {
+                return Err(FileError::at(
+                    file,
+                    format!("has the SHA-256 {found}, but the condition says {known}"),
+                ));
+            }
+            self.files.0.insert(path, bytes.into());
+        }
+        Ok(self)
+    }
+
+    /// Its networks.
+    pub fn library(&self) -> Library<'_> {
+        Library { files: &self.files.0, provider: self.provider }
+    }
+
+    /// Where its scene's knowledge of the street comes from, if it needs any.
+    pub fn sources(&self) -> Option<&Sources> {
+        if let Scene::Smart(smart) = &self.scene { Some(&smart.sources) } else { None }
+    }
+
+    /// Whether its frames must carry the truth.
+    pub fn needs_truth(&self) -> bool {
+        self.sources().is_some_and(Sources::needs_truth)
     }
 
     /// Finds the first setting that is out of bounds.
@@ -136,6 +223,18 @@ impl Condition {
         require_within("update_rate_hz", self.update_rate_hz, 1.0..=90.0)?;
         require_within("display_delay_ms", self.display_delay_ms, DISPLAY_DELAY_MS)?;
         self.prosthesis.as_ref().map_or(Ok(()), ProsthesisSettings::validate)?;
+        require_within("the number of filters", self.filters.len() as f64, 0.0..=16.0)?;
+        if self.scene != Scene::Camera
+            && self
+                .prosthesis
+                .as_ref()
+                .is_some_and(|prosthesis| prosthesis.encoder == EncoderKind::Sparse)
+        {
+            return Err(
+                "the encoder \"sparse\" was trained on the camera's crop; use the scene \"camera\""
+                    .into(),
+            );
+        }
         match &self.scene {
             Scene::Edges(edges) => edges.validate(),
             Scene::Smart(smart) => smart.validate(),
@@ -148,6 +247,7 @@ impl Condition {
     fn require_no_camera_settings(&self) -> Result<(), String> {
         let changed = [
             ("prosthesis", self.prosthesis.is_some()),
+            ("filters", !self.filters.is_empty()),
             ("camera", self.camera != CameraSettings::default()),
             ("crop_deg", self.crop_deg != Self::default_crop_deg()),
             ("update_rate_hz", self.update_rate_hz != Self::default_update_rate_hz()),

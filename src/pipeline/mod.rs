@@ -9,29 +9,29 @@ use std::time::Instant;
 
 use anyhow::Context;
 pub use condition::{BUNDLED, CameraSettings, Condition, DISPLAY_DELAY_MS, PUBLISHED, Scene};
-use image::buffer::ConvertBuffer;
-use image::{GrayImage, Rgba, RgbaImage};
+use image::{DynamicImage, GrayImage, Rgba, RgbaImage};
 pub use timing::{DelayLine, Shutter};
 pub use worker::Worker;
 
 use self::flash::FlashLimiter;
-use crate::frame::{Frame, Percept};
-use crate::inference::Provenance;
-use crate::prosthesis::Prosthesis;
-use crate::vision::{Crop, Detector, Edges, Perception, Selection, Smart};
+use crate::frame::{DepthImage, Frame, Percept, Truth};
+use crate::inference::{PictureNetwork, Provenance, Provider};
+use crate::prosthesis::{Encoder, Prosthesis};
+use crate::vision::{Crop, Edges, Perceiver, Perception, Selection, Smart};
 
 enum Simplifier {
     Whole,
     Black,
     Crop,
     Edges(Edges),
-    Smart(Smart, Detector),
+    Smart(Smart, Box<Perceiver>),
 }
 
 /// A condition, ready to run. It sees only its frames, never the world.
 pub struct Pipeline {
     simplifier: Simplifier,
-    prosthesis: Option<Prosthesis>,
+    filters: Vec<PictureNetwork>,
+    prosthesis: Option<(Encoder, Prosthesis)>,
     crop_deg: f32,
     flash_limiter: Option<FlashLimiter>,
 }
@@ -46,7 +46,9 @@ pub struct Stages {
     /// What the network found, and what was chosen from that.
     pub understanding: Option<(Perception, Selection)>,
     /// The simplified image of the crop.
-    pub shapes: Option<GrayImage>,
+    pub shapes: Option<DynamicImage>,
+    /// What drives each electrode.
+    pub amplitudes: Option<Vec<f32>>,
     /// What the window shows.
     pub percept: Percept,
     /// How long all this took on the wall clock.
@@ -54,17 +56,48 @@ pub struct Stages {
 }
 
 impl Pipeline {
-    /// Loads only the stages that the condition needs.
-    pub fn new(condition: &Condition) -> anyhow::Result<Self> {
+    /// Loads only the stages that the condition needs, and refuses networks of the wrong shape.
+    pub fn new(condition: &Condition, seed: u64) -> anyhow::Result<Self> {
+        let library = condition.library();
         let simplifier = match &condition.scene {
             Scene::Street => Simplifier::Whole,
             Scene::Black => Simplifier::Black,
             Scene::Camera => Simplifier::Crop,
             Scene::Edges(edges) => Simplifier::Edges(edges.clone()),
-            Scene::Smart(smart) => Simplifier::Smart(smart.clone(), Detector::shipped()?),
+            Scene::Smart(smart) => Simplifier::Smart(
+                smart.clone(),
+                Perceiver::new(&smart.sources, library, seed)?.into(),
+            ),
         };
-        let prosthesis = condition.prosthesis.as_ref().map(Prosthesis::new);
-        Ok(Self { simplifier, prosthesis, crop_deg: condition.crop_deg, flash_limiter: None })
+        let filters = condition
+            .filters
+            .iter()
+            .map(|path| PictureNetwork::new(library.own(path)?))
+            .collect::<Result<_, _>>()?;
+        let prosthesis = condition.prosthesis.as_ref().map(|settings| {
+            let prosthesis = Prosthesis::new(settings);
+            anyhow::Ok((
+                Encoder::new(&settings.encoder, prosthesis.implant.clone(), library)?,
+                prosthesis,
+            ))
+        });
+        let mut pipeline = Self {
+            simplifier,
+            filters,
+            prosthesis: prosthesis.transpose()?,
+            crop_deg: condition.crop_deg,
+            flash_limiter: None,
+        };
+        anyhow::ensure!(
+            condition.provider == Provider::Cpu || !pipeline.networks().is_empty(),
+            "{} has no network, so its provider has no effect; unset it",
+            condition.name
+        );
+        // A file need not state its outputs' shapes, so only a run shows them.
+        if !condition.sha256.is_empty() {
+            pipeline.step(blank_frame(condition))?;
+        }
+        Ok(pipeline)
     }
 
     /// Switches the flash limiter on or off, with no memory of earlier frames. The street itself
@@ -76,10 +109,20 @@ impl Pipeline {
 
     /// The networks that it runs.
     pub fn networks(&self) -> Vec<Provenance> {
-        match &self.simplifier {
-            Simplifier::Smart(_, detector) => vec![detector.provenance().clone()],
-            _ => Vec::new(),
-        }
+        let perceiver = if let Simplifier::Smart(_, perceiver) = &self.simplifier {
+            Some(perceiver)
+        } else {
+            None
+        };
+        let filters = self.filters.iter().map(|filter| &filter.network.provenance);
+        let encoder = self.prosthesis.iter().filter_map(|(encoder, _)| encoder.provenance());
+        perceiver
+            .into_iter()
+            .flat_map(|perceiver| perceiver.networks())
+            .chain(filters)
+            .chain(encoder)
+            .cloned()
+            .collect()
     }
 
     /// Turns a frame into a percept.
@@ -87,41 +130,52 @@ impl Pipeline {
         let started = Instant::now();
         let crop = Crop::bottom_centre(&frame.intrinsics, self.crop_deg);
         let mut understanding = None;
-        let shapes = match &mut self.simplifier {
+        let mut shapes: Option<DynamicImage> = match &mut self.simplifier {
             Simplifier::Whole | Simplifier::Black => None,
-            Simplifier::Crop => {
-                self.prosthesis.is_some().then(|| crop.cut(&frame.colour).convert())
-            }
-            Simplifier::Edges(edges) => Some(edges.draw(&frame, &crop)),
-            Simplifier::Smart(smart, detector) => {
+            Simplifier::Crop => Some(crop.cut(&frame.colour).into()),
+            Simplifier::Edges(edges) => Some(edges.draw(&frame, &crop).into()),
+            Simplifier::Smart(smart, perceiver) => {
                 let depth_m =
                     frame.depth_m.as_ref().context("the smart scene needs a frame with depth")?;
-                let seen = detector.perceive(&frame.colour, depth_m, smart.min_score)?;
+                let seen = perceiver.perceive(&frame, smart.min_score)?;
                 let selection = smart.select(&seen, depth_m, &frame.intrinsics, &crop);
-                Some(understanding.insert((seen, selection)).1.draw(&crop))
+                Some(understanding.insert((seen, selection)).1.draw(&crop).into())
             }
         };
-        let mut active_share = None;
-        let mut picture = match (&shapes, &self.prosthesis, &self.simplifier) {
-            (Some(shapes), Some(prosthesis), _) => {
-                let amplitudes = prosthesis.encode(shapes);
-                let active = amplitudes.iter().filter(|&&amplitude| amplitude > 0.0).count();
-                active_share = Some(active as f32 / amplitudes.len() as f32);
-                prosthesis.percept(&amplitudes)
+        for filter in &mut self.filters {
+            shapes = shapes.map(|shapes| filter.filter(&shapes)).transpose()?;
+        }
+        let mut amplitudes = None;
+        let mut picture = match (&shapes, &mut self.prosthesis, &self.simplifier) {
+            (Some(shapes), Some((encoder, prosthesis)), _) => {
+                prosthesis.percept(amplitudes.insert(encoder.encode(shapes)?))
             }
-            (Some(shapes), None, _) => shapes.convert(),
+            (Some(shapes), None, _) => shapes.to_rgba8(),
             (None, _, Simplifier::Whole) => frame.colour.clone(),
-            (None, _, Simplifier::Black) => RgbaImage::from_pixel(1, 1, Rgba([0, 0, 0, 255])),
-            (None, ..) => crop.cut(&frame.colour),
+            (None, ..) => RgbaImage::from_pixel(1, 1, Rgba([0, 0, 0, 255])),
         };
+        let active_share = amplitudes.as_ref().map(|all| {
+            all.iter().filter(|&&amplitude| amplitude > 0.0).count() as f32 / all.len() as f32
+        });
         let is_flash_limited = self
             .flash_limiter
             .as_mut()
             .is_some_and(|limiter| limiter.limit(&mut picture, frame.stamp.time_s));
         let percept = Percept { stamp: frame.stamp, picture, active_share, is_flash_limited };
-        let crop =
-            (!matches!(self.simplifier, Simplifier::Whole | Simplifier::Black)).then_some(crop);
+        let crop = shapes.is_some().then_some(crop);
         let pipeline_ms = started.elapsed().as_secs_f64() * 1000.0;
-        Ok(Stages { frame, crop, understanding, shapes, percept, pipeline_ms })
+        Ok(Stages { frame, crop, understanding, shapes, amplitudes, percept, pipeline_ms })
+    }
+}
+
+fn blank_frame(condition: &Condition) -> Frame {
+    let (intrinsics, side_px) = (condition.camera.intrinsics(), condition.camera.size_px);
+    Frame {
+        stamp: Default::default(),
+        colour: RgbaImage::new(side_px, side_px),
+        depth_m: Some(DepthImage::from_pixel(side_px, side_px, [f32::INFINITY].into())),
+        intrinsics,
+        pose: None,
+        truth: Some(Truth { objects: Vec::new(), walkable: GrayImage::new(side_px, side_px) }),
     }
 }

@@ -59,21 +59,14 @@ mod tests {
     use crate::pipeline::Condition;
 
     fn frame(number: u64) -> anyhow::Result<Frame> {
-        let intrinsics = crate::pipeline::CameraSettings::default().intrinsics();
         let stamp = Stamp { frame: number, ..Stamp::default() };
-        Ok(Frame {
-            stamp,
-            colour: image::RgbaImage::new(256, 256),
-            depth_m: None,
-            intrinsics,
-            pose: None,
-        })
+        Ok(Frame { stamp, ..super::super::blank_frame(&Condition::load("blind")?) })
     }
 
     #[test]
     fn a_busy_worker_blocks_nobody_and_then_takes_the_newest_frame() {
         let worker =
-            Worker::spawn(Pipeline::new(&Condition::load("blind").unwrap()).unwrap()).unwrap();
+            Worker::spawn(Pipeline::new(&Condition::load("blind").unwrap(), 0).unwrap()).unwrap();
         let (gate, waiting) = crossbeam_channel::bounded(0);
         worker.submit(move || {
             waiting.iter().count();

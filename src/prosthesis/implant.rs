@@ -52,16 +52,22 @@ impl Implant {
     /// Amplitudes from a picture of greys in 0..=1, whose outermost pixel centres are stretched to
     /// meet the outermost electrodes. Each electrode takes the bilinear sample under it.
     pub fn encode(&self, size_px: UVec2, grey_at: impl Fn(u32, u32) -> f32) -> Vec<f32> {
-        let (bounds, last_px, levels) = (self.bounds_um(), size_px - 1, self.levels as f32);
+        let (bounds, last_px) = (self.bounds_um(), size_px - 1);
         let amplitude = |at_um: &Vec2| {
             let at_px = (at_um - bounds.min) / bounds.size() * last_px.as_vec2();
             let (from, to, share) =
                 (at_px.as_uvec2(), (at_px.as_uvec2() + 1).min(last_px), at_px.fract());
             let along = |y| grey_at(from.x, y) * (1.0 - share.x) + grey_at(to.x, y) * share.x;
             let grey = along(from.y) * (1.0 - share.y) + along(to.y) * share.y;
-            (grey * levels).round_ties_even() / levels
+            self.deliverable(grey)
         };
         self.positions_um.iter().map(amplitude).collect()
+    }
+
+    /// The nearest of its amplitudes, which run from 0 to 1.
+    pub fn deliverable(&self, wanted: f32) -> f32 {
+        let levels = self.levels as f32;
+        (wanted.clamp(0.0, 1.0) * levels).round_ties_even() / levels
     }
 }
 

@@ -3,13 +3,15 @@
 //! Places on the retina are in microns from the fovea. +x is seen to the right, and +y downward.
 
 mod amplitudes;
+mod encoder;
 mod grid;
 mod implant;
 mod scoreboard;
 
+pub use encoder::{Encoder, EncoderKind};
 use glam::{UVec2, Vec2};
 pub use grid::{Grid, MAX_SAMPLES};
-use image::{GrayImage, RgbaImage};
+use image::RgbaImage;
 pub use implant::{Implant, ImplantKind};
 use schemars::JsonSchema;
 pub use scoreboard::Scoreboard;
@@ -29,11 +31,13 @@ pub struct ProsthesisSettings {
     pub implant: ImplantKind,
     /// The standard deviation of a phosphene, on the retina.
     pub rho_um: f32,
+    /// What decides the amplitudes.
+    pub encoder: EncoderKind,
 }
 
 impl Default for ProsthesisSettings {
     fn default() -> Self {
-        Self { implant: ImplantKind::Prima, rho_um: 50.0 }
+        Self { implant: ImplantKind::Prima, rho_um: 50.0, encoder: EncoderKind::Neural }
     }
 }
 
@@ -77,12 +81,6 @@ impl Prosthesis {
         }
     }
 
-    /// The amplitudes for a simplified image.
-    pub fn encode(&self, drawing: &GrayImage) -> Vec<f32> {
-        self.implant
-            .encode(drawing.dimensions().into(), |x, y| f32::from(drawing[(x, y)].0[0]) / 255.0)
-    }
-
     /// What the wearer sees. Levels are sRGB codes, so equal steps of pulse width look about equal.
     pub fn percept(&self, amplitudes: &[f32]) -> RgbaImage {
         let mut picture = RgbaImage::new(PERCEPT_PX, PERCEPT_PX);
@@ -98,22 +96,5 @@ fn to_grey(brightness: &[f32], gain: f32, rgba: &mut [u8]) {
     for (pixel, brightness) in rgba.as_chunks_mut().0.iter_mut().zip(brightness) {
         let level = ((brightness * gain).clamp(0.0, 255.0) + ROUNDER).to_bits() & 0xff;
         *pixel = ((level * 0x01_01_01) | 0xff00_0000).to_le_bytes();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use image::Luma;
-
-    use super::*;
-
-    #[test]
-    fn the_percept_is_upright_and_not_mirrored() {
-        let prosthesis = Prosthesis::new(&ProsthesisSettings::default());
-        let top_left =
-            GrayImage::from_fn(100, 100, |x, y| Luma([if x < 50 && y < 50 { 255 } else { 0 }]));
-        let percept = prosthesis.percept(&prosthesis.encode(&top_left));
-        let is_lit = [(64, 64), (192, 64), (64, 192), (192, 192)].map(|at| percept[at].0[0] > 128);
-        assert_eq!(is_lit, [true, false, false, false]);
     }
 }

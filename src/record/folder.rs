@@ -170,10 +170,17 @@ impl Results {
             &self.folder_of(&slot).join("manifest.json"),
             tidy_json(&manifest).as_bytes(),
         )?;
+        // Another phosnav may ship other weights under the same name.
+        let networks = manifest
+            .equipment
+            .networks
+            .iter()
+            .map(|network| (network.name.clone(), network.sha256.clone()))
+            .collect();
         let summary = Summary {
             participant: slot.participant.to_string(),
             trial: slot.trial,
-            condition_hash: short_hash(&manifest.condition, &Default::default()),
+            condition_hash: short_hash(&manifest.condition, &networks),
             scenario_hash: short_hash(&manifest.scenario, &manifest.model_files),
             condition: manifest.condition.name,
             scenario: manifest.scenario.name,

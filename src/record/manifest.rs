@@ -46,6 +46,14 @@ impl Versioned for Manifest {
 }
 
 impl Manifest {
+    /// Reads the condition's own networks, which were kept beside the trial's `folder`.
+    pub fn read_networks(&mut self, folder: &Path) -> Result<(), FileError> {
+        let results = Results { path: folder.join("../..") };
+        self.condition =
+            self.condition.clone().with_files(|_, sha256| results.model_path(sha256))?;
+        Ok(())
+    }
+
     /// Builds the street again, with the models that were kept beside the trial's `folder`.
     pub fn course(&self, folder: &Path) -> Result<Course, FileError> {
         let results = Results { path: folder.join("../..") };

@@ -57,6 +57,8 @@ pub struct Timings {
     next_frame: u64,
     /// In the order in which they were shown.
     pub latencies_ms: Vec<f64>,
+    /// The share of electrodes that each had on, if there is an implant.
+    pub active_shares: Vec<f64>,
     /// Frame numbers that were skipped.
     pub dropped_frames: u64,
     /// Percepts that were not ready when the display delay was over.
@@ -82,6 +84,7 @@ impl Timings {
         self.last_late_s = row.late.then_some(row.time_s).or(self.last_late_s);
         self.next_frame = row.frame + 1;
         self.latencies_ms.push(row.latency_ms);
+        self.active_shares.extend(row.active_share);
     }
 
     /// Makes `frame` the next one that is expected, after a change of condition.

@@ -241,6 +241,10 @@ pub struct Summary {
     pub headset: bool,
     /// The moment of the start signal.
     pub started_utc: jiff::Timestamp,
+    /// The share of electrodes that were on, averaged over the percepts.
+    pub active_share_mean: Option<f64>,
+    /// Its largest value.
+    pub active_share_max: Option<f64>,
 }
 
 /// The contents of `result.json`.

@@ -70,6 +70,12 @@ impl Map {
             .flat_map(|trail| &trail.collisions_m)
             .for_each(|&at_m| map.add_dot(at_m, 3.5, COLLISION));
         if is_simulated {
+            map.document.append(
+                svg::node::element::Rectangle::new()
+                    .set("width", 145)
+                    .set("height", 28)
+                    .set("fill", "white"),
+            );
             map.document.append(text("Simulated data", [8.0, 20.0], 18.0, super::chart::ORANGE));
         }
         map.document

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use glam::{UVec2, Vec2};
-use image::buffer::ConvertBuffer;
 use image::imageops::{FilterType, replace, resize};
 use image::{Pixel, Rgba, RgbaImage};
 
@@ -30,7 +29,7 @@ pub fn stage_pictures(stages: &Stages) -> Vec<(&'static str, RgbaImage)> {
         ("camera", Some(camera)),
         ("depth", stages.frame.depth_m.as_ref().map(depth)),
         ("detections", detections),
-        ("shapes", stages.shapes.as_ref().map(ConvertBuffer::convert)),
+        ("shapes", stages.shapes.as_ref().map(image::DynamicImage::to_rgba8)),
         ("percept", Some(stages.percept.picture.clone())),
     ];
     pictures.into_iter().filter_map(|(name, picture)| Some((name, picture?))).collect()

@@ -1,17 +1,15 @@
 //! Labelled frames for training and scoring a detector.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::{UVec2, Vec2};
 use serde::Serialize;
 use serde_json::json;
 
-use super::render::{Camera, Label, Renderer, StreetMesh};
+use super::render::{Camera, Renderer, StreetMesh};
 use crate::files::{save_png, write_atomically};
-use crate::frame::{Class, DepthImage, Rect, Stamp};
+use crate::frame::{Class, DepthImage, Stamp, TrueObject, Truth};
 use crate::pipeline::CameraSettings;
-use crate::scenario::{Kind, Street, varied_street, viewpoints};
+use crate::scenario::{Street, varied_street, viewpoints};
 use crate::seed;
 use crate::vision::coco::{self, Grey16Image};
 
@@ -43,7 +41,7 @@ pub fn write_dataset(
     on_frame: impl Fn(),
 ) -> anyhow::Result<()> {
     let renderer = Renderer::headless()?;
-    let camera = Camera::new(&renderer, CameraSettings::default().intrinsics());
+    let camera = Camera::new(&renderer, CameraSettings::default().intrinsics()).with_truth(true);
     let [width, height] = camera.intrinsics.size_px.to_array();
     let (mut images, mut annotations) = (Vec::new(), Vec::new());
     for (batch, first) in (0..).zip((0..frames).step_by(FRAMES_PER_STREET)) {
@@ -56,7 +54,7 @@ pub fn write_dataset(
             let frame = camera.shoot(&mesh, pose, Stamp::default()).develop()?;
             let depth_m = frame.depth_m.expect("this camera has depth");
             let mask =
-                annotate(&street, &camera.labels(&mesh, pose)?, &depth_m, id, &mut annotations);
+                annotate(&frame.truth.expect("and the truth"), &depth_m, id, &mut annotations);
             save_png(
                 &folder.join(&image.file_name),
                 image::DynamicImage::from(frame.colour).into_rgb8(),
@@ -76,33 +74,24 @@ pub fn write_dataset(
 
 /// Adds an annotation for each object in view, and returns the label picture.
 fn annotate(
-    street: &Street,
-    labels: &[Label],
+    truth: &Truth,
     depth_m: &DepthImage,
     image_id: u64,
     annotations: &mut Vec<Annotation>,
 ) -> Grey16Image {
-    let mut mask = Grey16Image::new(depth_m.width(), depth_m.height());
-    let mut seen: BTreeMap<usize, (Class, Vec<UVec2>)> = BTreeMap::new();
-    for ((x, y, pixel), label) in mask.enumerate_pixels_mut().zip(labels) {
-        pixel.0 = [label.is_walkable().into()];
-        if let Some(thing) = label.thing()
-            && let Kind::Object(class) = street.things[thing].kind
-        {
-            seen.entry(thing).or_insert((class, Vec::new())).1.push(UVec2::new(x, y));
-        }
-    }
-    for (instance, (class, pixels)) in (1..).zip(seen.into_values()) {
+    let mut mask = Grey16Image::from_fn(depth_m.width(), depth_m.height(), |x, y| {
+        [truth.walkable[(x, y)].0[0].min(1).into()].into()
+    });
+    for (instance, object @ TrueObject { class, pixels, .. }) in (1..).zip(&truth.objects) {
         pixels.iter().for_each(|at| mask[(at.x, at.y)].0[0] += 2 * instance);
-        let corners = pixels.iter().flat_map(|at| [at.as_vec2(), at.as_vec2() + Vec2::ONE]);
         let distance_m =
             pixels.iter().map(|at| depth_m[(at.x, at.y)].0[0]).fold(f32::INFINITY, f32::min);
         let area = pixels.len() as u32;
         annotations.push(Annotation {
             id: annotations.len() + 1,
             image_id,
-            category_id: coco::category_id(class),
-            bbox: coco::bbox(&Rect::bounding(corners)),
+            category_id: coco::category_id(*class),
+            bbox: coco::bbox(&object.rect()),
             area,
             iscrowd: (distance_m > SCORED_WITHIN_M || area < SCORED_FROM_PX).into(),
             distance_m,

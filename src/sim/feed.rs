@@ -38,8 +38,11 @@ impl Feed {
         spec: &TrialSpec,
     ) -> anyhow::Result<Self> {
         let condition = &spec.condition;
-        let (camera, mut pipeline) =
-            (Camera::new(renderer, condition.camera.intrinsics()), Pipeline::new(condition)?);
+        let (camera, mut pipeline) = (
+            Camera::new(renderer, condition.camera.intrinsics())
+                .with_truth(condition.needs_truth()),
+            Pipeline::new(condition, spec.seed)?,
+        );
         pipeline.step(camera.shoot(&mesh, Pose::default(), Stamp::default()).develop()?)?;
         Ok(Self {
             mesh,

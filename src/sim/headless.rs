@@ -10,9 +10,10 @@ use crate::trial::{Finished, TICK_S, Trial, TrialSpec, follow_route};
 /// Runs a trial with the route walker, and leaves pictures of it in its folder.
 pub fn run_headless(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Finished> {
     let mut pipeline =
-        Pipeline::new(&spec.condition)?.limiting_flashes(spec.settings.flash_limiter);
+        Pipeline::new(&spec.condition, spec.seed)?.limiting_flashes(spec.settings.flash_limiter);
     let mesh = StreetMesh::new(renderer, &spec.course.street)?;
-    let camera = Camera::new(renderer, spec.condition.intrinsics(spec.settings.window_deg, 256));
+    let camera = Camera::new(renderer, spec.condition.intrinsics(spec.settings.window_deg, 256))
+        .with_truth(spec.condition.needs_truth());
     let (mut shutter, mut delay_line) =
         (Shutter::new(&spec.condition), DelayLine::new(&spec.condition));
     let equipment = Equipment {

@@ -35,7 +35,8 @@ pub struct Walked {
 impl Walked {
     /// Reads a trial's folder.
     pub fn read(folder: &Path) -> anyhow::Result<Self> {
-        let recording = Recording::read(folder)?;
+        let mut recording = Recording::read(folder)?;
+        recording.manifest.read_networks(folder)?;
         let manifest = &recording.manifest;
         manifest
             .settings
@@ -103,8 +104,9 @@ impl Replayer {
         Ok(Self {
             recording: walked.recording.clone(),
             mesh: StreetMesh::new(renderer, &walked.course.street)?,
-            camera: Camera::new(renderer, condition.intrinsics(manifest.settings.window_deg, 512)),
-            pipeline: Pipeline::new(&condition)?.limiting_flashes(limits_flashes),
+            camera: Camera::new(renderer, condition.intrinsics(manifest.settings.window_deg, 512))
+                .with_truth(condition.needs_truth()),
+            pipeline: Pipeline::new(&condition, manifest.seed)?.limiting_flashes(limits_flashes),
             condition,
             latest: None,
         })

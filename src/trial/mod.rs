@@ -20,7 +20,7 @@ use crate::record::{
     Results, Sample, Settings, Slot, Summary, Timings, Walker,
 };
 use crate::scenario::Course;
-use crate::stats::quantile;
+use crate::stats::{Description, quantile};
 
 /// The body moves in steps of at most this time, whatever the display's rate...
 pub const TICK_S: f64 = 1.0 / 90.0;
@@ -119,10 +119,12 @@ impl Trial {
     /// Makes the trial's folder and writes the start signal. `eye` is measured from the feet.
     pub fn start(spec: TrialSpec, equipment: Equipment, eye: Pose) -> Result<Self, FileError> {
         let (body, models) = (Body::new(&spec.course.street), &spec.course.street.models);
-        for file in
-            models.files.values().filter(|file| !spec.results.model_path(&file.sha256).exists())
-        {
-            write_atomically(&spec.results.model_path(&file.sha256), &file.bytes)?;
+        let networks = spec.condition.sha256.values().zip(spec.condition.files.0.values());
+        let files = models.files.values().map(|file| (&file.sha256, &file.bytes)).chain(networks);
+        for (path, bytes) in files.map(|(sha256, bytes)| (spec.results.model_path(sha256), bytes)) {
+            if !path.exists() {
+                write_atomically(&path, bytes)?;
+            }
         }
         let (slot, summary) =
             spec.results.begin(&spec.placement, &spec.condition.name, |slot| Manifest {
@@ -286,6 +288,7 @@ impl Trial {
         let (goal, course) = (self.nearest_goal().0, &self.spec.course);
         let latency_ms =
             |share| quantile(&self.timings.latencies_ms, share).map(|ms| rounded(ms, 3));
+        let active = Description::of(self.timings.active_shares.iter().copied());
         let summary = Summary {
             outcome,
             completion_time_s: outcome.is_finished().then(|| rounded(self.time_s, 3)),
@@ -299,6 +302,8 @@ impl Trial {
             dropped_frames: Some(self.timings.dropped_frames),
             flash_limited_frames: Some(self.timings.flash_limited_frames),
             late_frames: Some(self.timings.late_frames),
+            active_share_mean: active.as_ref().map(|shares| rounded(shares.mean, 4)),
+            active_share_max: active.map(|shares| shares.max),
             duration_s: Some(rounded(self.time_s, 3)),
             goal: Some(course.scenario().goal_name(goal)),
             ..self.summary

@@ -1,12 +1,14 @@
 //! The layout of a folder of labelled frames: COCO annotations, pictures, depth and masks.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, ImageBuffer, Luma};
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FileError, read_picture, rounded};
-use crate::frame::{Class, DepthImage, Rect};
+use crate::files::{AtPath, FileError, read_picture, rounded};
+use crate::frame::{Class, DepthImage, Frame, Intrinsics, Rect};
 
 /// The name of the annotations inside a dataset's folder.
 pub const ANNOTATIONS: &str = "annotations.json";
@@ -31,10 +33,43 @@ pub struct Image {
 }
 
 impl Image {
+    /// Reads it as the frame of a camera that sees `field_deg` across.
+    pub fn frame(&self, dataset: &Path, field_deg: f32) -> Result<Frame, FileError> {
+        let (colour, depth_path) = (
+            read_picture(&dataset.join(&self.file_name))?.into_rgba8(),
+            self.companion(dataset, "depth"),
+        );
+        let depth_m = read_depth(&depth_path)?;
+        if depth_m.dimensions() != colour.dimensions() {
+            return Err(FileError::at(depth_path, "differs in size from its picture"));
+        }
+        let intrinsics = Intrinsics::from_field_deg(colour.dimensions().into(), field_deg);
+        Ok(Frame {
+            stamp: Default::default(),
+            colour,
+            depth_m: Some(depth_m),
+            intrinsics,
+            pose: None,
+            truth: None,
+        })
+    }
+
     /// The file of the same name in `subfolder` of the dataset: "depth" or "labels".
     pub fn companion(&self, dataset: &Path, subfolder: &str) -> PathBuf {
         dataset.join(subfolder).join(Path::new(&self.file_name).file_name().unwrap_or_default())
     }
+}
+
+/// The frames that a dataset lists.
+pub fn read_images(dataset: &Path) -> Result<Vec<Image>, FileError> {
+    #[derive(Deserialize)]
+    struct Listing {
+        images: Vec<Image>,
+    }
+    // Streamed, since annotations outgrow the limit on hand-written files.
+    let path = dataset.join(ANNOTATIONS);
+    let file = BufReader::new(File::open(&path).at_path(&path)?);
+    serde_json::from_reader(file).map(|listing: Listing| listing.images).at_path(&path)
 }
 
 /// COCO numbers its categories from 1.
@@ -55,7 +90,7 @@ pub fn depth_to_mm(depth_m: &DepthImage) -> Grey16Image {
 }
 
 /// Reads a picture that [`depth_to_mm`] made.
-pub fn read_depth(path: &Path) -> Result<DepthImage, FileError> {
+fn read_depth(path: &Path) -> Result<DepthImage, FileError> {
     let DynamicImage::ImageLuma16(depth_mm) = read_picture(path)? else {
         return Err(FileError::at(path, "is not a 16-bit grey picture of millimetres"));
     };

@@ -3,14 +3,14 @@
 mod canny;
 pub mod coco;
 mod crop;
-mod detector;
 mod edges;
 mod guide;
+mod perception;
 mod smart;
 
 pub use canny::canny;
 pub use crop::Crop;
-pub use detector::{Detection, Detector, Perception};
 pub use edges::Edges;
 pub use guide::{Ball, Centreline};
+pub use perception::{Detection, GroundSource, ObjectSource, Perceiver, Perception, Sources};
 pub use smart::{Selection, Smart};

@@ -6,6 +6,7 @@ mod desktop;
 mod editor;
 mod headless;
 mod headset;
+mod networks;
 mod peers;
 mod published_layouts;
 mod remote_headset;

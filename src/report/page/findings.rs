@@ -66,6 +66,10 @@ pub fn findings(analysis: &Analysis, measure: Measure) -> Vec<String> {
             sentences.push(format!("No difference was shown for {larger} against {smaller} (ratio {ratio}, {ends}).{timeouts}"));
         }
     }
+    sentences.extend(
+        (model.converged && model.contrasts().is_empty())
+            .then(|| "Only one condition has an estimate, so there is no ratio.".into()),
+    );
     if !open.is_empty() {
         let pairs =
             if open.len() > MAX_LISTED { counted(open.len(), "pair") } else { listed(open) };
@@ -109,7 +113,7 @@ fn timeouts(
         listed(counts.map(|(count, name)| format!("{} under {name}", counted(count, "timeout"))));
     let Some(censored) = censored else {
         return format!(
-            " That leaves out {counts}, and the censored model has no estimate: do not rely on it."
+            " That leaves out {counts}, and the censored model has no estimate for it: do not rely on it."
         );
     };
     let (_, ratio, ends) = oriented(censored, is_turned);

@@ -19,7 +19,19 @@ pub(super) fn methods(data: &Dataset, analysis: &Analysis, walks: &[Walk]) -> Ve
         .iter()
         .filter_map(|name| walks.iter().find(|walk| walk.trial.condition == *name));
     let conditions = conditions.map(|walk| condition(&walk.manifest)).join(" ");
-    let paragraphs = [participants(data), apparatus, conditions, statistics(data, analysis)];
+    let unfitted = listed(
+        Measure::ALL
+            .into_iter()
+            .filter(|&measure| !analysis.models[measure].converged)
+            .map(Measure::noun),
+    );
+    let unfitted = if unfitted.is_empty() {
+        unfitted
+    } else {
+        format!("The data did not allow a model of {unfitted}.")
+    };
+    let paragraphs =
+        [participants(data), apparatus, conditions, statistics(data, analysis), unfitted];
     paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect()
 }
 

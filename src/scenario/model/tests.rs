@@ -78,7 +78,8 @@ fn the_camera_sees_a_model_with_its_texture_and_at_its_distance() {
     let (model, folder) = gate();
     let (street, renderer) =
         (load(&model, &folder, 3.0).unwrap().street, Renderer::headless().unwrap());
-    let camera = Camera::new(&renderer, crate::pipeline::CameraSettings::default().intrinsics());
+    let camera = Camera::new(&renderer, crate::pipeline::CameraSettings::default().intrinsics())
+        .with_truth(true);
     let mesh = StreetMesh::new(&renderer, &street).unwrap();
     // The post on the one side is a mirrored node.
     for x_m in [-1.8, 1.8] {
@@ -88,7 +89,7 @@ fn the_camera_sees_a_model_with_its_texture_and_at_its_distance() {
         let [red, green, blue, _] = frame.colour[(128, 128)].0;
         assert!(red > 150 && green < 10 && blue > 150, "{red} {green} {blue}");
         assert!((frame.depth_m.unwrap()[(128, 128)].0[0] - 4.8).abs() < 1e-3);
-        assert_eq!(camera.labels(&mesh, pose).unwrap()[128 * 256 + 128].thing(), Some(0));
+        assert!(frame.truth.unwrap().objects[0].pixels.contains(&(128, 128).into()));
     }
 }
 

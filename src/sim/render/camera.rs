@@ -1,12 +1,15 @@
 //! A camera in the street: colour, depth, and the true labels that datasets need.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use glam::{Mat4, Vec3};
-use image::RgbaImage;
+use image::{GrayImage, RgbaImage};
 
 use super::pipelines::{COLOUR, DEPTH, LABEL, View};
 use super::readback::Readback;
 use super::{Renderer, StreetMesh, begin_pass};
-use crate::frame::{DepthImage, Frame, Intrinsics, Pose, Stamp};
+use crate::frame::{Class, DepthImage, Frame, Intrinsics, Pose, Stamp, TrueObject, Truth};
 use crate::scenario::Role;
 
 const NEAR_M: f32 = 0.03;
@@ -18,6 +21,7 @@ pub struct Camera {
     pub intrinsics: Intrinsics,
     pub(crate) colour: wgpu::TextureView,
     depth: wgpu::TextureView,
+    labels: Option<wgpu::TextureView>,
 }
 
 /// A capture on its way back from the graphics device, with the moment and pose that it shows.
@@ -27,12 +31,14 @@ pub struct Shot {
     intrinsics: Intrinsics,
     colour: Readback,
     depth: Readback,
+    /// With the class of each thing that is an object.
+    labels: Option<(Readback, Arc<[Option<Class>]>)>,
 }
 
 /// What one pixel truly shows.
 #[repr(transparent)]
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Label(u32);
+pub(super) struct Label(u32);
 
 impl Label {
     const WALKABLE: u8 = 1;
@@ -47,12 +53,12 @@ impl Label {
     }
 
     /// Whether it is ground to walk on.
-    pub fn is_walkable(self) -> bool {
+    fn is_walkable(self) -> bool {
         self.0 as u8 & Self::WALKABLE != 0
     }
 
     /// The index of the thing whose detection box it counts toward. Sky and crowns have none.
-    pub fn thing(self) -> Option<usize> {
+    fn thing(self) -> Option<usize> {
         (self.0 as u8 & Self::IN_BOX != 0).then_some(self.0 as usize >> 4)
     }
 }
@@ -62,7 +68,15 @@ impl Camera {
     pub fn new(renderer: &Renderer, intrinsics: Intrinsics) -> Self {
         let [colour, depth] =
             [COLOUR, DEPTH].map(|format| renderer.texture(intrinsics.size_px, format));
-        Self { renderer: renderer.clone(), intrinsics, colour, depth }
+        Self { renderer: renderer.clone(), intrinsics, colour, depth, labels: None }
+    }
+
+    /// Makes its frames carry the truth, or not.
+    pub fn with_truth(self, has_truth: bool) -> Self {
+        Self {
+            labels: has_truth.then(|| self.renderer.texture(self.intrinsics.size_px, LABEL)),
+            ..self
+        }
     }
 
     /// Draws the street into the camera's own targets.
@@ -78,27 +92,20 @@ impl Camera {
 
     /// Starts a capture, and returns without waiting for it.
     pub fn shoot(&self, street: &StreetMesh, pose: Pose, stamp: Stamp) -> Shot {
-        let Renderer { device, queue, .. } = &self.renderer;
+        let Renderer { device, queue, pipelines, .. } = &self.renderer;
         let mut encoder = device.create_command_encoder(&Default::default());
         self.draw(&mut encoder, street, pose);
         let [colour, depth] =
             [&self.colour, &self.depth].map(|view| Readback::queue(device, &mut encoder, view));
+        let labels = self.labels.as_ref().map(|target| {
+            let mut pass = begin_pass(&mut encoder, Some(target), Some(&self.depth));
+            pass.set_pipeline(&pipelines.label);
+            self.draw_things(&mut pass, street, pose, None);
+            drop(pass);
+            (Readback::queue(device, &mut encoder, target), street.classes.clone())
+        });
         queue.submit([encoder.finish()]);
-        Shot { stamp, pose, intrinsics: self.intrinsics, colour, depth }
-    }
-
-    /// The true label of each pixel, row after row.
-    pub fn labels(&self, street: &StreetMesh, pose: Pose) -> anyhow::Result<Vec<Label>> {
-        let Renderer { device, queue, pipelines, .. } = &self.renderer;
-        let target = self.renderer.texture(self.intrinsics.size_px, LABEL);
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let mut pass = begin_pass(&mut encoder, Some(&target), Some(&self.depth));
-        pass.set_pipeline(&pipelines.label);
-        self.draw_things(&mut pass, street, pose, None);
-        drop(pass);
-        let labels = Readback::queue(device, &mut encoder, &target);
-        queue.submit([encoder.finish()]);
-        labels.wait()
+        Shot { stamp, pose, intrinsics: self.intrinsics, colour, depth, labels }
     }
 
     fn draw_things(
@@ -138,6 +145,32 @@ impl Shot {
         let mut depth_m =
             DepthImage::from_raw(width, height, self.depth.wait()?).expect("it has this size");
         depth_m.iter_mut().for_each(|depth| *depth = NEAR_M / *depth);
-        Ok(Frame { stamp, colour, depth_m: Some(depth_m), intrinsics, pose: Some(pose) })
+        let truth = self.labels.map(|(labels, classes)| {
+            labels.wait().map(|labels| truth(&labels, &classes, intrinsics))
+        });
+        Ok(Frame {
+            stamp,
+            colour,
+            depth_m: Some(depth_m),
+            intrinsics,
+            pose: Some(pose),
+            truth: truth.transpose()?,
+        })
     }
+}
+
+fn truth(labels: &[Label], classes: &[Option<Class>], intrinsics: Intrinsics) -> Truth {
+    let (mut objects, mut walkable) =
+        (BTreeMap::new(), GrayImage::new(intrinsics.size_px.x, intrinsics.size_px.y));
+    for ((x, y, pixel), label) in walkable.enumerate_pixels_mut().zip(labels) {
+        pixel.0 = [u8::MAX * u8::from(label.is_walkable())];
+        if let Some((id, class)) = label.thing().and_then(|id| Some((id, classes[id]?))) {
+            objects
+                .entry(id)
+                .or_insert(TrueObject { id, class, pixels: Vec::new() })
+                .pixels
+                .push((x, y).into());
+        }
+    }
+    Truth { objects: objects.into_values().collect(), walkable }
 }

@@ -6,8 +6,9 @@ use glam::{Mat4, UVec2, Vec3, Vec4};
 use gltf::texture::WrappingMode;
 use wgpu::BufferUsages;
 
+use super::camera::Label;
 use super::pipelines::{Corner, DEPTH, Light, View};
-use super::{Label, Renderer, begin_pass};
+use super::{Renderer, begin_pass};
 use crate::frame::{Attitude, Rect};
 use crate::scenario::{Kind, Part, Scenario, Street, Texture};
 
@@ -34,6 +35,8 @@ struct Geometry {
 pub struct StreetMesh {
     geometry: Geometry,
     pub(super) light: wgpu::BindGroup,
+    /// The class of each thing that is an object.
+    pub(super) classes: std::sync::Arc<[Option<crate::frame::Class>]>,
 }
 
 impl StreetMesh {
@@ -69,6 +72,11 @@ impl StreetMesh {
         Ok(Self {
             geometry,
             light: renderer.bind(&renderer.pipelines.light_layout, &light, &shadows),
+            classes: street
+                .things
+                .iter()
+                .map(|thing| if let Kind::Object(class) = thing.kind { Some(class) } else { None })
+                .collect(),
         })
     }
 

@@ -12,7 +12,7 @@ mod window;
 use std::sync::Arc;
 
 use anyhow::Context;
-pub use camera::{Camera, Label, Shot};
+pub use camera::{Camera, Shot};
 pub use mesh::StreetMesh;
 use wgpu::util::DeviceExt;
 

@@ -5,7 +5,7 @@ use image::GrayImage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Ball, Centreline, Crop, Perception};
+use super::{Ball, Centreline, Crop, Perception, Sources};
 use crate::files::require_within;
 use crate::frame::{DepthImage, Intrinsics, Rect};
 
@@ -24,11 +24,19 @@ pub struct Smart {
     pub min_width_deg: f32,
     /// The ball's diameter as the camera sees it, or 0 for no ball.
     pub ball_deg: f32,
+    /// What finds the objects and the ground.
+    pub sources: Sources,
 }
 
 impl Default for Smart {
     fn default() -> Self {
-        Self { k: 3, min_score: 0.45, min_width_deg: 1.7, ball_deg: 4.5 }
+        Self {
+            k: 3,
+            min_score: 0.45,
+            min_width_deg: 1.7,
+            ball_deg: 4.5,
+            sources: Sources::default(),
+        }
     }
 }
 
@@ -45,6 +53,7 @@ pub struct Selection {
 
 impl Smart {
     pub(crate) fn validate(&self) -> Result<(), String> {
+        self.sources.validate()?;
         require_within("k", self.k.into(), 0.0..=100.0)?;
         require_within("min_score", self.min_score.into(), 0.01..=1.0)?;
         require_within("min_width_deg", self.min_width_deg.into(), 0.0..=10.0)?;

@@ -1,6 +1,6 @@
 use bevy_mod_xr::camera::{Fov, calculate_projection};
 use glam::vec2;
-use image::{GrayImage, Luma, Rgba};
+use image::Rgba;
 
 use super::*;
 use crate::frame::{Attitude, Rect};
@@ -67,8 +67,7 @@ fn fourteen_greys_reach_the_display_as_fourteen_distinct_levels() {
     let placement = Placement::on_monitor(Vec2::splat(100.0), 200.0, VIEW_PX.as_vec2());
     for step in 1..=14 {
         let grey = (255 * step / 14) as u8;
-        let percept =
-            prosthesis.percept(&prosthesis.encode(&GrayImage::from_pixel(9, 9, Luma([grey]))));
+        let percept = prosthesis.percept(&[f32::from(grey) / 255.0; 378]);
         let shown = photograph(&renderer, &percept, placement)[(100, 100)].0[0];
         // The steps are 18 apart, and phosphenes 2 rho apart ripple by just over a hundredth.
         assert!(shown.abs_diff(grey) <= 4, "{grey} shows as {shown}");

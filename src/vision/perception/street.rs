@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use glam::{UVec2, Vec2, vec2};
+use image::RgbaImage;
 use image::imageops::{FilterType, resize};
-use image::{GrayImage, RgbaImage};
 
+use super::outline::fit_to_depth;
+use super::{Detection, Perception, mask, nearest};
 use crate::frame::{Class, DepthImage, Rect};
-use crate::inference::{Network, Provenance};
+use crate::inference::{Network, Tensor};
 
 // `models/street.md` describes the network's input and outputs.
 const SIZE_PX: usize = 256;
@@ -23,42 +25,18 @@ const VOTING_IOU: f32 = 0.6;
 /// A cell inside another box of its class must score this much to count as a second object.
 const SURE_SCORE: f32 = 0.7;
 
-/// One object in a picture.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Detection {
-    /// What it is.
-    pub class: Class,
-    /// The network's confidence, from 0 to 1.
-    pub score: f32,
-    /// The box around its visible pixels.
-    pub rect: Rect,
-}
-
-/// What was found in one frame.
-#[derive(Debug, Clone)]
-pub struct Perception {
-    /// The objects, the most certain first.
-    pub detections: Vec<Detection>,
-    /// 255 where the ground can be walked on, at the picture's size.
-    pub walkable: GrayImage,
-}
+/// Cells that score this much help to place a box, whatever a box must score to be shown.
+const VOTING_SCORE: f32 = 0.05;
 
 /// The street network, ready to run.
-pub struct Detector {
-    network: Network,
+pub(super) struct StreetNetwork {
+    pub network: Network,
     input: Vec<f32>,
 }
 
-impl Detector {
-    /// Loads the shipped network.
-    pub fn shipped() -> anyhow::Result<Self> {
-        let network = Network::load("street", include_bytes!("../../models/street.onnx"))?;
-        Ok(Self { network, input: vec![0.0; 4 * SIZE_PX * SIZE_PX] })
-    }
-
-    /// What the network is and what runs it.
-    pub fn provenance(&self) -> &Provenance {
-        &self.network.provenance
+impl StreetNetwork {
+    pub fn new(network: Network) -> Self {
+        Self { network, input: vec![0.0; 4 * SIZE_PX * SIZE_PX] }
     }
 
     /// Finds the walkable ground, and the objects that score at least `min_score`.
@@ -75,45 +53,37 @@ impl Detector {
             "the picture and its depth differ in size"
         );
         let side = SIZE_PX as u32;
-        let (colour, depth_m) = match size_px == UVec2::splat(side) {
+        let (colour, small_m) = match size_px == UVec2::splat(side) {
             true => (Cow::Borrowed(colour), Cow::Borrowed(depth_m.as_raw().as_slice())),
             false => (
                 Cow::Owned(resize(colour, side, side, FilterType::Triangle)),
                 Cow::Owned(nearest(depth_m, size_px, UVec2::splat(side))),
             ),
         };
-        to_planes(&colour, &depth_m, &mut self.input);
-        let outputs = ["scores", "sides", "ground"];
-        self.network.run(
-            [1, 4, SIZE_PX, SIZE_PX],
-            &self.input,
-            outputs,
-            |[scores, sides, ground]| {
-                let mask: Vec<_> =
-                    ground.iter().map(|&logit| if logit > 0.0 { u8::MAX } else { 0 }).collect();
-                let mask = nearest(&mask, UVec2::splat(MASK_PX as u32), size_px);
-                Perception {
-                    detections: merge(candidates(scores, sides, min_score, size_px.as_vec2())),
-                    walkable: GrayImage::from_raw(size_px.x, size_px.y, mask)
-                        .expect("it has this size"),
-                }
-            },
-        )
+        to_planes(&colour, &small_m, &mut self.input);
+        self.network.run([1, 4, SIZE_PX, SIZE_PX], &self.input, |outputs| {
+            let shapes = [(Class::ALL.len(), CELLS), (4, CELLS), (1, MASK_PX)]
+                .map(|(planes, side)| [1, planes, side, side].map(|size| size as i64));
+            if !outputs.iter().map(|output| output.shape).eq(&shapes) {
+                return Err(Tensor::mismatch(outputs, &format!("{shapes:?}")));
+            }
+            let [scores, sides, ground] = [outputs[0], outputs[1], outputs[2]];
+            let mut detections = merge(
+                candidates(scores.checked()?, sides.checked()?, min_score.min(VOTING_SCORE)),
+                min_score,
+            );
+            let scale = size_px.as_vec2() / SIZE_PX as f32;
+            for Detection { class, rect, .. } in &mut detections {
+                let fitted = fit_to_depth(rect, class.is_obstacle(), &small_m, SIZE_PX);
+                *rect = Rect { min: fitted.min * scale, max: fitted.max * scale };
+            }
+            let is_walkable = ground.values.iter().map(|&logit| logit > 0.0);
+            Ok(Perception {
+                detections,
+                walkable: mask(is_walkable, UVec2::splat(MASK_PX as u32), size_px),
+            })
+        })
     }
-}
-
-/// Resizes without blending, which would invent surfaces between near and far.
-fn nearest<T: Copy>(pixels: &[T], from_px: UVec2, to_px: UVec2) -> Vec<T> {
-    let sources = |from: u32, to: u32| {
-        (0..to as usize).map(move |at| (2 * at + 1) * from as usize / (2 * to as usize))
-    };
-    let columns: Vec<_> = sources(from_px.x, to_px.x).collect();
-    let mut resized = Vec::with_capacity(columns.len() * to_px.y as usize);
-    for y in sources(from_px.y, to_px.y) {
-        let row = &pixels[y * from_px.x as usize..];
-        resized.extend(columns.iter().map(|&x| row[x]));
-    }
-    resized
 }
 
 #[multiversion::multiversion(targets = "simd")]
@@ -136,21 +106,17 @@ struct Candidate {
     found: Detection,
 }
 
-/// A box for each cell that scores enough, in a picture of `size_px`.
-fn candidates(scores: &[f32], sides: &[f32], min_score: f32, size_px: Vec2) -> Vec<Candidate> {
-    let picture = Rect { min: Vec2::ZERO, max: size_px };
-    let scale = size_px / SIZE_PX as f32;
+/// A box for each cell that scores enough.
+fn candidates(scores: &[f32], sides: &[f32], min_score: f32) -> Vec<Candidate> {
+    let picture = Rect { min: Vec2::ZERO, max: Vec2::splat(SIZE_PX as f32) };
     let detection = |(index, &score): (usize, &f32)| {
         let (class, cell) = (Class::ALL[index / (CELLS * CELLS)], index % (CELLS * CELLS));
         let centre = (vec2((cell % CELLS) as f32, (cell / CELLS) as f32) + 0.5) * STRIDE_PX as f32;
         let [left, top, right, bottom] =
             [0, 1, 2, 3].map(|side| sides[side * CELLS * CELLS + cell]);
-        let rect = Rect {
-            min: (centre - vec2(left, top)) * scale,
-            max: (centre + vec2(right, bottom)) * scale,
-        };
+        let rect = Rect { min: centre - vec2(left, top), max: centre + vec2(right, bottom) };
         Candidate {
-            cell: Rect::around(centre * scale, STRIDE_PX as f32 * scale),
+            cell: Rect::around(centre, Vec2::splat(STRIDE_PX as f32)),
             found: Detection { class, score, rect: rect.overlap(&picture) },
         }
     };
@@ -169,10 +135,12 @@ fn candidates(scores: &[f32], sides: &[f32], min_score: f32, size_px: Vec2) -> V
 }
 
 /// One box for each object: the weighted mean of those that agree with its best one.
-fn merge(mut candidates: Vec<Candidate>) -> Vec<Detection> {
+fn merge(mut candidates: Vec<Candidate>, min_score: f32) -> Vec<Detection> {
     candidates.sort_by(|a, b| b.found.score.total_cmp(&a.found.score));
     let mut objects = Vec::new();
-    while let Some(&Candidate { found: best, .. }) = candidates.first() {
+    while let Some(&Candidate { found: best, .. }) =
+        candidates.first().filter(|best| best.found.score >= min_score)
+    {
         let (mut min, mut max, mut total) = (Vec2::ZERO, Vec2::ZERO, 0.0);
         candidates.retain(|Candidate { cell, found }| {
             let iou = found.rect.iou(&best.rect);
@@ -203,13 +171,16 @@ mod tests {
             Candidate { cell, found: Detection { class, score: 0.6, rect } }
         };
         let (car, pole) = (Class::Car, Class::Pole);
-        let merged = merge(vec![
-            at(car, 50.0, 40.0),
-            at(car, 51.0, 40.0),
-            at(car, 60.0, 9.0),
-            at(pole, 50.0, 9.0),
-            at(car, 80.0, 40.0),
-        ]);
+        let merged = merge(
+            vec![
+                at(car, 50.0, 40.0),
+                at(car, 51.0, 40.0),
+                at(car, 60.0, 9.0),
+                at(pole, 50.0, 9.0),
+                at(car, 80.0, 40.0),
+            ],
+            0.5,
+        );
         assert_eq!(Vec::from_iter(merged.iter().map(|found| found.class)), [car, pole, car]);
         assert!((50.3..50.5).contains(&merged[0].rect.centre().x), "{merged:?}");
     }

@@ -1,0 +1,234 @@
+//! Sources of perception, researchers' own networks, and the training scripts.
+
+use serde_json::{Value, json};
+
+use crate::support::{Lab, field, in_project, number};
+
+fn write_condition(lab: &Lab, keys: Value) {
+    let mut condition = json!({"version": 1, "name": "own", "scene": "camera", "prosthesis": {}});
+    condition.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+    lab.write("c.json", condition);
+}
+
+fn smart(sources: Value) -> Value {
+    json!({"scene": {"smart": {"sources": sources, "ball_deg": 0}}})
+}
+
+/// A lab whose street has a bin beside the way.
+fn lab_with_street() -> Lab {
+    let (lab, mut street) = (Lab::new(), field(1.0));
+    street["objects"] = json!([{"class": "garbage", "x_m": 0.3, "z_m": -4.5}]);
+    lab.write("s.json", street);
+    lab
+}
+
+const WALK: &str = "walk s.json --condition c.json --out r --headless";
+
+#[test]
+fn the_truth_shows_an_obstacle_unless_it_is_missed_and_the_seed_decides_when() {
+    let lab = lab_with_street();
+    for (miss_rate, seed) in [(0.0, 0), (1.0, 0), (0.5, 1), (0.5, 1), (0.5, 2)] {
+        write_condition(
+            &lab,
+            smart(json!({"objects": {"truth": {"miss_rate": miss_rate}}, "ground": "truth"})),
+        );
+        lab.run(&format!("{WALK} --seed {seed}"));
+    }
+    let is_lit = |trial: u32| {
+        let frames = lab.rows(&format!("r/simulated/trial-{trial:02}/frames.csv"));
+        Vec::from_iter(frames.iter().map(|row| number(row, "active_share") > 0.0))
+    };
+    assert!(!is_lit(1).contains(&false) && !is_lit(2).contains(&true));
+    assert!(is_lit(3) == is_lit(4) && is_lit(3) != is_lit(5));
+    assert!((0.02..0.3).contains(&number(&lab.rows("r/trials.csv")[0], "active_share_mean")));
+}
+
+#[test]
+fn a_provider_or_file_that_cannot_be_used_stops_the_trial_before_it_starts() {
+    let lab = lab_with_street();
+    for provider in ["cuda", "directml", "coreml"] {
+        write_condition(&lab, json!({"provider": provider}));
+        lab.refuses(WALK, &[&format!("the provider {provider} cannot be used")]);
+    }
+    write_condition(&lab, json!({"filters": ["none.onnx"]}));
+    lab.refuses(WALK, &["c.json", "none.onnx"]);
+    write_condition(&lab, json!({"filters": ["s.json"]}));
+    lab.refuses("check c.json", &["s.json is not an ONNX file"]);
+    assert!(!lab.path("r").exists());
+}
+
+#[test]
+fn the_table_of_electrodes_is_in_the_order_of_the_amplitudes() {
+    let prima = phosnav::prosthesis::Implant::new(phosnav::prosthesis::ImplantKind::Prima);
+    let rows = Lab::new().rows(in_project("models/prima.csv").to_str().unwrap());
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row["electrode"].clone())), prima.names);
+    for (row, at_um) in rows.iter().zip(prima.positions_um) {
+        assert!(
+            at_um.as_dvec2().distance(["x_um", "y_um"].map(|axis| number(row, axis)).into()) < 0.01
+        );
+    }
+}
+
+/// `.ci/run` installs PyTorch, and `scripts/test` alone skips these.
+mod with_other_tools {
+    use image::{Luma, Rgb, RgbImage};
+    use phosnav::prosthesis::{Prosthesis, ProsthesisSettings};
+
+    use super::*;
+
+    fn python(lab: &Lab, arguments: &str) -> String {
+        let mut command = std::process::Command::new("python3");
+        command.args(arguments.split(' ')).current_dir(lab.path("")).env("OMP_NUM_THREADS", "1");
+        let output = command.env("PYTHONPATH", in_project("models")).output().unwrap();
+        assert!(
+            output.status.success(),
+            "{arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn amplitudes(lab: &Lab, folder: &str) -> Vec<f32> {
+        let table = lab.read(&format!("{folder}/amplitudes.csv"));
+        table.lines().nth(1).unwrap().split(',').skip(1).map(|cell| cell.parse().unwrap()).collect()
+    }
+
+    #[test]
+    #[ignore = "needs PyTorch"]
+    fn every_training_script_runs_and_phosnav_walks_with_its_network() {
+        let lab = lab_with_street();
+        lab.run("dataset --frames 20 --out d");
+        lab.run("encode d --condition edges --out e");
+        python(&lab, "-m training.train d --steps 2 --out first.onnx");
+        std::fs::copy(in_project("models/street.onnx"), lab.path("shipped.onnx")).unwrap();
+        python(&lab, "-m training.train d --steps 2 --start shipped.onnx --out more.onnx");
+        python(&lab, "-m training.train_encoder e --steps 2 --vgg untrained --out encoder.onnx");
+        for target in ["pixel", "perceptual", "boundary"] {
+            python(
+                &lab,
+                &format!(
+                    "-m training.train_sparse d --steps 1 --kappa 0.5 --target {target} --vgg untrained --out ."
+                ),
+            );
+        }
+        assert!(
+            lab.rows("sweep.csv").len() == 2 && lab.read("sweep.svg").contains("Active electrodes")
+        );
+        let encoders = ["encoder.onnx", "kappa-0.5.onnx"]
+            .map(|model| json!({"prosthesis": {"encoder": {"model": model}}}));
+        for keys in ["first.onnx", "more.onnx"]
+            .map(|model| smart(json!({"street_model": model})))
+            .into_iter()
+            .chain(encoders)
+        {
+            write_condition(&lab, keys);
+            lab.run(WALK);
+        }
+
+        lab.run("detect d --out found.json --masks masks");
+        let scores: Value = python(&lab, "-m training.score d found.json masks").parse().unwrap();
+        assert!(
+            scores["map"].as_f64().unwrap() > 0.65 && scores["ground_iou"].as_f64().unwrap() > 0.95,
+            "{scores}"
+        );
+        let scores: Value = python(&lab, "-m training.score_encoder e").parse().unwrap();
+        assert!(scores["gap_closed"].as_f64().unwrap() > 0.8, "{scores}");
+
+        let theirs: Vec<f32> =
+            serde_json::from_str(&python(&lab, "-m training.simulator e/amplitudes.csv")).unwrap();
+        let ours = Prosthesis::new(&ProsthesisSettings::default()).percept(&amplitudes(&lab, "e"));
+        assert!(theirs.len() == 256 * 256 && theirs.iter().any(|&level| level > 0.5));
+        assert!(
+            ours.pixels()
+                .zip(theirs)
+                .all(|(pixel, level)| (f32::from(pixel.0[0]) - 255.0 * level.min(1.0)).abs() < 0.6)
+        );
+    }
+
+    #[test]
+    #[ignore = "needs PyTorch"]
+    fn the_manuals_model_can_be_walked_with_and_replayed_without_its_file() {
+        let (lab, page) = (
+            lab_with_street(),
+            std::fs::read_to_string(in_project("docs/own-networks.md")).unwrap(),
+        );
+        let block = |language: &str| {
+            page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+        };
+        lab.write("make.py", block("python"));
+        lab.write("c.json", block("json"));
+        python(&lab, "make.py");
+        lab.run(WALK);
+        assert!(number(&lab.rows("r/trials.csv")[0], "active_share_mean") > 0.02);
+        assert_eq!(
+            lab.json("r/simulated/trial-01/manifest.json")["equipment"]["networks"][0]["name"],
+            "contrast.onnx"
+        );
+        std::fs::remove_file(lab.path("contrast.onnx")).unwrap();
+        lab.run("replay r/simulated/trial-01 --out walk.mp4");
+    }
+
+    #[test]
+    #[ignore = "needs PyTorch"]
+    fn own_networks_are_read_in_their_layouts_and_refused_in_others() {
+        let lab = Lab::new();
+        std::fs::copy(in_project("tests/program/toy_networks.py"), lab.path("make.py")).unwrap();
+        python(&lab, "make.py");
+        lab.run("dataset --frames 1 --out d");
+        let colour = |x, y| {
+            if (40..100).contains(&x) && (150..230).contains(&y) {
+                [255, 0, 0]
+            } else {
+                [0, y as u8, 0]
+            }
+        };
+        RgbImage::from_fn(256, 256, |x, y| Rgb(colour(x, y)))
+            .save(lab.path("d/images/000001.png"))
+            .unwrap();
+        let ground = json!({"segmentation": {"model": "green.onnx", "input": "imagenet", "walkable": {"channels": [1]}}});
+        for (model, class) in [("v8.onnx", "Red Thing"), ("end_to_end.onnx", "1")] {
+            write_condition(
+                &lab,
+                smart(
+                    json!({"objects": {"yolo": {"model": model, "classes": {class: "car"}}}, "ground": ground}),
+                ),
+            );
+            lab.run("detect d --condition c.json --out found.json --masks masks");
+            let found = &lab.json("found.json")[0];
+            assert_eq!(
+                [&found["bbox"], &found["category_id"]],
+                [&json!([40.0, 150.0, 60.0, 80.0]), &json!(7)]
+            );
+        }
+        // 0.456 of 255 is 116.3.
+        let mask = image::open(lab.path("masks/000001.png")).unwrap().into_luma8();
+        assert_eq!(
+            [(9, 116), (9, 117), (50, 160)].map(|at| mask[at]),
+            [Luma([0]), Luma([255]), Luma([0])]
+        );
+
+        write_condition(&lab, json!({"prosthesis": {"encoder": {"model": "wild.onnx"}}}));
+        lab.run("encode d --condition c.json --out e");
+        assert_eq!(amplitudes(&lab, "e")[..4], [0.0, 0.0, 1.0, 1.0]);
+        let yolo = |model, class: &str| {
+            smart(json!({"objects": {"yolo": {"model": model, "classes": {class: "car"}}}}))
+        };
+        for (keys, part) in [
+            (
+                json!({"prosthesis": {"encoder": {"model": "green.onnx"}}}),
+                "gives [1, 2, 256, 256]; expected one amplitude",
+            ),
+            (json!({"filters": ["wild.onnx"]}), "gives [1, 378]; expected one picture"),
+            (json!({"filters": ["nan.onnx"]}), "NaN"),
+            (
+                json!({"filters": ["nan.onnx"], "sha256": {"nan.onnx": "00"}}),
+                "the condition says 00",
+            ),
+            (yolo("green.onnx", "0"), "or [1, boxes, 6]"),
+            (yolo("v8.onnx", "kites"), "did you mean `kite`"),
+        ] {
+            write_condition(&lab, keys);
+            lab.refuses("check c.json", &[part]);
+        }
+    }
+}
