@@ -263,8 +263,17 @@ pub struct Frame {
     pub intrinsics: Intrinsics,
     /// Where the camera was, if that is known.
     pub pose: Option<Pose>,
+    /// The goal, clockwise from the camera's heading, as a compass and a map would give it.
+    pub goal_bearing_deg: Option<f64>,
     /// What it truly shows. Only a condition that names the truth as its source gets this.
     pub truth: Option<Truth>,
+}
+
+impl Frame {
+    /// The same frame, with the goal's bearing.
+    pub fn with_goal(self, bearing_deg: f64) -> Self {
+        Self { goal_bearing_deg: Some(bearing_deg), ..self }
+    }
 }
 
 /// What a frame truly shows.

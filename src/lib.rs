@@ -26,3 +26,4 @@ pub mod trial;
 #[cfg(feature = "sim")]
 pub mod ui;
 pub mod vision;
+pub mod walker;

@@ -35,7 +35,7 @@ impl Demo {
             let renderer = Renderer::headless()?;
             for name in PUBLISHED {
                 let spec = TrialSpec { condition: Condition::load(name)?, ..spec.clone() };
-                eprintln!("{}", run_headless(&renderer, spec)?.summary);
+                eprintln!("{}", run_headless(&renderer, spec, true)?.summary);
             }
         } else {
             (spec.settings.bump_sound, spec.settings.bump_pulse) = (true, true);

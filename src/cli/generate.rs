@@ -1,5 +1,5 @@
 use super::output::ScenarioOut;
-use crate::scenario::{Layout, generate};
+use crate::scenario::{Layout, generate, with_traffic};
 
 /// Make a random street that can be walked
 #[derive(clap::Args)]
@@ -10,6 +10,9 @@ pub struct Generate {
     /// The kind of place
     #[arg(long, default_value = "street")]
     layout: Layout,
+    /// Add people who pace to and fro, and a car on the road
+    #[arg(long)]
+    traffic: bool,
     #[command(flatten)]
     target: ScenarioOut,
 }
@@ -17,6 +20,7 @@ pub struct Generate {
 impl Generate {
     pub fn run(self) -> anyhow::Result<()> {
         let course = generate(self.seed, self.layout);
+        let course = if self.traffic { with_traffic(&course, self.seed) } else { course };
         self.target.write(course.scenario())?;
         eprintln!(
             "Wrote {}: the optimal path is {:.2} m",

@@ -17,6 +17,7 @@ mod percept;
 mod power;
 mod replay;
 mod schema;
+mod simulate;
 mod study;
 mod walk;
 

@@ -9,7 +9,7 @@ use crate::record::ParticipantId;
 use crate::study::{Enrolment, MAX_PARTICIPANTS, PlannedTrial, Protocol, Visit};
 use crate::ui;
 
-/// Plan or run a whole experiment
+/// Plan, run or simulate a whole experiment
 #[derive(clap::Subcommand)]
 pub enum Study {
     /// Print the counterbalanced schedule as CSV
@@ -37,6 +37,7 @@ pub enum Study {
         #[arg(long)]
         xr: bool,
     },
+    Simulate(super::simulate::Simulate),
 }
 
 #[derive(Default, Serialize)]
@@ -53,6 +54,7 @@ impl Study {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Plan { study, participants } => plan(&Protocol::load(&study)?, participants),
+            Self::Simulate(command) => command.run(),
             Self::Run { study, participant, replaces, out, xr } => {
                 let protocol = Protocol::load(&study)?;
                 protocol

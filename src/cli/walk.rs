@@ -37,7 +37,7 @@ pub struct TrialOptions {
     /// Who walks [default: human, or route if headless]
     #[arg(long)]
     walker: Option<Walker>,
-    /// Seeds conditions and walkers that use chance; the bundled ones do not
+    /// Seeds whatever uses chance: a simulated participant's traits, and the delays of traffic
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// The id in the results [default: anonymous, or simulated]
@@ -71,6 +71,10 @@ impl TrialOptions {
             !self.headless || walker != Walker::Human,
             "a person needs a window; leave out --headless or --walker"
         );
+        anyhow::ensure!(
+            self.headless || walker != Walker::Percept,
+            "the percept walker needs no window; add --headless"
+        );
         let settings = Settings {
             eye: self.eye,
             time_limit_s: self.time_limit_s,
@@ -92,7 +96,16 @@ impl TrialOptions {
         );
         let (course, placement) =
             (Arc::new(course), Placement::Next { participant, practice: self.practice });
-        Ok(TrialSpec { course, condition, settings, walker, seed: self.seed, results, placement })
+        Ok(TrialSpec {
+            course,
+            condition,
+            settings,
+            walker,
+            seed: self.seed,
+            participant_seed: self.seed,
+            results,
+            placement,
+        })
     }
 }
 
@@ -104,7 +117,7 @@ impl Walk {
             &self.out,
         )?;
         let finished = match self.options.headless {
-            true => Some(run_headless(&Renderer::headless()?, spec)?),
+            true => Some(run_headless(&Renderer::headless()?, spec, true)?),
             false => ui::walk::run(spec, Display::find(self.options.xr)?)?,
         };
         finished.inspect(|finished| {

@@ -5,10 +5,13 @@ use glam::{DVec2, DVec3, dvec2};
 use crate::files::rounded;
 use crate::frame::{Class, wrap_deg};
 use crate::scenario::limits::{
-    COORDINATE_M, GOAL_RADIUS_M, MAX_GOALS, MAX_STEP_M, OBJECT_SIZE_M, STRUCTURE_HEIGHT_M,
-    STRUCTURE_SIZE_M,
+    COORDINATE_M, GOAL_RADIUS_M, MAX_GOALS, MAX_STEP_M, MAX_WAYPOINTS, OBJECT_SIZE_M,
+    STRUCTURE_HEIGHT_M, STRUCTURE_SIZE_M,
 };
-use crate::scenario::{Goal, Ground, Item, Object, Scenario, Start, Structure, StructureKind};
+use crate::scenario::{
+    Goal, Ground, Item, Movement, Object, Scenario, Start, Structure, StructureKind, Trigger,
+    Waypoint,
+};
 
 /// What can be placed.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +26,10 @@ pub enum Piece {
     Object(Class),
     /// A glTF model, by its path from the scenario.
     Model(String),
+    /// A waypoint of the selected object, after the selected waypoint or else its last.
+    Waypoint,
+    /// The trigger of the selected object, if that moves.
+    Trigger,
 }
 
 /// A change to the selection, or the placing of something new.
@@ -75,6 +82,20 @@ impl Pose2 {
                 let Object { x_m, z_m, heading_deg, .. } = scenario.objects[index];
                 (x_m, z_m, heading_deg)
             }
+            Item::Waypoint(index, place) => {
+                let waypoint = scenario.objects[index]
+                    .movement
+                    .as_ref()
+                    .map(|movement| &movement.waypoints[place]);
+                waypoint.map_or_else(Default::default, |at| (at.x_m, at.z_m, 0.0))
+            }
+            Item::Trigger(index) => {
+                let trigger = scenario.objects[index]
+                    .movement
+                    .as_ref()
+                    .and_then(|movement| movement.trigger.as_ref());
+                trigger.map_or_else(Default::default, |at| (at.x_m, at.z_m, 0.0))
+            }
         };
         Self { at_m: dvec2(x_m, z_m), heading_deg }
     }
@@ -103,6 +124,15 @@ impl Pose2 {
                 let object = &mut scenario.objects[index];
                 (&mut object.x_m, &mut object.z_m, &mut object.heading_deg)
             }
+            Item::Waypoint(index, place) => {
+                let Some(movement) = &mut scenario.objects[index].movement else { return };
+                let waypoint = &mut movement.waypoints[place];
+                (&mut waypoint.x_m, &mut waypoint.z_m, &mut 0.0)
+            }
+            Item::Trigger(index) => {
+                let Some(trigger) = trigger_of(scenario, index) else { return };
+                (&mut trigger.x_m, &mut trigger.z_m, &mut 0.0)
+            }
         };
         for (old_m, new_m) in [(x_m, self.at_m.x), (z_m, self.at_m.y)]
             .into_iter()
@@ -116,6 +146,10 @@ impl Pose2 {
     }
 }
 
+fn trigger_of(scenario: &mut Scenario, object: usize) -> Option<&mut Trigger> {
+    scenario.objects[object].movement.as_mut()?.trigger.as_mut()
+}
+
 fn within(value_m: f64, range: std::ops::RangeInclusive<f64>) -> f64 {
     rounded(value_m, 3).clamp(*range.start(), *range.end())
 }
@@ -124,7 +158,10 @@ impl Edit {
     /// Changes the scenario, and keeps the selection pointing at what is in it.
     pub fn apply(&self, scenario: &mut Scenario, selection: &mut Vec<Item>) {
         match self {
-            Self::Place(piece, at_m) => *selection = Vec::from_iter(place(scenario, piece, *at_m)),
+            Self::Place(piece, at_m) => {
+                *selection = place(scenario, piece, *at_m, selection.last().copied())
+                    .map_or(selection.clone(), |item| vec![item])
+            }
             Self::Move(by_m) => {
                 repose(scenario, selection, |pose| Pose2 { at_m: pose.at_m + by_m, ..pose })
             }
@@ -142,6 +179,11 @@ impl Edit {
             Self::Duplicate => {
                 *selection =
                     selection.iter().filter_map(|&item| duplicate(scenario, item)).collect();
+                // A copy's way goes aside with it.
+                let copies = Vec::from_iter(selection.iter().filter_map(|item| item.object()));
+                selection.extend(scenario.items().filter(|item| {
+                    item.is_marker() && item.object().is_some_and(|owner| copies.contains(&owner))
+                }));
                 Self::Move(DVec2::ONE).apply(scenario, selection);
             }
             Self::Delete => delete(scenario, &std::mem::take(selection)),
@@ -153,10 +195,38 @@ fn repose(scenario: &mut Scenario, items: &[Item], change: impl Fn(Pose2) -> Pos
     items.iter().for_each(|&item| change(Pose2::of(scenario, item)).set(scenario, item));
 }
 
-fn place(scenario: &mut Scenario, piece: &Piece, at_m: DVec2) -> Option<Item> {
+fn place(
+    scenario: &mut Scenario,
+    piece: &Piece,
+    at_m: DVec2,
+    selected: Option<Item>,
+) -> Option<Item> {
     let object = |class| Object::new(class, DVec2::ZERO, 0.0);
     let item = match piece {
         Piece::Start => Item::Start,
+        Piece::Waypoint => {
+            let index =
+                selected?.object().filter(|&index| scenario.objects[index].class.is_obstacle())?;
+            let Object { class, movement, .. } = &mut scenario.objects[index];
+            let waypoints = &mut movement.get_or_insert_with(|| Movement::usual(*class)).waypoints;
+            let place = if let Some(Item::Waypoint(_, before)) = selected {
+                before + 1
+            } else {
+                waypoints.len()
+            };
+            (waypoints.len() < MAX_WAYPOINTS)
+                .then(|| waypoints.insert(place, Waypoint { x_m: 0.0, z_m: 0.0 }))?;
+            Item::Waypoint(index, place)
+        }
+        Piece::Trigger => {
+            let index = selected?.object()?;
+            scenario.objects[index].movement.as_mut()?.trigger.get_or_insert(Trigger {
+                x_m: 0.0,
+                z_m: 0.0,
+                radius_m: 2.0,
+            });
+            Item::Trigger(index)
+        }
         Piece::Goal => add_goal(scenario, Goal::at(DVec2::ZERO))?,
         Piece::Structure(kind, size_m) => {
             let structure =
@@ -190,7 +260,7 @@ fn add_goal(scenario: &mut Scenario, goal: Goal) -> Option<Item> {
 /// A copy keeps the original's looks, but not its name.
 fn duplicate(scenario: &mut Scenario, item: Item) -> Option<Item> {
     match item {
-        Item::Start => None,
+        Item::Start | Item::Waypoint(..) | Item::Trigger(_) => None,
         Item::Goal(index) => {
             add_goal(scenario, Goal { name: None, ..scenario.goals[index].clone() })
         }
@@ -211,6 +281,15 @@ fn duplicate(scenario: &mut Scenario, item: Item) -> Option<Item> {
 
 fn delete(scenario: &mut Scenario, items: &[Item]) {
     let doomed = std::collections::BTreeSet::from_iter(items.iter().copied());
+    for (object, movement) in
+        scenario.objects.iter_mut().map(|object| &mut object.movement).enumerate()
+    {
+        if let Some(Movement { waypoints, trigger, .. }) = movement {
+            remove(waypoints, |place| doomed.contains(&Item::Waypoint(object, place)), |_| None);
+            trigger.take_if(|_| doomed.contains(&Item::Trigger(object)));
+        }
+        movement.take_if(|movement| movement.waypoints.is_empty());
+    }
     let last_goal = scenario.goals[0].clone();
     remove(&mut scenario.goals, |index| doomed.contains(&Item::Goal(index)), |_| None);
     if scenario.goals.is_empty() {
@@ -249,15 +328,15 @@ fn scale(scenario: &mut Scenario, item: Item, size_m: DVec3, factors: DVec3) {
     let scaled = |axis: usize, range| {
         (factors[axis] != 1.0).then(|| within(size_m[axis] * factors[axis], range))
     };
+    let widen = |radius_m: &mut f64| {
+        *radius_m =
+            within(*radius_m * if factors.x == 1.0 { factors.z } else { factors.x }, GOAL_RADIUS_M)
+    };
     match item {
-        Item::Start => {}
-        Item::Goal(index) => {
-            scenario.goals[index].radius_m = within(
-                scenario.goals[index].radius_m
-                    * factors.x
-                    * if factors.x == 1.0 { factors.z } else { 1.0 },
-                GOAL_RADIUS_M,
-            )
+        Item::Start | Item::Waypoint(..) => {}
+        Item::Goal(index) => widen(&mut scenario.goals[index].radius_m),
+        Item::Trigger(index) => {
+            trigger_of(scenario, index).into_iter().for_each(|trigger| widen(&mut trigger.radius_m))
         }
         Item::Structure(index) => {
             let structure = &mut scenario.structures[index];

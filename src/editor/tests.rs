@@ -40,7 +40,13 @@ fn random_edit(document: &mut Document, rng: &mut Rng) -> Edit {
         1 => {
             Edit::Place(Piece::Structure(*kinds.choose(rng).unwrap(), vector.abs() / 10.0), vector)
         }
-        2 => Edit::Place([Piece::Start, Piece::Goal].choose(rng).unwrap().clone(), vector),
+        2 => Edit::Place(
+            [Piece::Start, Piece::Goal, Piece::Waypoint, Piece::Waypoint, Piece::Trigger]
+                .choose(rng)
+                .unwrap()
+                .clone(),
+            vector,
+        ),
         3 | 4 => Edit::Move(vector),
         5 => Edit::Turn(100.0 * vector.x),
         6 => Edit::Scale(
@@ -204,4 +210,26 @@ fn the_builder_names_the_culprit_of_each_problem() {
         ],
         "{problems:?}"
     );
+}
+
+#[test]
+fn waypoints_follow_the_selected_one_and_a_copy_takes_its_way_along() {
+    let mut document = Document::new(starter("new").into());
+    document.edit(&Edit::Place(Piece::Object(Class::Person), dvec2(1.0, -5.0)));
+    [2.0, 4.0]
+        .into_iter()
+        .for_each(|x_m| document.edit(&Edit::Place(Piece::Waypoint, dvec2(x_m, -5.0))));
+    document.select([Item::Waypoint(0, 0)]);
+    document.edit(&Edit::Place(Piece::Waypoint, dvec2(3.0, -5.0)));
+    document.select([Item::Object(0)]);
+    document.edit(&Edit::Duplicate);
+    let eastings = |index: usize| {
+        Vec::from_iter(
+            document.scenario().objects[index].way().unwrap().points_m.iter().map(|at_m| at_m.x),
+        )
+    };
+    assert_eq!([eastings(0), eastings(1)], [[1.0, 2.0, 3.0, 4.0, 1.0], [2.0, 3.0, 4.0, 5.0, 2.0]]);
+    document.select((0..3).map(|place| Item::Waypoint(0, place)));
+    document.edit(&Edit::Delete);
+    assert_eq!(document.scenario().objects[0].movement, None);
 }

@@ -12,7 +12,7 @@ use crate::files::{Bundle, FileError, Source, Versioned, read_bytes, require_wit
 use crate::frame::Intrinsics;
 use crate::inference::{Library, Provider};
 use crate::prosthesis::{EncoderKind, ProsthesisSettings};
-use crate::vision::{Edges, Smart, Sources};
+use crate::vision::{Edges, Guided, Smart, Sources};
 
 /// The conditions that ship with phosnav.
 pub static BUNDLED: Bundle = Bundle {
@@ -104,6 +104,8 @@ pub enum Scene {
     Edges(Edges),
     /// The nearest obstacles and a guiding ball.
     Smart(Smart),
+    /// The obstacles that matter, steadily, and a ball on a planned way to the goal.
+    Guided(Guided),
 }
 
 /// A square camera with colour and depth.
@@ -204,7 +206,12 @@ impl Condition {
 
     /// Where its scene's knowledge of the street comes from, if it needs any.
     pub fn sources(&self) -> Option<&Sources> {
-        if let Scene::Smart(smart) = &self.scene { Some(&smart.sources) } else { None }
+        match &self.scene {
+            Scene::Smart(Smart { sources, .. }) | Scene::Guided(Guided { sources, .. }) => {
+                Some(sources)
+            }
+            _ => None,
+        }
     }
 
     /// Whether its frames must carry the truth.
@@ -238,6 +245,7 @@ impl Condition {
         match &self.scene {
             Scene::Edges(edges) => edges.validate(),
             Scene::Smart(smart) => smart.validate(),
+            Scene::Guided(guided) => guided.validate(),
             Scene::Camera => Ok(()),
             Scene::Street | Scene::Black => self.require_no_camera_settings(),
         }

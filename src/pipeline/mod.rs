@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 pub use condition::{BUNDLED, CameraSettings, Condition, DISPLAY_DELAY_MS, PUBLISHED, Scene};
+use glam::Vec3Swizzles;
 use image::{DynamicImage, GrayImage, Rgba, RgbaImage};
 pub use timing::{DelayLine, Shutter};
 pub use worker::Worker;
@@ -17,7 +18,7 @@ use self::flash::FlashLimiter;
 use crate::frame::{DepthImage, Frame, Percept, Truth};
 use crate::inference::{PictureNetwork, Provenance, Provider};
 use crate::prosthesis::{Encoder, Prosthesis};
-use crate::vision::{Crop, Edges, Perceiver, Perception, Selection, Smart};
+use crate::vision::{Crop, Edges, Guide, Perceiver, Perception, Selection, Smart, View};
 
 enum Simplifier {
     Whole,
@@ -25,6 +26,7 @@ enum Simplifier {
     Crop,
     Edges(Edges),
     Smart(Smart, Box<Perceiver>),
+    Guided(Box<Guide>, Box<Perceiver>),
 }
 
 /// A condition, ready to run. It sees only its frames, never the world.
@@ -68,6 +70,10 @@ impl Pipeline {
                 smart.clone(),
                 Perceiver::new(&smart.sources, library, seed)?.into(),
             ),
+            Scene::Guided(guided) => Simplifier::Guided(
+                Guide::new(guided.clone()).into(),
+                Perceiver::new(&guided.sources, library, seed)?.into(),
+            ),
         };
         let filters = condition
             .filters
@@ -109,7 +115,9 @@ impl Pipeline {
 
     /// The networks that it runs.
     pub fn networks(&self) -> Vec<Provenance> {
-        let perceiver = if let Simplifier::Smart(_, perceiver) = &self.simplifier {
+        let perceiver = if let Simplifier::Smart(_, perceiver) | Simplifier::Guided(_, perceiver) =
+            &self.simplifier
+        {
             Some(perceiver)
         } else {
             None
@@ -138,8 +146,22 @@ impl Pipeline {
                 let depth_m =
                     frame.depth_m.as_ref().context("the smart scene needs a frame with depth")?;
                 let seen = perceiver.perceive(&frame, smart.min_score)?;
-                let selection = smart.select(&seen, depth_m, &frame.intrinsics, &crop);
+                let mut selection = smart.select(&seen, depth_m, &frame.intrinsics, &crop);
+                let anchors_m = View::of(&frame).map(|view| {
+                    selection
+                        .obstacles
+                        .iter()
+                        .filter_map(|rect| Some(view.anchor_m(rect, &seen)?.xz()))
+                        .collect()
+                });
+                selection.anchors_m = anchors_m.unwrap_or_default();
                 Some(understanding.insert((seen, selection)).1.draw(&crop).into())
+            }
+            Simplifier::Guided(guide, perceiver) => {
+                let seen = perceiver.perceive(&frame, guide.settings.min_score)?;
+                let (selection, drawing) = guide.step(&frame, &seen, &crop)?;
+                understanding = Some((seen, selection));
+                Some(drawing.into())
             }
         };
         for filter in &mut self.filters {
@@ -175,7 +197,8 @@ fn blank_frame(condition: &Condition) -> Frame {
         colour: RgbaImage::new(side_px, side_px),
         depth_m: Some(DepthImage::from_pixel(side_px, side_px, [f32::INFINITY].into())),
         intrinsics,
-        pose: None,
+        pose: Some(Default::default()),
+        goal_bearing_deg: None,
         truth: Some(Truth { objects: Vec::new(), walkable: GrayImage::new(side_px, side_px) }),
     }
 }

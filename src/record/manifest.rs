@@ -29,6 +29,8 @@ pub struct Manifest {
     pub simulated: bool,
     /// The seed of whatever is random in the trial.
     pub seed: u64,
+    /// The seed of a simulated participant's traits.
+    pub participant_seed: u64,
     /// The window, the body and the cues.
     pub settings: Settings,
     /// What it ran on.
@@ -92,6 +94,8 @@ pub enum Walker {
     Human,
     /// A simulated walker that follows the optimal path, whatever it sees
     Route,
+    /// A simulated participant who goes by what the window shows
+    Percept,
 }
 
 /// What a trial ran on.

@@ -80,6 +80,8 @@ pub enum EventKind {
     Start,
     /// The body touched the obstacle that the detail names.
     Collision,
+    /// The walker entered the trigger of the object that the detail names.
+    Trigger,
     /// The clock stopped, for the reason in the detail.
     Pause,
     /// The clock runs again.
@@ -135,6 +137,9 @@ pub struct FrameRow {
     pub flash_limited: bool,
     /// Whether it missed the display frame at which the display delay was over.
     pub late: bool,
+    /// A point (x, z) on each obstacle that it shows, if the condition selects any.
+    #[serde(skip)]
+    pub anchors_m: Option<Vec<glam::Vec2>>,
 }
 
 impl FrameRow {
@@ -150,6 +155,10 @@ impl FrameRow {
             display_frames: tick - stamp.tick,
             flash_limited: is_flash_limited,
             late: false,
+            anchors_m: stages
+                .understanding
+                .as_ref()
+                .map(|(_, selection)| selection.anchors_m.clone()),
         }
     }
 }
@@ -245,6 +254,12 @@ pub struct Summary {
     pub active_share_mean: Option<f64>,
     /// Its largest value.
     pub active_share_max: Option<f64>,
+    /// How often the set of shown obstacles changed.
+    pub shown_changes: Option<u32>,
+    /// The obstacles that came within two seconds of being hit.
+    pub course_obstacles: Option<u32>,
+    /// Those of them that were shown a second or more before then.
+    pub course_obstacles_shown: Option<u32>,
 }
 
 /// The contents of `result.json`.

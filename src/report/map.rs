@@ -16,6 +16,7 @@ const LEGEND_PX: f64 = 56.0;
 const MARGIN_M: f64 = 1.5;
 const ROUTE: &str = "#1b7f4b";
 const WALK: &str = "#1f5fd1";
+const TRAFFIC: &str = "#9b3fb5";
 const COLLISION: &str = "#d62718";
 
 /// A map with north up.
@@ -128,6 +129,14 @@ impl Map {
         for (thing, outline) in course.street.footprints() {
             let is_object = matches!(course.street.things[thing].kind, Kind::Object(_));
             self.add_shape(outline, if is_object { "#33363b" } else { "#9a8f86" });
+        }
+        for way in course.scenario().objects.iter().filter_map(|object| object.way()) {
+            self.document.append(
+                self.line(&way.points_m, TRAFFIC)
+                    .set("stroke-dasharray", "2 3")
+                    .set("stroke-width", 1.5),
+            );
+            self.add_dot(way.points_m[0], 3.0, TRAFFIC);
         }
     }
 

@@ -89,10 +89,15 @@ pub struct Album {
 }
 
 impl Album {
-    /// Keeps the frame if it falls on the album's spacing.
-    pub fn offer(&mut self, stages: Stages) {
-        if self.offered.is_multiple_of(1 << self.halvings) {
-            self.moments.push(stages);
+    /// Whether the next frame falls on the album's spacing.
+    pub fn wants_next(&self) -> bool {
+        self.offered.is_multiple_of(1 << self.halvings)
+    }
+
+    /// Keeps the frame if it does.
+    pub fn offer(&mut self, stages: &Stages) {
+        if self.wants_next() {
+            self.moments.push(stages.clone());
         }
         self.offered += 1;
         if self.moments.len() > MAX_MOMENTS {

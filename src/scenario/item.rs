@@ -23,6 +23,25 @@ pub enum Item {
     Structure(usize),
     /// An object.
     Object(usize),
+    /// One of an object's waypoints.
+    Waypoint(usize, usize),
+    /// An object's trigger.
+    Trigger(usize),
+}
+
+impl Item {
+    /// The object that it is, or belongs to.
+    pub fn object(self) -> Option<usize> {
+        match self {
+            Self::Object(index) | Self::Waypoint(index, _) | Self::Trigger(index) => Some(index),
+            _ => None,
+        }
+    }
+
+    /// Whether it is only a place, with nothing solid to it.
+    pub fn is_marker(self) -> bool {
+        !matches!(self, Self::Structure(_) | Self::Object(_))
+    }
 }
 
 /// Something that is wrong, or looks unintended.
@@ -37,7 +56,7 @@ pub struct Problem {
 }
 
 impl Scenario {
-    /// The start, the goals, the structures and the objects.
+    /// The start, the goals, the structures, the objects, and their waypoints and triggers.
     pub fn items(&self) -> impl Iterator<Item = Item> + use<> {
         let (structures, objects) = (
             (0..self.structures.len()).map(Item::Structure),
@@ -48,14 +67,41 @@ impl Scenario {
             .chain((0..self.goals.len()).map(Item::Goal))
             .chain(structures)
             .chain(objects)
+            .chain(self.movement_items())
+    }
+
+    fn movement_items(&self) -> Vec<Item> {
+        let movements = self
+            .objects
+            .iter()
+            .enumerate()
+            .filter_map(|(index, object)| Some((index, object.movement.as_ref()?)));
+        let items = |(index, movement): (usize, &super::Movement)| {
+            let trigger = movement.trigger.as_ref().map(|_| Item::Trigger(index));
+            (0..movement.waypoints.len())
+                .map(move |place| Item::Waypoint(index, place))
+                .chain(trigger)
+        };
+        movements.flat_map(items).collect()
     }
 
     /// Their names, in the same order.
     pub fn item_names(&self) -> Vec<String> {
+        let things = self.thing_names();
+        let of_movement = |item: Item| {
+            let owner = &things[self.structures.len() + item.object().unwrap_or_default()];
+            if let Item::Waypoint(_, place) = item {
+                format!("{owner}, waypoint {}", place + 1)
+            } else {
+                format!("{owner}, trigger")
+            }
+        };
+        let of_movements = Vec::from_iter(self.movement_items().into_iter().map(of_movement));
         ["start".into()]
             .into_iter()
             .chain((0..self.goals.len()).map(|index| self.goal_name(index)))
-            .chain(self.thing_names())
+            .chain(things)
+            .chain(of_movements)
             .collect()
     }
 
@@ -117,6 +163,19 @@ impl Street {
             .skip(self.scenario.structures.len())
             .zip(&self.scenario.objects);
         let objects = objects.filter_map(|((index, thing), object)| {
+            if let Some(way) = object.way() {
+                // The buildings at a road's ends are where cars come from and go to.
+                let is_object = |other: &usize| matches!(self.things[*other].kind, Kind::Object(_));
+                let other = way
+                    .legs()
+                    .flat_map(|leg| clearance.blocking(leg))
+                    .map(|footprint| footprint.thing)
+                    .find(is_object)?;
+                return Some(warning(
+                    format!("{:?} passes through {:?}", thing.name, self.things[other].name),
+                    self.item_of(index),
+                ));
+            }
             let at_m = DVec2::new(object.x_m, object.z_m);
             let overlapped = thing.footprints.iter().find_map(|outline| {
                 let mut near = footprints.locate_in_envelope_intersecting(outline.envelope());

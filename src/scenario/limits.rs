@@ -22,3 +22,11 @@ pub const MAX_GOALS: usize = 16;
 pub const MAX_THINGS: usize = 20_000;
 /// A model that is larger is probably in centimetres.
 pub const MAX_MODEL_M: f32 = 100.0;
+/// A moving object's speed.
+pub const SPEED_MPS: RangeInclusive<f64> = 0.05..=30.0;
+/// Its random delay.
+pub const DELAY_S: RangeInclusive<f64> = 0.0..=3600.0;
+/// Its most waypoints.
+pub const MAX_WAYPOINTS: usize = 100;
+/// The most objects that move.
+pub const MAX_MOVERS: usize = 500;

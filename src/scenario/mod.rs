@@ -6,11 +6,13 @@ mod generate;
 mod item;
 pub mod limits;
 mod model;
+mod movement;
 mod part;
 mod route;
 mod schema;
 mod shapes;
 mod street;
+mod traffic;
 mod validate;
 mod variety;
 
@@ -20,12 +22,14 @@ pub use difficulty::{Difficulty, NEAR_ROUTE_M};
 pub use generate::{Layout, generate};
 pub use item::{Item, Problem};
 pub use model::{ModelFile, Models};
+pub use movement::{Movement, Mover, Then, Trigger, Waypoint};
 pub use part::{Finish, Part, Role, Skin, Texture};
 pub use route::{Course, CourseError, Route};
 pub use schema::{
     Colour, Goal, Ground, Lighting, Object, Scenario, Start, Structure, StructureKind,
 };
 pub use street::{BODY_HEIGHT_M, BODY_RADIUS_M, Kind, Street, Thing};
+pub use traffic::with_traffic;
 pub use variety::{varied_street, viewpoints};
 
 use crate::files::{Bundle, FileError, Source, Versioned};

@@ -206,6 +206,9 @@ pub struct Object {
     /// Chooses its looks and natural size. Without one, its place in the list does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seed: Option<u64>,
+    /// How it moves, if it does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub movement: Option<super::Movement>,
 }
 
 /// An sRGB colour, written "#rrggbb".
@@ -366,6 +369,7 @@ impl Object {
             height_m: None,
             colour: None,
             seed: None,
+            movement: None,
         }
     }
 
@@ -382,6 +386,6 @@ pub(super) fn hundredths(value: f64) -> f64 {
     crate::files::rounded(value, 2)
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -257,9 +257,9 @@ impl Street {
         )
     }
 
-    /// Every footprint, with the index of its thing.
+    /// Every footprint of what does not move, with the index of its thing.
     pub fn footprints(&self) -> impl Iterator<Item = (usize, &Polygon)> {
-        let things = self.things.iter().enumerate();
+        let things = self.things.iter().enumerate().filter(|(index, _)| !self.moves(*index));
         things
             .flat_map(|(index, thing)| thing.footprints.iter().map(move |outline| (index, outline)))
     }

@@ -18,6 +18,9 @@ impl Scenario {
         let things = (self.structures.len() + self.objects.len()) as f64;
         require_within("the number of structures and objects", things, 0.0..=MAX_THINGS as f64)?;
 
+        let movers = self.objects.iter().filter(|object| object.movement.is_some()).count();
+        require_within("the number of moving objects", movers as f64, 0.0..=MAX_MOVERS as f64)?;
+
         let (ground, light, start) = (&self.ground, &self.lighting, &self.start);
         within("ground", placed(ground.x_m, ground.z_m, 0.0))?;
         require_within("ground.width_m", ground.width_m, GROUND_SIZE_M)?;
@@ -41,6 +44,14 @@ impl Scenario {
             let sizes = [object.width_m, object.length_m, object.height_m];
             for (key, size_m) in ["width_m", "length_m", "height_m"].into_iter().zip(sizes) {
                 within(&place, size_m.map_or(Ok(()), |m| require_within(key, m, OBJECT_SIZE_M)))?;
+            }
+            if let Some(movement) = &object.movement {
+                within(&format!("{place}: movement"), movement.validate())?;
+                if !object.class.is_obstacle() {
+                    return Err(format!(
+                        "{place}: a crossway is painted on the ground; remove movement"
+                    ));
+                }
             }
             if !object.class.is_obstacle() && object.height_m.is_some() {
                 return Err(format!("{place}: a crossway is flat; remove height_m"));

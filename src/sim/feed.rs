@@ -8,7 +8,7 @@ use crate::frame::{Pose, Stamp};
 use crate::inference::Provenance;
 use crate::pipeline::{DelayLine, Pipeline, Scene, Shutter, Stages, Worker};
 use crate::record::FrameRow;
-use crate::trial::TrialSpec;
+use crate::trial::{Trial, TrialSpec};
 
 /// A worker that is silent for this long has its last picture taken down...
 const STALE_S: f64 = 1.0;
@@ -67,7 +67,9 @@ impl Feed {
     }
 
     /// Starts a capture if one is due, and returns the row of a percept that is new in this frame.
-    pub fn step(&mut self, time_s: f64, eye: Pose) -> anyhow::Result<Option<FrameRow>> {
+    pub fn step(&mut self, trial: &Trial) -> anyhow::Result<Option<FrameRow>> {
+        let (time_s, bearing_deg) = (trial.time_s(), trial.goal_bearing_deg());
+        self.mesh.place(trial.placements());
         self.tick += 1;
         let last_time_s = std::mem::replace(&mut self.last_time_s, time_s);
         let stamp = self.shutter.due(time_s, self.tick);
@@ -88,8 +90,8 @@ impl Feed {
             self.content = Content::Black;
         }
         if let Some(stamp) = stamp {
-            let shot = camera.shoot(&self.mesh, eye, stamp);
-            worker.submit(|| shot.develop());
+            let shot = camera.shoot(&self.mesh, trial.eye(), stamp);
+            worker.submit(move || Ok(shot.develop()?.with_goal(bearing_deg)));
             self.waiting_since_s.get_or_insert(time_s);
         }
         Ok(self.delay_line.due(time_s).map(|stages| {

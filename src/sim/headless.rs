@@ -1,14 +1,20 @@
 //! Trials without a window, in simulated time. The same specification gives the same trial.
 
 use super::render::{Camera, Renderer, StreetMesh};
-
-use crate::pipeline::{DelayLine, Pipeline, Shutter};
-use crate::record::{Equipment, FrameRow, Outcome};
+use crate::frame::Frame;
+use crate::pipeline::{DelayLine, Pipeline, Scene, Shutter, Stages};
+use crate::record::{Equipment, FrameRow, Outcome, Walker};
 use crate::report::{Album, Map};
-use crate::trial::{Finished, TICK_S, Trial, TrialSpec, follow_route};
+use crate::trial::{Finished, TICK_S, Trial, TrialSpec, follow_percepts, follow_route};
+use crate::walker::PerceptWalker;
 
-/// Runs a trial with the route walker, and leaves pictures of it in its folder.
-pub fn run_headless(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Finished> {
+/// Runs a trial with a simulated walker. It leaves a map in its folder, and pictures of its stages
+/// if it `keeps_pictures`.
+pub fn run_headless(
+    renderer: &Renderer,
+    spec: TrialSpec,
+    keeps_pictures: bool,
+) -> anyhow::Result<Finished> {
     let mut pipeline =
         Pipeline::new(&spec.condition, spec.seed)?.limiting_flashes(spec.settings.flash_limiter);
     let mesh = StreetMesh::new(renderer, &spec.course.street)?;
@@ -24,24 +30,48 @@ pub fn run_headless(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Fini
         networks: pipeline.networks(),
     };
     let (course, eye) = (spec.course.clone(), spec.first_eye());
+    let mut walker = (spec.walker == Walker::Percept)
+        .then(|| PerceptWalker::new(spec.participant_seed, spec.seed, spec.settings.speed_mps));
+    let is_black = spec.condition.scene == Scene::Black;
     let mut trial = Trial::start(spec, equipment, eye)?;
-    let mut album = Album::default();
+    let (mut album, mut showing) = (Album::default(), None::<Stages>);
 
     let mut tick = |number: u64| -> anyhow::Result<Option<Outcome>> {
         if let Some(stamp) = shutter.due(trial.time_s(), number) {
-            delay_line.push(pipeline.step(camera.shoot(&mesh, trial.eye(), stamp).develop()?)?);
+            let frame = match &showing {
+                // Nothing would look at a new one.
+                Some(last) if is_black && !(keeps_pictures && album.wants_next()) => {
+                    Frame { stamp, ..last.frame.clone() }
+                }
+                _ => {
+                    mesh.place(trial.placements());
+                    camera.shoot(&mesh, trial.eye(), stamp).develop()?
+                }
+            };
+            delay_line.push(pipeline.step(frame.with_goal(trial.goal_bearing_deg()))?);
         }
         if let Some(stages) = delay_line.due(trial.time_s()) {
             trial.shown(FrameRow::new(&stages, number), trial.time_s());
-            album.offer(stages);
+            album.offer(showing.insert(stages));
         }
         let time_s = number as f64 * TICK_S;
-        Ok(trial.advance(time_s, &follow_route(&trial, time_s)))
+        let motion = match &mut walker {
+            Some(walker) => follow_percepts(
+                &trial,
+                time_s,
+                walker,
+                showing.as_ref().map(|stages| &stages.percept.picture),
+            ),
+            None => follow_route(&trial, time_s),
+        };
+        Ok(trial.advance(time_s, &motion))
     };
     let ending =
         (1..).find_map(|number| tick(number).transpose()).expect("a trial has a time limit");
     let finished = trial.end(ending.map(|outcome| (outcome, String::new())))?;
-    album.save(&finished.folder)?;
+    if keeps_pictures {
+        album.save(&finished.folder)?;
+    }
     Map::save(&course, &finished)?;
     Ok(finished)
 }

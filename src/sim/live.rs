@@ -187,7 +187,7 @@ impl LiveTrial {
         walk.resume(head);
         let outcome = walk.advance(controls, head);
         let (trial, settings) = (&walk.trial, &self.spec.settings);
-        walk.unsubmitted = self.feed.step(trial.time_s(), trial.eye())?;
+        walk.unsubmitted = self.feed.step(trial)?;
         self.card = None;
         *showing = Showing {
             content: self.feed.content(trial.eye() * eye_in_room(head, &self.spec).inverse()),

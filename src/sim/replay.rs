@@ -17,7 +17,7 @@ use crate::pipeline::{Condition, Pipeline, Stages};
 use crate::record::{Event, Recording};
 use crate::report::{Map, caption};
 use crate::scenario::Course;
-use crate::trial::Trail;
+use crate::trial::{Traffic, Trail};
 
 const VIDEO_HZ: u32 = 30;
 const PANEL_PX: u32 = 480;
@@ -89,6 +89,8 @@ pub struct Replayer {
     /// The condition that it shows.
     pub condition: Condition,
     recording: Arc<Recording>,
+    course: Arc<Course>,
+    traffic: Traffic,
     mesh: StreetMesh,
     camera: Camera,
     pipeline: Pipeline,
@@ -103,6 +105,12 @@ impl Replayer {
         let limits_flashes = manifest.settings.flash_limiter || manifest.equipment.headless;
         Ok(Self {
             recording: walked.recording.clone(),
+            course: walked.course.clone(),
+            traffic: Traffic::replayed(
+                &walked.course.street,
+                manifest.seed,
+                &walked.recording.events,
+            ),
             mesh: StreetMesh::new(renderer, &walked.course.street)?,
             camera: Camera::new(renderer, condition.intrinsics(manifest.settings.window_deg, 512))
                 .with_truth(condition.needs_truth()),
@@ -116,9 +124,10 @@ impl Replayer {
     pub fn stages_at(&mut self, time_s: f64) -> anyhow::Result<Option<&Stages>> {
         let Some(stamp) = self.showing_at(time_s) else { return Ok(None) };
         if self.latest.as_ref().is_none_or(|stages| stages.frame.stamp != stamp) {
-            let shot =
-                self.camera.shoot(&self.mesh, self.recording.sample_at(stamp.time_s).eye(), stamp);
-            self.latest = Some(self.pipeline.step(shot.develop()?)?);
+            let sample = self.recording.sample_at(stamp.time_s);
+            self.mesh.place(self.traffic.placements(&self.course.street, sample.time_s));
+            let frame = self.camera.shoot(&self.mesh, sample.eye(), stamp).develop()?;
+            self.latest = Some(self.pipeline.step(frame.with_goal(sample.goal_bearing_deg))?);
         }
         Ok(self.latest.as_ref())
     }

@@ -1,4 +1,4 @@
-//! A ping from the goal's direction, and a thud for a collision.
+//! A ping from the goal's direction, a thud for a collision, and the footsteps and engines of traffic.
 
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
@@ -10,6 +10,9 @@ use cpal::traits::{DeviceTrait, HostTrait};
 
 use super::app::FrameSystems;
 use super::live::{Bumped, LiveTrial};
+use crate::frame::Class;
+use crate::scenario::Kind;
+use crate::trial::Trial;
 
 const RATE_HZ: u32 = 44_100;
 const LENGTH_S: f32 = 0.15;
@@ -89,7 +92,8 @@ pub(super) fn plugin(app: &mut App) {
     if device_name().is_none() {
         eprintln!("warning: there is no sound device, so the goal's ping will be silent");
     }
-    app.add_audio_source::<Ping>().add_systems(Update, (ping, thud).in_set(FrameSystems::Signal));
+    app.add_audio_source::<Ping>()
+        .add_systems(Update, (ping, thud, traffic).in_set(FrameSystems::Signal));
 }
 
 fn ping(
@@ -119,6 +123,49 @@ fn thud(mut bumps: MessageReader<Bumped>, mut pings: ResMut<Assets<Ping>>, mut c
         let thud = pings.add(Ping { pitch_hz: 130.0, side: 0.0, samples_played: 0 });
         commands
             .spawn((AudioPlayer(thud), PlaybackSettings::DESPAWN.with_volume(Volume::Linear(3.0))));
+    }
+}
+
+/// The pitch, the time between beats and the loudness at a metre of what moves.
+fn voice(kind: Kind) -> (f32, f64, f32) {
+    if kind == Kind::Object(Class::Car) { (70.0, 0.08, 8.0) } else { (200.0, 0.5, 1.5) }
+}
+
+/// Each beat of a moving object that can be heard, between two moments, and its loudness.
+fn beats(trial: &Trial, since_s: f64) -> impl Iterator<Item = (Ping, f32)> {
+    let heard = trial
+        .traffic
+        .movers
+        .iter()
+        .filter(|mover| mover.movement.sound && mover.is_moving(trial.time_s()));
+    heard.filter_map(move |mover| {
+        let (pitch_hz, period_s, loudness) =
+            voice(trial.spec.course.street.things[mover.thing].kind);
+        let beat = |time_s: f64| (time_s / period_s + 0.37 * mover.thing as f64) as u64;
+        let at_m = mover.pose(trial.time_s()).0;
+        let loudness = loudness / (at_m.distance(trial.position_m()) as f32).max(2.0);
+        let ping = Ping { pitch_hz, ..Ping::from_bearing(trial.bearing_deg(at_m) as f32) };
+        (beat(since_s) != beat(trial.time_s()) && loudness > 0.08).then_some((ping, loudness))
+    })
+}
+
+fn traffic(
+    live: Option<Res<LiveTrial>>,
+    mut last_s: Local<f64>,
+    mut pings: ResMut<Assets<Ping>>,
+    mut commands: Commands,
+) {
+    // Without a sound device, players would never finish.
+    let Some(trial) =
+        live.as_ref().and_then(|live| live.running()).filter(|_| device_name().is_some())
+    else {
+        return;
+    };
+    for (ping, loudness) in beats(trial, std::mem::replace(&mut last_s, trial.time_s())) {
+        commands.spawn((
+            AudioPlayer(pings.add(ping)),
+            PlaybackSettings::DESPAWN.with_volume(Volume::Linear(loudness)),
+        ));
     }
 }
 

@@ -30,8 +30,17 @@ pub struct Enrolment {
 struct Sealed {
     version: u32,
     sha256: String,
-    has_headset: bool,
+    venue: Venue,
     materials: Materials,
+}
+
+/// How a study's trials are walked. A folder holds one kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Venue {
+    Desktop,
+    Headset,
+    Simulated,
 }
 
 impl Versioned for Sealed {
@@ -42,7 +51,7 @@ impl Versioned for Sealed {
 pub(super) fn seal(
     results: &Results,
     materials: &Materials,
-    has_headset: bool,
+    venue: Venue,
 ) -> Result<String, FileError> {
     let path = results.study_path();
     // Until someone has consented, there is nothing to mix up.
@@ -50,14 +59,21 @@ pub(super) fn seal(
         // Contents are compared, since a later phosnav may write the same study with more keys.
         let sealed: Sealed = read_record(&path)?;
         return match materials.first_difference(&sealed.materials) {
-            None if sealed.has_headset == has_headset => Ok(sealed.sha256),
-            None if has_headset => Err(FileError::at(
-                &results.path,
-                "holds a study on the desktop; leave out --xr, or use a new folder",
-            )),
+            None if sealed.venue == venue => Ok(sealed.sha256),
             None => Err(FileError::at(
                 &results.path,
-                "holds a study in a headset; add --xr, or use a new folder",
+                match sealed.venue {
+                    Venue::Simulated => {
+                        "holds a simulated study, which people must not join; use a new folder"
+                    }
+                    _ if venue == Venue::Simulated => {
+                        "holds a study of people, which simulated participants must not join; use a new folder"
+                    }
+                    Venue::Desktop => {
+                        "holds a study on the desktop; leave out --xr, or use a new folder"
+                    }
+                    Venue::Headset => "holds a study in a headset; add --xr, or use a new folder",
+                },
             )),
             Some(what) => Err(FileError::at(
                 &results.path,
@@ -79,7 +95,7 @@ pub(super) fn seal(
     let sealed = Sealed {
         version: Sealed::VERSION,
         sha256: sha256.clone(),
-        has_headset,
+        venue,
         materials: materials.clone(),
     };
     write_atomically(&path, tidy_json(&sealed).as_bytes())?;

@@ -6,6 +6,7 @@ mod questionnaire;
 mod records;
 mod resolve;
 mod schema;
+mod simulation;
 mod steps;
 mod tables;
 mod visit;
@@ -16,6 +17,7 @@ pub use questionnaire::{Answer, Item, Questionnaire};
 pub use records::{Person, Rating, Records};
 pub use resolve::{BUNDLED, Materials, Protocol};
 pub use schema::{MARGIN, Margins, Study};
+pub use simulation::SimulatedVisit;
 pub use steps::{Prompt, Reply, Step};
 pub use visit::{NoteKind, Stage, Status, Visit};
 

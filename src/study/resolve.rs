@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::PlannedTrial;
 use super::questionnaire::{self, Questionnaire, require_readable};
 use super::schema::{MARGIN, Margins, Shared, Study};
 use crate::files::{
     Bundle, FileError, Source, Versioned, require_unique, require_within, suggestion,
 };
 use crate::pipeline::{self, Condition};
+use crate::record::{ParticipantId, Placement, Results, Slot, Summary, Walker};
 use crate::scenario::{self, Course, Scenario};
+use crate::trial::TrialSpec;
 
 /// The studies that ship with phosnav.
 pub static BUNDLED: Bundle = Bundle {
@@ -90,6 +94,42 @@ impl Protocol {
         let materials = Materials { study, conditions, scenarios, model_files, questionnaires };
         materials.validate().map_err(|problem| source.error(problem))?;
         Ok(Self { materials, courses })
+    }
+
+    /// A person's next attempt at a trial, in a folder that holds the study under this hash.
+    pub(super) fn spec(
+        &self,
+        planned: &PlannedTrial,
+        participant: &ParticipantId,
+        last: Option<&Summary>,
+        (results, sha256): (&Results, &str),
+    ) -> TrialSpec {
+        let (study, PlannedTrial { trial, repetition, practice, .. }) =
+            (self.study(), planned.clone());
+        let seed = |purpose: &str, index: u32| {
+            crate::seed::rng(study.seed, &format!("{purpose} of {participant}"), index.into())
+                .random::<u32>()
+                .into()
+        };
+        let (attempt, study_sha256) =
+            (last.map_or(1, |last| last.attempt + 1), Some(sha256.into()));
+        TrialSpec {
+            course: self.courses[&planned.scenario].clone(),
+            condition: self.materials.conditions[&planned.condition].clone(),
+            settings: study.settings.clone(),
+            walker: Walker::Human,
+            seed: seed("trial", trial),
+            participant_seed: seed("traits", 0),
+            results: results.clone(),
+            placement: Placement::Planned(Slot {
+                participant: participant.clone(),
+                trial,
+                attempt,
+                repetition,
+                practice,
+                study_sha256,
+            }),
+        }
     }
 
     /// The layouts of its trials, practice aside.

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
 use jiff::Timestamp;
-use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::resolve::DETAILS;
@@ -15,8 +14,7 @@ use super::tables::tables;
 use super::{Enrolment, PlannedTrial, Prompt, Protocol, Reply, Step, folder};
 use crate::files::{AtPath, FileError, Versioned};
 use crate::frame::Eye;
-use crate::record::{Outcome, ParticipantId, Placement, Results, Settings, Slot, Summary, Walker};
-use crate::seed;
+use crate::record::{Outcome, ParticipantId, Results, Settings, Summary};
 use crate::trial::TrialSpec;
 
 /// How far a participant has come.
@@ -164,7 +162,9 @@ impl Visit {
     pub fn open(protocol: Protocol, out: &Path, enrolment: &Enrolment) -> Result<Self, FileError> {
         let results = Results::open(out)?;
         let _folder_lock = results.lock()?;
-        let study_sha256 = folder::seal(&results, &protocol.materials, enrolment.has_headset)?;
+        let venue =
+            if enrolment.has_headset { folder::Venue::Headset } else { folder::Venue::Desktop };
+        let study_sha256 = folder::seal(&results, &protocol.materials, venue)?;
         let file = folder::enrol(&protocol, &folder::visits(&results)?, enrolment).at_path(out)?;
         // Someone who is still being run cannot be replaced.
         enrolment
@@ -266,28 +266,13 @@ impl Visit {
                 Some("right") => Eye::Right,
                 _ => study.settings.eye,
             };
-        let PlannedTrial { trial: number, repetition, practice, .. } = *trial;
-        let (participant, study_sha256) =
-            (self.file.participant.clone(), Some(self.study_sha256.clone()));
-        let attempt = self.last_attempt(number).map_or(1, |last| last.attempt + 1);
-        TrialSpec {
-            course: self.protocol.courses[&trial.scenario].clone(),
-            condition: self.protocol.materials.conditions[&trial.condition].clone(),
-            settings: Settings { eye, ..study.settings.clone() },
-            walker: Walker::Human,
-            seed: seed::rng(study.seed, &format!("trial of {participant}"), number.into())
-                .random::<u32>()
-                .into(),
-            results: self.results.clone(),
-            placement: Placement::Planned(Slot {
-                participant,
-                trial: number,
-                attempt,
-                repetition,
-                practice,
-                study_sha256,
-            }),
-        }
+        let spec = self.protocol.spec(
+            trial,
+            &self.file.participant,
+            self.last_attempt(trial.trial),
+            (&self.results, &self.study_sha256),
+        );
+        TrialSpec { settings: Settings { eye, ..spec.settings.clone() }, ..spec }
     }
 
     /// Replies to the prompt: with an answer, the seconds waited, or the eye's height.

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use rapier3d::control::{CharacterLength, KinematicCharacterController};
+use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::{Ball, Collider, ColliderBuilder, PhysicsWorld, Pose};
 
 use crate::scenario::{BODY_RADIUS_M, Street};
@@ -16,6 +17,8 @@ const TOUCH_M: f32 = 0.002;
 const SKIN_M: f32 = 0.01;
 /// An obstacle can count again once the body has been this clear of it.
 const REARM_M: f32 = 0.2;
+/// Moving things matter within this distance of its centre.
+pub(super) const NEAR_M: f64 = (RADIUS_M + REARM_M) as f64;
 /// The eye follows a kerb at this speed, rather than in one jolt.
 const CLIMB_MPS: f64 = 0.8;
 
@@ -29,6 +32,10 @@ pub struct Body {
     pub position_m: DVec2,
     /// The height of its feet.
     pub floor_m: f64,
+    /// Over its last step.
+    pub velocity_mps: DVec2,
+    /// Whether something is against it.
+    pub is_touching: bool,
 }
 
 impl Body {
@@ -51,12 +58,37 @@ impl Body {
         // The first step builds the index that queries use.
         world.step();
         let position_m = street.scenario.start.position_m();
-        Self { world, touched: Vec::new(), position_m, floor_m: street.floor_height_m(position_m) }
+        Self {
+            world,
+            touched: Vec::new(),
+            position_m,
+            floor_m: street.floor_height_m(position_m),
+            velocity_mps: DVec2::ZERO,
+            is_touching: false,
+        }
     }
 
     /// Takes a short step that lasts `duration_s`, and returns the things that it newly collides
     /// with. The edge of the ground stops it too, but is no obstacle.
-    pub fn step(&mut self, street: &Street, wanted_m: DVec2, duration_s: f64) -> Vec<usize> {
+    ///
+    /// `movers` are the moving things within [`NEAR_M`], and the way to each. They stop its steps
+    /// but never push it, which would be movement that the participant did not make.
+    pub fn step(
+        &mut self,
+        street: &Street,
+        mut wanted_m: DVec2,
+        duration_s: f64,
+        movers: &[(usize, DVec2)],
+    ) -> Vec<usize> {
+        for (toward, distance_m) in movers
+            .iter()
+            .filter(|(_, offset_m)| *offset_m != DVec2::ZERO)
+            .map(|(_, offset_m)| offset_m.normalize_and_length())
+        {
+            let room_m = (distance_m - f64::from(RADIUS_M - GIVE_M)).max(0.0);
+            wanted_m -= toward * (wanted_m.dot(toward) - room_m).max(0.0);
+        }
+        let from_m = self.position_m;
         let (min_m, max_m) = street.scenario.ground.corners_m(BODY_RADIUS_M);
         let wanted_m = (self.position_m + wanted_m).clamp(min_m, max_m) - self.position_m;
         let to_m = self.slide(wanted_m);
@@ -72,9 +104,19 @@ impl Body {
         self.floor_m +=
             (street.floor_height_m(self.position_m) - self.floor_m).clamp(-climb_m, climb_m);
 
-        let near = self.things_within(RADIUS_M + REARM_M);
+        self.velocity_mps = (self.position_m - from_m) / duration_s.max(1e-6);
+
+        let mut near = self.things_within(RADIUS_M + REARM_M);
+        near.extend(movers.iter().map(|(thing, _)| thing));
         self.touched.retain(|thing| near.contains(thing));
         let mut hit = self.things_within(RADIUS_M - TOUCH_M);
+        hit.extend(
+            movers
+                .iter()
+                .filter(|(_, offset_m)| offset_m.length() < f64::from(RADIUS_M - TOUCH_M))
+                .map(|(thing, _)| thing),
+        );
+        self.is_touching = !hit.is_empty();
         hit.retain(|&thing| {
             let is_new = !self.touched.iter().any(|&other| street.is_one_obstacle(thing, other));
             if !self.touched.contains(&thing) {
@@ -83,6 +125,30 @@ impl Body {
             is_new
         });
         hit
+    }
+
+    /// The fixed thing within `reach_m` of a point, and its distance.
+    pub fn nearest_thing(&self, point_m: DVec2, reach_m: f64) -> Option<(usize, f64)> {
+        let (handle, nearest) =
+            self.world.query_pipeline().project_point(level(point_m), reach_m as f32, true)?;
+        Some((
+            self.world.colliders[handle].user_data as usize,
+            nearest.point.distance(level(point_m)).into(),
+        ))
+    }
+
+    /// The fixed thing that it would touch first if it kept on for `within_s`, and when.
+    pub fn first_in_the_way(&self, within_s: f64) -> Option<(usize, f64)> {
+        let (shape, pose) =
+            (Ball::new(RADIUS_M - TOUCH_M), Pose::from_translation(level(self.position_m)));
+        let options = ShapeCastOptions::with_max_time_of_impact(within_s as f32);
+        let (handle, hit) = self.world.query_pipeline().cast_shape(
+            &pose,
+            level(self.velocity_mps),
+            &shape,
+            options,
+        )?;
+        Some((self.world.colliders[handle].user_data as usize, hit.time_of_impact.into()))
     }
 
     fn slide(&self, wanted_m: DVec2) -> DVec2 {

@@ -2,16 +2,20 @@
 
 mod body;
 mod rig;
-mod route_walker;
+mod traffic;
+mod walkers;
+mod warnings;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DVec2, Vec3, dvec3};
 pub use rig::{NECK_M, Rig};
-pub use route_walker::follow_route;
+pub use traffic::Traffic;
+pub use walkers::{follow_percepts, follow_route};
 
 use self::body::Body;
+use self::warnings::{COURSE_S, Warnings};
 use crate::files::{FileError, Versioned, as_text_cell, rounded, write_atomically};
 use crate::frame::{Attitude, Pose, heading_deg_of, wrap_deg};
 use crate::pipeline::Condition;
@@ -42,6 +46,8 @@ pub struct TrialSpec {
     pub walker: Walker,
     /// The seed of whatever is random.
     pub seed: u64,
+    /// The seed of a simulated participant's traits, which they keep from trial to trial.
+    pub participant_seed: u64,
     /// The folder to record into.
     pub results: Results,
     /// The trial's place there.
@@ -106,6 +112,9 @@ pub struct Trial {
     pub trail: Trail,
     /// The percepts so far.
     pub timings: Timings,
+    /// The objects that move.
+    pub traffic: Traffic,
+    warnings: Warnings,
     slot: Slot,
     summary: Summary,
     recorder: Recorder,
@@ -135,6 +144,7 @@ impl Trial {
                 walker: spec.walker,
                 simulated: spec.walker != Walker::Human,
                 seed: spec.seed,
+                participant_seed: spec.participant_seed,
                 settings: spec.settings.clone(),
                 equipment,
                 condition: spec.condition.clone(),
@@ -146,6 +156,8 @@ impl Trial {
             odometer: Odometer::new(body.position_m, &spec.course.routes),
             trail: Trail { points_m: vec![body.position_m], collisions_m: Vec::new() },
             timings: Timings::default(),
+            traffic: Traffic::new(&spec.course.street, spec.seed),
+            warnings: Warnings::default(),
             eye_from_feet: eye,
             time_s: 0.0,
             spec,
@@ -182,9 +194,18 @@ impl Trial {
 
     /// The direction of the nearest goal, clockwise from the head's heading.
     pub fn goal_bearing_deg(&self) -> f64 {
-        let goal_m = self.spec.course.scenario().goals[self.nearest_goal().0].position_m();
+        self.bearing_deg(self.spec.course.scenario().goals[self.nearest_goal().0].position_m())
+    }
+
+    /// The direction of a place, clockwise from the head's heading.
+    pub fn bearing_deg(&self, at_m: DVec2) -> f64 {
         let heading_deg = Attitude::of(self.eye_from_feet.rotation).heading_deg;
-        wrap_deg(heading_deg_of(goal_m - self.position_m()) - f64::from(heading_deg))
+        wrap_deg(heading_deg_of(at_m - self.position_m()) - f64::from(heading_deg))
+    }
+
+    /// Each moving object's thing, and its place in the world.
+    pub fn placements(&self) -> impl Iterator<Item = (usize, glam::Affine3A)> {
+        self.traffic.placements(&self.spec.course.street, self.time_s)
     }
 
     /// Its index, and the straight distance to its edge.
@@ -220,7 +241,12 @@ impl Trial {
 
     fn step(&mut self, wanted_m: DVec2, duration_s: f64) {
         let course = &self.spec.course;
-        for thing in self.body.step(&course.street, wanted_m, duration_s) {
+        for thing in self.traffic.trigger(self.time_s, self.body.position_m) {
+            self.log(EventKind::Trigger, &course.street.things[thing].name);
+        }
+        let movers =
+            self.traffic.near(&course.street, self.time_s, self.body.position_m, body::NEAR_M);
+        for thing in self.body.step(&course.street, wanted_m, duration_s, &movers) {
             self.trail.collisions_m.push(self.body.position_m);
             self.log(EventKind::Collision, &course.street.things[thing].name);
         }
@@ -257,8 +283,49 @@ impl Trial {
         {
             self.log(EventKind::FlashLimit, "");
         }
+        row.anchors_m.as_ref().inspect(|anchors_m| self.judge(anchors_m, row.time_s));
         self.timings.add(&row);
         self.recorder.frame(row);
+    }
+
+    /// Finds the things that a percept of `seen_s` shows, and the one that the walker is heading into.
+    fn judge(&mut self, anchors_m: &[glam::Vec2], seen_s: f64) {
+        const ANCHOR_WITHIN_M: f64 = 0.5;
+        let street = &self.spec.course.street;
+        let thing_at = |at_m: DVec2| {
+            let moving = self
+                .traffic
+                .near(street, seen_s, at_m, ANCHOR_WITHIN_M)
+                .into_iter()
+                .map(|(thing, offset_m)| (thing, offset_m.length()));
+            moving
+                .chain(self.body.nearest_thing(at_m, ANCHOR_WITHIN_M))
+                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .map(|(thing, _)| thing)
+        };
+        let things = anchors_m.iter().filter_map(|at_m| thing_at(at_m.as_dvec2())).collect();
+        self.warnings.show(things, self.time_s);
+        let (at_m, velocity_mps) = (self.body.position_m, self.body.velocity_mps);
+        if velocity_mps.length() < 0.2 {
+            return;
+        }
+        let moving = (0..=20).map(|step| COURSE_S * f64::from(step) / 20.0).find_map(|ahead_s| {
+            let near = self.traffic.near(
+                street,
+                self.time_s + ahead_s,
+                at_m + velocity_mps * ahead_s,
+                crate::scenario::BODY_RADIUS_M,
+            );
+            // What comes from behind is not on the walker's course.
+            near.into_iter()
+                .find(|(_, offset_m)| offset_m.dot(velocity_mps) >= 0.0)
+                .map(|(thing, _)| (thing, ahead_s))
+        });
+        let first = moving
+            .into_iter()
+            .chain(self.body.first_in_the_way(COURSE_S))
+            .min_by(|a, b| a.1.total_cmp(&b.1));
+        first.inspect(|&(thing, ahead_s)| self.warnings.foresee(thing, self.time_s + ahead_s));
     }
 
     /// Notes a change of condition. The trial then belongs to none, and counts as practice.
@@ -288,6 +355,8 @@ impl Trial {
         let (goal, course) = (self.nearest_goal().0, &self.spec.course);
         let latency_ms =
             |share| quantile(&self.timings.latencies_ms, share).map(|ms| rounded(ms, 3));
+        let [shown_changes, course_obstacles, course_obstacles_shown] =
+            self.warnings.counts().map_or([None; 3], |counts| counts.map(Some));
         let active = Description::of(self.timings.active_shares.iter().copied());
         let summary = Summary {
             outcome,
@@ -304,6 +373,9 @@ impl Trial {
             late_frames: Some(self.timings.late_frames),
             active_share_mean: active.as_ref().map(|shares| rounded(shares.mean, 4)),
             active_share_max: active.map(|shares| shares.max),
+            shown_changes,
+            course_obstacles,
+            course_obstacles_shown,
             duration_s: Some(rounded(self.time_s, 3)),
             goal: Some(course.scenario().goal_name(goal)),
             ..self.summary

@@ -16,6 +16,7 @@ fn start(course: Course, folder: &TempDir) -> Trial {
         settings: Settings::default(),
         walker: Walker::Route,
         seed: 0,
+        participant_seed: 0,
         results: Results::open(folder.path()).unwrap(),
         placement: Placement::Next { participant: "P1".parse().unwrap(), practice: false },
     };
@@ -247,4 +248,57 @@ fn a_beam_blocks_the_head_wherever_a_pavement_lifts_it() {
         walk(&mut trial, 0.0, 5.0);
         assert_eq!(trial.trail.collisions_m.len(), collisions);
     }
+}
+
+fn moving(class: &str, [x_m, z_m]: [f64; 2], movement: serde_json::Value) -> serde_json::Value {
+    json!({"objects": [{"class": class, "x_m": x_m, "z_m": z_m, "width_m": 1, "length_m": 2, "movement": movement}]})
+}
+
+#[test]
+fn a_car_that_strikes_a_standing_body_is_one_collision_each_time_and_moves_it_not_at_all() {
+    let movement =
+        json!({"waypoints": [{"x_m": 10, "z_m": 0}], "speed_mps": 10, "then": "restart"});
+    let (mut trial, _folder) = square(moving("car", [-10.0, 0.0], movement));
+    let mut times_s = Vec::new();
+    for step in 1..=400 {
+        trial.advance(f64::from(step) / 100.0, &Motion::default());
+        times_s.extend((trial.trail.collisions_m.len() > times_s.len()).then_some(trial.time_s()));
+    }
+    // Its front is 1 m ahead of its centre, and the body 0.25 m wide each way.
+    assert!(
+        times_s.len() == 2
+            && (times_s[0] - 0.875).abs() < 0.02
+            && (times_s[1] - 2.875).abs() < 0.02,
+        "{times_s:?}"
+    );
+    assert_eq!((trial.odometer.length_m, trial.spec.course.routes[0].length_m()), (0.0, 12.0));
+}
+
+#[test]
+fn a_triggered_object_waits_for_the_walker_and_then_blocks_the_way_where_it_stops() {
+    let movement = json!({"waypoints": [{"x_m": 0, "z_m": -6}], "speed_mps": 2, "then": "stop", "trigger": {"x_m": 0, "z_m": -3, "radius_m": 1}});
+    let (mut trial, _folder) = square(moving("garbage", [4.0, -6.0], movement));
+    walk(&mut trial, 0.0, 3.0);
+    let (at_m, heading_deg) = trial.traffic.movers[0].pose(trial.time_s());
+    assert!(at_m.distance(dvec2(2.0, -6.0)) < 0.05 && heading_deg == -90.0, "{at_m} {heading_deg}");
+    walk(&mut trial, 0.0, 2.4);
+    assert!(
+        trial.trail.collisions_m.len() == 1 && (trial.position_m().y + 5.25).abs() < 0.06,
+        "{}",
+        trial.position_m()
+    );
+}
+
+#[test]
+fn the_seed_alone_decides_a_random_delay() {
+    let (trial, _folder) = square(moving(
+        "person",
+        [4.0, -6.0],
+        json!({"waypoints": [{"x_m": 0, "z_m": -6}], "speed_mps": 1, "random_delay_s": 5}),
+    ));
+    let delay_s =
+        |seed| Traffic::new(&trial.spec.course.street, seed).movers[0].sets_off_s.unwrap();
+    assert!(
+        delay_s(1) == delay_s(1) && delay_s(1) != delay_s(2) && (0.0..5.0).contains(&delay_s(1))
+    );
 }

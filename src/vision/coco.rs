@@ -50,6 +50,7 @@ impl Image {
             depth_m: Some(depth_m),
             intrinsics,
             pose: None,
+            goal_bearing_deg: None,
             truth: None,
         })
     }

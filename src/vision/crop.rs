@@ -41,10 +41,15 @@ impl Crop {
 
     /// Paints a rectangle of the picture white, in a drawing of the crop.
     pub fn fill(&self, drawing: &mut GrayImage, rect: &Rect) {
+        self.paint(drawing, rect, u8::MAX);
+    }
+
+    /// The same in any grey.
+    pub fn paint(&self, drawing: &mut GrayImage, rect: &Rect, level: u8) {
         let (columns, rows) = self.pixels_of(rect);
         let (pixels, width): (&mut [u8], _) = (drawing, self.size_px.x as usize);
         for row in rows.filter(|_| !columns.is_empty()) {
-            pixels[row * width..][columns.clone()].fill(u8::MAX);
+            pixels[row * width..][columns.clone()].fill(level);
         }
     }
 

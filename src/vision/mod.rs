@@ -5,12 +5,16 @@ pub mod coco;
 mod crop;
 mod edges;
 mod guide;
+mod guided;
 mod perception;
 mod smart;
+mod view;
 
 pub use canny::canny;
 pub use crop::Crop;
 pub use edges::Edges;
 pub use guide::{Ball, Centreline};
+pub use guided::{Guide, Guided};
 pub use perception::{Detection, GroundSource, ObjectSource, Perceiver, Perception, Sources};
 pub use smart::{Selection, Smart};
+pub use view::View;

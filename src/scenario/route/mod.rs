@@ -121,7 +121,8 @@ impl Course {
             let mut legs = self.shortest_route().legs();
             legs.any(|leg| Euclidean.distance(&line(leg), outline) < BODY_RADIUS_M + margin_m)
         };
-        self.street.things.iter().filter(|thing| thing.footprints.iter().any(is_near)).count()
+        let near = self.street.footprints().filter(|(_, outline)| is_near(*outline));
+        itertools::Itertools::dedup(near.map(|(thing, _)| thing)).count()
     }
 }
 

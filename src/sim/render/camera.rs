@@ -154,6 +154,7 @@ impl Shot {
             depth_m: Some(depth_m),
             intrinsics,
             pose: Some(pose),
+            goal_bearing_deg: None,
             truth: truth.transpose()?,
         })
     }

@@ -1,8 +1,9 @@
 //! A street's triangles and shadows, on the graphics device.
 
 use std::ops::Range;
+use std::sync::{PoisonError, RwLock};
 
-use glam::{Mat4, UVec2, Vec3, Vec4};
+use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
 use gltf::texture::WrappingMode;
 use wgpu::BufferUsages;
 
@@ -19,6 +20,7 @@ struct Draw {
     /// Where its textured parts begin. They come last.
     plain_end: u32,
     textured: Vec<(Range<u32>, wgpu::BindGroup)>,
+    /// The middle of the sphere around it, in its own space.
     centre_m: Vec3,
     radius_m: f32,
 }
@@ -29,10 +31,13 @@ struct Geometry {
     placements: wgpu::Buffer,
     /// One for each thing of the street.
     draws: Vec<Draw>,
+    /// Where the middle of each one's sphere is now.
+    centres_m: RwLock<Vec<Vec3>>,
 }
 
 /// A street that is ready to be drawn.
 pub struct StreetMesh {
+    queue: wgpu::Queue,
     geometry: Geometry,
     pub(super) light: wgpu::BindGroup,
     /// The class of each thing that is an object.
@@ -54,7 +59,8 @@ impl StreetMesh {
         let casts_shadow = |thing: &usize| match street.things[*thing].kind {
             Kind::Ground | Kind::Arrow => false,
             Kind::Structure(kind) => !kind.is_floor(),
-            Kind::Object(class) => class.is_obstacle(),
+            // The shadows are drawn once, and that of a moving thing would stay behind.
+            Kind::Object(class) => class.is_obstacle() && !street.moves(*thing),
         };
         geometry.draw(
             &mut pass,
@@ -70,6 +76,7 @@ impl StreetMesh {
             wgpu::BindingResource::Sampler(&sampler),
         ];
         Ok(Self {
+            queue: renderer.queue.clone(),
             geometry,
             light: renderer.bind(&renderer.pipelines.light_layout, &light, &shadows),
             classes: street
@@ -78,6 +85,21 @@ impl StreetMesh {
                 .map(|thing| if let Kind::Object(class) = thing.kind { Some(class) } else { None })
                 .collect(),
         })
+    }
+
+    /// Moves things, for all that is drawn from now on.
+    pub fn place(&self, placements: impl IntoIterator<Item = (usize, Affine3A)>) {
+        let mut centres_m = self.geometry.centres_m.write().unwrap_or_else(PoisonError::into_inner);
+        for (thing, world_from_thing) in placements {
+            let rows = rows_of(world_from_thing);
+            self.queue.write_buffer(
+                &self.geometry.placements,
+                (thing * size_of_val(&rows)) as u64,
+                bytemuck::cast_slice(&rows),
+            );
+            centres_m[thing] =
+                world_from_thing.transform_point3(self.geometry.draws[thing].centre_m);
+        }
     }
 
     /// Draws the things that may be in view, the nearest first so that they spare the others' pixels.
@@ -90,14 +112,17 @@ impl StreetMesh {
     ) {
         let [x, y, _, w] = [0, 1, 2, 3].map(|row| view.clip_from_world.row(row));
         let planes = [w + x, w - x, w + y, w - y, w].map(|plane| plane / plane.truncate().length());
-        let draws = &self.geometry.draws;
+        let (draws, centres_m) = (
+            &self.geometry.draws,
+            self.geometry.centres_m.read().unwrap_or_else(PoisonError::into_inner),
+        );
         let in_view = |thing: &usize| {
-            let Draw { centre_m, radius_m, .. } = draws[*thing];
+            let (centre_m, radius_m) = (centres_m[*thing], draws[*thing].radius_m);
             planes.iter().all(|plane| plane.dot(centre_m.extend(1.0)) > -radius_m)
         };
         let mut things: Vec<_> = (0..draws.len()).filter(in_view).collect();
         let far_side_m = |thing: &usize| {
-            draws[*thing].centre_m.distance(view.eye_m.truncate()) + draws[*thing].radius_m
+            centres_m[*thing].distance(view.eye_m.truncate()) + draws[*thing].radius_m
         };
         things.sort_by_cached_key(|thing| far_side_m(thing).to_bits());
         self.geometry.draw(pass, &things, textured);
@@ -125,7 +150,8 @@ impl Geometry {
                     .or_insert_with(|| bind_skin(renderer, texture, is_cut_out));
                 textured.push((from..indices.len() as u32, wgpu::BindGroup::clone(skin)));
             }
-            let (centre_m, radius_m) = thing.bounding_sphere_m();
+            let (centre_m, radius_m) =
+                (thing.bounds_m.0.midpoint(thing.bounds_m.1), thing.bounding_sphere_m().1);
             draws.push(Draw {
                 indices: first..indices.len() as u32,
                 plain_end,
@@ -133,7 +159,7 @@ impl Geometry {
                 centre_m,
                 radius_m,
             });
-            placements.push([0, 1, 2].map(|row| Mat4::from(thing.world_from_thing).row(row)));
+            placements.push(rows_of(thing.world_from_thing));
         }
         anyhow::ensure!(
             size_of_val(corners.as_slice()) as u64 <= renderer.device.limits().max_buffer_size,
@@ -143,8 +169,14 @@ impl Geometry {
         Ok(Self {
             corners: renderer.buffer(bytemuck::cast_slice(&corners), BufferUsages::VERTEX),
             indices: renderer.buffer(bytemuck::cast_slice(&indices), BufferUsages::INDEX),
-            placements: renderer.buffer(bytemuck::cast_slice(&placements), BufferUsages::VERTEX),
+            placements: renderer.buffer(
+                bytemuck::cast_slice(&placements),
+                BufferUsages::VERTEX | BufferUsages::COPY_DST,
+            ),
             draws,
+            centres_m: RwLock::new(
+                street.things.iter().map(|thing| thing.bounding_sphere_m().0).collect(),
+            ),
         })
     }
 
@@ -172,6 +204,10 @@ impl Geometry {
             }
         }
     }
+}
+
+fn rows_of(world_from_thing: Affine3A) -> [Vec4; 3] {
+    [0, 1, 2].map(|row| Mat4::from(world_from_thing).row(row))
 }
 
 fn texture_of(part: &Part) -> Option<(&Texture, bool)> {

@@ -10,7 +10,9 @@ use super::commands::Command;
 use super::sidebars::spoken;
 use crate::frame::Class;
 use crate::scenario::limits::*;
-use crate::scenario::{Colour, Goal, Item, Object, Scenario, Start, Structure, StructureKind};
+use crate::scenario::{
+    Colour, Goal, Item, Movement, Object, Scenario, Start, Structure, StructureKind, Then,
+};
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.add_space(4.0);
@@ -47,6 +49,14 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
                         |ui, it| structure_fields(ui, it, size_m),
                     );
                 }
+                Item::Waypoint(index, _) | Item::Trigger(index) => form(
+                    ui,
+                    editor,
+                    if matches!(item, Item::Trigger(_)) { "Trigger" } else { "Waypoint" },
+                    |all| all.objects[index].movement.clone(),
+                    |all, new| all.objects[index].movement = new,
+                    |ui, it| it.iter_mut().for_each(|movement| marker_fields(ui, movement, item)),
+                ),
                 Item::Object(index) => form(
                     ui,
                     editor,
@@ -174,10 +184,35 @@ fn object_fields(ui: &mut Ui, object: &mut Object, size_m: DVec3) {
     if object.class.is_obstacle() {
         size(ui, "Height", &mut object.height_m, size_m.y, OBJECT_SIZE_M);
     } else {
-        object.height_m = None;
+        (object.height_m, object.movement) = (None, None);
     }
     looks(ui, &mut object.seed);
     colour(ui, "Colour", &mut object.colour);
+    object.movement.iter_mut().for_each(|movement| movement_fields(ui, movement));
+}
+
+fn marker_fields(ui: &mut Ui, movement: &mut Movement, item: Item) {
+    if let Item::Waypoint(_, index) = item {
+        let waypoint = &mut movement.waypoints[index];
+        place(ui, &mut waypoint.x_m, &mut waypoint.z_m, None);
+    } else if let Some(trigger) = &mut movement.trigger {
+        place(ui, &mut trigger.x_m, &mut trigger.z_m, None);
+        number(ui, "Radius", &mut trigger.radius_m, GOAL_RADIUS_M, " m");
+    }
+    movement_fields(ui, movement);
+}
+
+fn movement_fields(ui: &mut Ui, movement: &mut Movement) {
+    number(ui, "Speed", &mut movement.speed_mps, SPEED_MPS, " m/s");
+    row(ui, "At the end", |ui| {
+        for (then, label) in
+            [(Then::Loop, "Loop"), (Then::Restart, "Restart"), (Then::Stop, "Stop")]
+        {
+            ui.selectable_value(&mut movement.then, then, label);
+        }
+    });
+    number(ui, "Random delay", &mut movement.random_delay_s, DELAY_S, " s");
+    row(ui, "Sound", |ui| ui.checkbox(&mut movement.sound, ""));
 }
 
 fn row<T>(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui) -> T) {
@@ -196,7 +231,7 @@ fn drag(ui: &mut Ui, value: &mut f64, range: RangeInclusive<f64>, unit: &str) ->
         .max_decimals(3)
         .suffix(unit)
         .custom_parser(|text| {
-            text.trim_end_matches([' ', 'm', '°']).trim().replace(',', ".").parse().ok()
+            text.trim_end_matches([' ', 'm', '/', 's', '°']).trim().replace(',', ".").parse().ok()
         });
     let is_changed =
         ui.add_sized([84.0, 18.0], field).changed() && shown.is_finite() && shown != *value;

@@ -232,6 +232,7 @@ impl Editor {
             settings: Settings { bump_sound: true, bump_pulse: true, ..default() },
             walker: Walker::Human,
             seed: 0,
+            participant_seed: 0,
             results: Results::open(scratch.0.path())?,
             placement: Placement::Next {
                 participant: "editor".parse().map_err(anyhow::Error::msg)?,
@@ -257,6 +258,15 @@ impl Editor {
         let scenario = self.file.document.scenario();
         let (thing, set_m) = match item {
             Item::Start => return DVec3::new(0.5, 1.8, 0.5),
+            Item::Waypoint(..) => return DVec3::new(0.4, 0.0, 0.4),
+            Item::Trigger(index) => {
+                let trigger = scenario.objects[index]
+                    .movement
+                    .as_ref()
+                    .and_then(|movement| movement.trigger.as_ref());
+                return DVec3::splat(trigger.map_or(0.0, |trigger| 2.0 * trigger.radius_m))
+                    .with_y(0.0);
+            }
             Item::Goal(index) => {
                 return DVec3::splat(2.0 * scenario.goals[index].radius_m).with_y(0.0);
             }

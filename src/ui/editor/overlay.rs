@@ -13,6 +13,7 @@ use crate::scenario::Item;
 const ROUTE: Color32 = Color32::from_rgb(20, 220, 110);
 const GOAL: Color32 = Color32::from_rgb(255, 210, 31);
 const START: Color32 = Color32::from_rgb(60, 150, 255);
+const MOVEMENT: Color32 = Color32::from_rgb(220, 90, 230);
 const SELECTED: Color32 = Color32::from_rgb(255, 130, 30);
 /// A larger selection shows only its outlines on the ground.
 const MAX_BOXES: usize = 50;
@@ -89,6 +90,20 @@ pub(super) fn draw(painter: &Painter, lens: &Lens, editor: &Editor, pointer: Opt
     for (index, goal) in scenario.goals.iter().enumerate() {
         pen.circle(goal.position_m(), goal.radius_m, (2.0, GOAL));
         pen.marker(goal.position_m(), &scenario.goal_name(index), GOAL);
+    }
+    for (object, way) in scenario.objects.iter().filter_map(|object| Some((object, object.way()?)))
+    {
+        way.legs().for_each(|leg_m| pen.line(leg_m.map(|at_m| lifted(at_m, 0.0)), (2.0, MOVEMENT)));
+        let Some(movement) = &object.movement else { continue };
+        (1..).zip(&movement.waypoints).for_each(|(number, at)| {
+            pen.marker((at.x_m, at.z_m).into(), &number.to_string(), MOVEMENT)
+        });
+        if let Some(trigger) = &movement.trigger {
+            let at_m = DVec2::new(trigger.x_m, trigger.z_m);
+            pen.circle(at_m, trigger.radius_m, (1.5, MOVEMENT));
+            pen.line([at_m, way.points_m[0]].map(|at_m| lifted(at_m, 0.0)), (0.7, MOVEMENT));
+            pen.marker(at_m, "trigger", MOVEMENT);
+        }
     }
     let (start_m, ahead) =
         (scenario.start.position_m(), ground_direction(scenario.start.heading_deg));

@@ -34,7 +34,8 @@ pub(super) fn palette_and_outline(ui: &mut Ui, editor: &mut Editor) {
     let pieces = objects
         .into_iter()
         .chain([("start", Piece::Start), ("goal", Piece::Goal)])
-        .chain(structures);
+        .chain(structures)
+        .chain([("waypoint", Piece::Waypoint), ("trigger", Piece::Trigger)]);
     ui.add_space(4.0);
     ui.strong("Place");
     egui::Grid::new("palette").spacing([4.0, 4.0]).show(ui, |ui| {
@@ -138,6 +139,8 @@ pub(super) fn status(ui: &mut Ui, editor: &mut Editor) {
         ui.set_min_height(20.0);
         let hint = match editor.tool {
             Tool::Place(Piece::Structure(..)) => "Click to place it, or drag out its size. Hold Shift to place more; Esc cancels.",
+            Tool::Place(Piece::Waypoint) => "Each click adds a waypoint to the selected object. Esc ends.",
+            Tool::Place(Piece::Trigger) => "Click where the walker sets off the selected object, which must have waypoints.",
             Tool::Place(_) => "Click to place it. Hold Shift to place more; Esc cancels.",
             _ => "Drag to move, or to draw a box; Shift adds. Right drag orbits, middle drag pans, the wheel zooms.",
         };

@@ -119,7 +119,7 @@ fn use_pointer(ui: &Ui, response: &Response, lens: &Lens, editor: &mut Editor) {
 
 fn place(editor: &mut Editor, edit: &Edit, keeps_tool: bool) {
     editor.file.document.edit(edit);
-    if !keeps_tool {
+    if !keeps_tool && editor.tool != Tool::Place(Piece::Waypoint) {
         editor.tool = Tool::Move;
     }
 }
@@ -150,7 +150,7 @@ fn begin(editor: &mut Editor, lens: &Lens, at: Pos2, is_adding: bool) -> Option<
 fn pick(editor: &Editor, lens: &Lens, at: Pos2) -> Option<(Item, Vec3)> {
     let scenario = editor.file.document.scenario();
     let place_m = |item| overlay::lifted(Pose2::of(scenario, item).at_m, 0.0);
-    let mut markers = scenario.items().take(1 + scenario.goals.len());
+    let mut markers = scenario.items().filter(|item| item.is_marker());
     let marker = markers.find(|&item| {
         lens.point(place_m(item)).is_some_and(|centre| centre.distance(at) < MARKER_POINTS)
     });

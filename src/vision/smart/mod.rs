@@ -45,6 +45,8 @@ impl Default for Smart {
 pub struct Selection {
     /// The chosen obstacles, by falling priority.
     pub obstacles: Vec<Rect>,
+    /// A point (x, z) on each in the world, where that is known, by which a trial tells what they are.
+    pub anchors_m: Vec<Vec2>,
     /// The middle of the walkable ground, if any is in view.
     pub centreline: Option<Centreline>,
     /// The ball, if there is free ground for it.
@@ -90,6 +92,7 @@ impl Smart {
             .and_then(|line| Ball::place(&line, &seen.walkable, &avoided, crop, sizes_px));
         Selection {
             obstacles: ranked.into_iter().take(self.k as usize).map(|(_, rect)| rect).collect(),
+            anchors_m: Vec::new(),
             centreline,
             ball,
         }

@@ -1,0 +1,65 @@
+//! How steady a selection of obstacles is, and whether it warns in time, judged against the world.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// An obstacle is on the walker's course once it would be hit within this time.
+pub(super) const COURSE_S: f64 = 2.0;
+/// It is shown in time if it is in the window at some moment this long before that hit.
+const LEAD_S: std::ops::RangeInclusive<f64> = 1.0..=4.0;
+
+#[derive(Debug, Default)]
+pub(super) struct Warnings {
+    /// Each set of things that was shown, and from when.
+    shown: Vec<(f64, BTreeSet<usize>)>,
+    /// When each obstacle would have been hit, the first time that it came onto the course.
+    hits_s: BTreeMap<usize, f64>,
+}
+
+impl Warnings {
+    /// Notes what a percept shows.
+    pub fn show(&mut self, things: BTreeSet<usize>, time_s: f64) {
+        if self.shown.last().is_none_or(|(_, before)| *before != things) {
+            self.shown.push((time_s, things));
+        }
+    }
+
+    /// Notes that a thing would be hit at `hit_s`.
+    pub fn foresee(&mut self, thing: usize, hit_s: f64) {
+        self.hits_s.entry(thing).or_insert(hit_s);
+    }
+
+    /// The changes of the shown set, the obstacles that came onto the course, and those of them
+    /// that were shown in time. A condition that selects nothing has none of these.
+    pub fn counts(&self) -> Option<[u32; 3]> {
+        let was_in_time = |(thing, hit_s): &(&usize, &f64)| {
+            let showing_at =
+                |lead_s: &f64| self.shown.partition_point(|(from_s, _)| *from_s <= *hit_s - lead_s);
+            let sets =
+                &self.shown[showing_at(LEAD_S.end()).saturating_sub(1)..showing_at(LEAD_S.start())];
+            sets.iter().any(|(_, things)| things.contains(thing))
+        };
+        let changes = self.shown.len().checked_sub(1)?;
+        Some(
+            [changes, self.hits_s.len(), self.hits_s.iter().filter(was_in_time).count()]
+                .map(|count| count as u32),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_showing_from_one_to_four_seconds_before_the_hit_is_in_time() {
+        let mut warnings = Warnings::default();
+        assert_eq!(warnings.counts(), None);
+        for (time_s, things) in
+            [(0.0, vec![1]), (5.0, vec![2]), (6.0, vec![2]), (7.0, vec![]), (9.5, vec![3])]
+        {
+            warnings.show(things.into_iter().collect(), time_s);
+        }
+        (1..=4).for_each(|thing| warnings.foresee(thing, 10.0));
+        assert_eq!(warnings.counts(), Some([3, 4, 1]));
+    }
+}
