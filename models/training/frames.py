@@ -17,9 +17,6 @@ from .network import CELLS, MASK_PER_CELL, SIZE_PX, STRIDE_PX, with_slopes
 SMALLEST_PX = 12
 BACKGROUND, IGNORED = -1, -2
 NEAREST_M = 0.25
-NEAR_M = 5.0
-# A near object that shows less is cut off or half hidden, and its class is hard to tell.
-SLIVER_PX = 1500
 
 
 @dataclass
@@ -33,8 +30,7 @@ class Batch:
 
 
 class Frames:
-    def __init__(self, folder: Path, near_weight: float) -> None:
-        self.near_weight = near_weight
+    def __init__(self, folder: Path) -> None:
         coco = json.loads((folder / "annotations.json").read_text())
         by_image = defaultdict(list)
         for annotation in coco["annotations"]:
@@ -60,13 +56,13 @@ class Frames:
                 (labels % 2)[None].float(), SIZE_PX // mask_px
             )
             if annotations := by_image[image["id"]]:
-                keys = ("category_id", "area", "iscrowd", "distance_m")
+                keys = ("category_id", "area", "iscrowd")
                 table = [[*(item[key] for key in keys), *item["bbox"]] for item in annotations]
                 self.assign(index, labels // 2, torch.tensor(table, dtype=torch.float32))
 
     def assign(self, index: int, instances: Tensor, table: Tensor) -> None:
         """Gives each cell to an object that shows in it, favouring small objects."""
-        category, area, is_crowd, distance_m, left, top, width, height = table.T
+        category, area, is_crowd, left, top, width, height = table.T
         by_cell = instances.reshape(CELLS, STRIDE_PX, CELLS, STRIDE_PX).transpose(1, 2).flatten(2)
         pixels = torch.zeros(CELLS, CELLS, len(table) + 1)
         pixels = pixels.scatter_add(2, by_cell, torch.ones(by_cell.shape))[..., 1:]
@@ -84,7 +80,6 @@ class Frames:
         share = pixels.gather(2, owner[..., None])[..., 0].sqrt() * (self.classes[index] >= 0)
         total = torch.zeros(len(table)).index_add(0, owner.flatten(), share.flatten())
         worth = area**0.25 * torch.where(is_crowd > 0, 0.4, 1.0)
-        worth *= torch.where((distance_m <= NEAR_M) & (area < SLIVER_PX), self.near_weight, 1.0)
         self.weights[index] = share * (worth / total.clamp(min=1e-6))[owner]
 
     def batch(self, indices: Tensor, mirrored: bool, device: torch.device) -> Batch:

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
+from pycocotools.mask import iou
 
-from .frames import NEAR_M
-
+NEAR_M = 5.0
 # The score from which a trial shows a detection.
 SHOWN_FROM = 0.45
 
@@ -31,6 +31,25 @@ def near_obstacles_found(evaluation: COCOeval) -> float:
             if not annotation["iscrowd"] and annotation["distance_m"] <= NEAR_M:
                 found.append(match_id > 0 and results.anns[match_id]["score"] >= SHOWN_FROM)
     return float(np.mean(found))
+
+
+def near_obstacles_boxed(evaluation: COCOeval) -> float:
+    """The same for a box of any obstacle's class, which the smart scenes draw alike."""
+    truth, results, boxed = evaluation.cocoGt, evaluation.cocoDt, []
+    obstacles = {key for key, category in truth.cats.items() if category["name"] != "crossway"}
+    for item in truth.anns.values():
+        if (
+            item["category_id"] in obstacles
+            and not item["iscrowd"]
+            and item["distance_m"] <= NEAR_M
+        ):
+            shown = [
+                found["bbox"]
+                for found in results.imgToAnns[item["image_id"]]
+                if found["score"] >= SHOWN_FROM and found["category_id"] in obstacles
+            ]
+            boxed.append(bool(shown) and iou(shown, [item["bbox"]], [0]).max() >= 0.5)
+    return float(np.mean(boxed))
 
 
 def shown_boxes_true(evaluation: COCOeval) -> float:
@@ -77,6 +96,7 @@ def main() -> None:
         "map": evaluation.stats[0],
         "ap50": {name: ap for name, ap in zip(names, at_half, strict=True) if ap >= 0},
         "near_obstacles_found": near_obstacles_found(evaluation),
+        "near_obstacles_boxed": near_obstacles_boxed(evaluation),
         "shown_boxes_true": shown_boxes_true(evaluation),
         "ground_iou": ground_iou(arguments.dataset, arguments.masks),
     }

@@ -4,9 +4,7 @@ import argparse
 import time
 from pathlib import Path
 
-import onnx
 import torch
-from onnx.numpy_helper import to_array
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -15,7 +13,7 @@ from .frames import IGNORED, Batch, Frames
 from .network import CLASSES, SIZE_PX, STRIDE_PX, Exported, StreetNetwork, sides_px
 
 BATCH_FRAMES = 16
-TRAINED_KERNEL_RMS = 0.1
+LEARNING_RATE = 4e-3
 
 
 def overlap(found: Tensor, true: Tensor) -> Tensor:
@@ -58,36 +56,7 @@ def as_matrix(kernel: Tensor) -> Tensor:
     return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
 
 
-def resumed(path: Path, batch: Batch) -> StreetNetwork:
-    """The network in an ONNX file, whose normalisations the export folded into its kernels."""
-    graph, network = onnx.load(path).graph, StreetNetwork()
-    weights = {item.name: torch.tensor(to_array(item)) for item in graph.initializer}
-    folded = [[weights[name] for name in n.input[1:]] for n in graph.node if n.op_type == "Conv"]
-    convolutions = [module for module in network.modules() if isinstance(module, nn.Conv2d)]
-    norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
-    hooks = []
-    for convolution, (kernel, _) in zip(convolutions, folded, strict=True):
-        convolution.weight.data = kernel
-    for norm, (_, bias) in zip(norms, folded, strict=False):
-
-        def undo(norm: nn.BatchNorm2d, inputs: tuple[Tensor], bias: Tensor = bias) -> None:
-            variance, mean = torch.var_mean(inputs[0], (0, 2, 3))
-            norm.weight.data, norm.bias.data = (variance + norm.eps).sqrt(), mean + bias
-
-        hooks.append(norm.register_forward_pre_hook(undo))
-    network.head.bias = nn.Parameter(folded[-1][1])
-    with torch.no_grad():
-        network(batch.features)
-    for hook in hooks:
-        hook.remove()
-    # Normalisation ignores a kernel's scale, but the optimiser's steps are of one size.
-    for convolution in convolutions[:-1]:
-        size = convolution.weight.data.square().mean((1, 2, 3), keepdim=True).sqrt()
-        convolution.weight.data *= TRAINED_KERNEL_RMS / size.clamp(min=1e-8)
-    return network
-
-
-def train(network: StreetNetwork, frames: Frames, steps: int, rate: float) -> None:
+def train(network: StreetNetwork, frames: Frames, steps: int) -> None:
     device = best_device()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     is_kernel = {name: p.ndim == 4 and "head" not in name for name, p in network.named_parameters()}
@@ -96,8 +65,10 @@ def train(network: StreetNetwork, frames: Frames, steps: int, rate: float) -> No
     # Muon takes only matrices. These share the kernels' memory.
     matrices = [nn.Parameter(as_matrix(kernel.data)) for kernel in kernels]
     optimisers = [
-        torch.optim.Muon(matrices, rate, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, rate, weight_decay=0),
+        torch.optim.Muon(
+            matrices, LEARNING_RATE, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"
+        ),
+        torch.optim.AdamW(others, LEARNING_RATE, weight_decay=0),
     ]
     started, recent = time.monotonic(), torch.zeros(3, device=device)
     for step in range(1, steps + 1):
@@ -112,7 +83,7 @@ def train(network: StreetNetwork, frames: Frames, steps: int, rate: float) -> No
             assert kernel.grad is not None
             matrix.grad = as_matrix(kernel.grad)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min(step / 100, 1.01 - step / steps)
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(step / 100, 1.01 - step / steps)
             optimiser.step()
         recent += parts.detach() / 200
         if step % 200 == 0:
@@ -131,16 +102,10 @@ def main() -> None:
     parser.add_argument("dataset", type=Path)
     parser.add_argument("--out", type=Path, required=True, help="the ONNX file to write")
     parser.add_argument("--steps", type=int, default=24_000)
-    parser.add_argument("--start", type=Path, help="go on from this ONNX file")
-    parser.add_argument("--learning-rate", type=float, default=4e-3)
-    parser.add_argument("--near-weight", type=float, default=1, help="of slivers of near objects")
     arguments = parser.parse_args()
     torch.manual_seed(0)
-    frames, network = Frames(arguments.dataset, arguments.near_weight), StreetNetwork()
-    if arguments.start:
-        sample = frames.batch(torch.randint(frames.count, (256,)), False, torch.device("cpu"))
-        network = resumed(arguments.start, sample)
-    train(network, frames, arguments.steps, arguments.learning_rate)
+    frames, network = Frames(arguments.dataset), StreetNetwork()
+    train(network, frames, arguments.steps)
     outputs = ["scores", "sides", "ground"]
     export(Exported(network), (1, 4, SIZE_PX, SIZE_PX), arguments.out, "frame", outputs)
 

@@ -12,5 +12,6 @@ mod published_layouts;
 mod remote_headset;
 mod replay;
 mod screen;
+mod simulation;
 mod study;
 mod support;

@@ -100,8 +100,6 @@ mod with_other_tools {
         lab.run("dataset --frames 20 --out d");
         lab.run("encode d --condition edges --out e");
         python(&lab, "-m training.train d --steps 2 --out first.onnx");
-        std::fs::copy(in_project("models/street.onnx"), lab.path("shipped.onnx")).unwrap();
-        python(&lab, "-m training.train d --steps 2 --start shipped.onnx --out more.onnx");
         python(&lab, "-m training.train_encoder e --steps 2 --vgg untrained --out encoder.onnx");
         for target in ["pixel", "perceptual", "boundary"] {
             python(
@@ -116,11 +114,7 @@ mod with_other_tools {
         );
         let encoders = ["encoder.onnx", "kappa-0.5.onnx"]
             .map(|model| json!({"prosthesis": {"encoder": {"model": model}}}));
-        for keys in ["first.onnx", "more.onnx"]
-            .map(|model| smart(json!({"street_model": model})))
-            .into_iter()
-            .chain(encoders)
-        {
+        for keys in [smart(json!({"street_model": "first.onnx"}))].into_iter().chain(encoders) {
             write_condition(&lab, keys);
             lab.run(WALK);
         }

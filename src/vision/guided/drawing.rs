@@ -4,14 +4,16 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 use image::GrayImage;
 
 use super::super::{Ball, Crop, Selection, View};
-use super::Guided;
 use super::surroundings::Obstacle;
+use super::{Guided, Walker};
 use crate::frame::{Intrinsics, Rect};
 
 /// The distance between two of PRIMA's pixels: nothing is drawn thinner.
 const THINNEST_DEG: f32 = 1.7;
 /// The ball's row, as a share of the way down the crop. Corners have no electrodes.
 const BALL_ROW: f32 = 0.6;
+/// Neighbouring points of the map join up at this size.
+const POINT_RADIUS_M: f32 = 0.08;
 /// The farther parts of a wall are not drawn.
 const DRAWN_WITHIN_M: f32 = 6.0;
 
@@ -19,7 +21,7 @@ pub(super) fn draw(
     settings: &Guided,
     (view, intrinsics, crop): (&View, &Intrinsics, &Crop),
     shown: &[&Obstacle],
-    way: Vec2,
+    (walker, way): (&Walker, Vec2),
     floor_m: f32,
 ) -> (Selection, GrayImage) {
     let (area, thinnest_px) = (crop.rect(), intrinsics.span_px(THINNEST_DEG));
@@ -36,10 +38,13 @@ pub(super) fn draw(
             at_m.distance(view.eye_m.xz()) < DRAWN_WITHIN_M || obstacle.velocity_mps != Vec2::ZERO
         });
         let mut blocks = Vec::new();
-        for (foot_px, depth_m) in
-            near_m.clone().filter_map(|at_m| view.project(Vec3::new(at_m.x, floor_m, at_m.y)))
+        for (foot_px, depth_m) in near_m
+            .clone()
+            .copied()
+            .chain(obstacle.swept_m(walker))
+            .filter_map(|at_m| view.project(Vec3::new(at_m.x, floor_m, at_m.y)))
         {
-            let half_px = (0.08 * intrinsics.focal_px / depth_m).max(thinnest_px / 2.0);
+            let half_px = (POINT_RADIUS_M * intrinsics.focal_px / depth_m).max(thinnest_px / 2.0);
             let y_px = foot_px.y.clamp(
                 area.min.y + 2.0 * thinnest_px,
                 area.max.y.max(area.min.y + 2.0 * thinnest_px),
@@ -131,9 +136,10 @@ fn draw_ball(
         let offset_px = area.min + vec2(x as f32, y as f32) + 0.5 - centre_px;
         let is_ball = match side {
             0.0 => offset_px.length() <= radius_px,
+            // Blunt, since the electrodes would draw a slimmer one as a speck.
             _ => {
-                side * offset_px.x >= -radius_px
-                    && offset_px.y.abs() <= 0.65 * (radius_px - side * offset_px.x)
+                offset_px.abs().max_element() <= 0.9 * radius_px
+                    && offset_px.y.abs() <= 1.3 * (radius_px - side * offset_px.x)
             }
         };
         drawing[(x as u32, y as u32)] = [u8::MAX * u8::from(is_ball)].into();

@@ -3,6 +3,7 @@
 //! It knows only the frames: their depth, the camera's pose and the goal's bearing. Places on the
 //! ground are (x, z).
 
+mod costs;
 mod drawing;
 mod goal;
 mod plan;
@@ -16,6 +17,7 @@ use image::GrayImage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::costs::Costs;
 use self::goal::GoalEstimate;
 use self::plan::Planner;
 use self::priority::{Chooser, Weights};
@@ -67,7 +69,7 @@ impl Default for Guided {
             hysteresis: 0.2,
             berth_m: 0.6,
             uses_goal: true,
-            ball_deg: 4.5,
+            ball_deg: 6.3,
             obstacle_level: 0.45,
             obstacle_height: 0.3,
             min_score: 0.45,
@@ -178,19 +180,15 @@ impl Guide {
             Some(toward) => self.goal.update(at_m, toward, step_m.length()),
             None => at_m + goal::FAR_M * self.walker.course,
         };
-        let way = self.planner.direction(
-            &obstacles,
-            &self.walker,
-            target_m,
-            self.settings.berth_m,
-            time_s,
-        );
+        let costs = || Costs::around(at_m, &obstacles, &self.tracker.lanes, self.settings.berth_m);
+        self.planner.update(costs, &self.walker, target_m, time_s);
+        let way = self.planner.direction;
         let shown = self.chooser.choose(&self.settings, &obstacles, &self.walker, elapsed_s);
         Ok(drawing::draw(
             &self.settings,
             (&view, &frame.intrinsics, crop),
             &shown,
-            way,
+            (&self.walker, way),
             self.surroundings.floor_m,
         ))
     }

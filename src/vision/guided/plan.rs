@@ -1,175 +1,97 @@
-//! A way for the body through what has been seen. What has not been seen is taken to be free.
+//! The way to go: the best of many walks that someone following a ball could really make.
+//!
+//! A shortest path is no use, since it turns sharply and late. Each walk here turns gently to a
+//! first heading, and later to a second.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 use itertools::iproduct;
 
 use super::Walker;
-use super::surroundings::Obstacle;
+use super::costs::Costs;
 
-const CELL_M: f32 = 0.125;
-/// The way is planned this many cells out, and from there taken to be straight.
-const REACH: i32 = 44;
-const SIDE: i32 = 2 * REACH + 3;
-/// The body's radius, and a little for the error of the map.
-const BODY_M: f32 = 0.3;
-/// A metre within the body's radius of something costs this many. It is finite, so that there is a
-/// way out from against a wall.
-const BLOCKED_COST: f32 = 60.0;
-/// A metre that grazes something costs this many more, and one at the full berth none.
-const GRAZING_COST: f32 = 3.0;
-/// The last way is this much cheaper, so that it does not flip from side to side.
-const LOYALTY: f32 = 0.85;
 const REPLAN_S: f64 = 0.095;
-/// The direction is smoothed by this share of each change.
+const STEP_S: f32 = 0.25;
+const STEPS: u8 = 22;
+/// The walker keeps straight on for this many steps, before reacting.
+const REACTION_STEPS: u8 = 2;
+/// How fast a walker follows the ball: at full speed, and standing.
+const TURN_DEG_PER_S: [f32; 2] = [25.0, 100.0];
+const SLOWEST_MPS: f32 = 0.7;
+/// Each later step counts this much of the one before, since there is time to plan again.
+const DISCOUNT: f32 = 0.93;
+/// Per radian, in metres of walking: for changing the last advice, and for pointing further from
+/// the goal than a walker will trust.
+const CHANGE_COST: f32 = 0.8;
+const ASTRAY_COST: f32 = 4.0;
+const TRUSTED_DEG: f32 = 40.0;
+const ARRIVED_M: f32 = 0.8;
+/// The advice moves by this share of each change.
 const SMOOTHING: f32 = 0.6;
-/// The way is straightened where that costs no more than this much of it.
-const SHORTCUT_SHARE: f32 = 1.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Planner {
-    /// The cost of a metre in each cell around the walker.
-    costs: Vec<f32>,
-    /// The middle of the grid's first cell.
-    origin_m: Vec2,
-    way_m: Vec<Vec2>,
-    direction: Vec2,
+    /// The way to go now.
+    pub direction: Vec2,
     due_s: f64,
 }
 
-fn index(cell: IVec2) -> usize {
-    (cell.y * SIDE + cell.x) as usize
-}
-
 impl Planner {
-    /// The way to go now.
-    pub fn direction(
+    /// Plans again, if that is due.
+    pub fn update(
         &mut self,
-        obstacles: &[Obstacle],
+        costs: impl FnOnce() -> Costs,
         walker: &Walker,
         target_m: Vec2,
-        berth_m: f32,
         time_s: f64,
-    ) -> Vec2 {
-        if time_s >= self.due_s {
-            self.due_s = time_s + REPLAN_S;
-            self.origin_m = ((walker.at_m / CELL_M).round() - (REACH + 1) as f32) * CELL_M;
-            self.survey(obstacles, walker, berth_m);
-            self.way_m = self.search(target_m);
-            let wanted = (self.aim_m(walker.at_m) - walker.at_m).normalize_or(walker.course);
-            self.direction = self.direction.lerp(wanted, SMOOTHING).normalize_or(wanted);
+    ) {
+        if time_s < self.due_s {
+            return;
         }
-        self.direction
-    }
-
-    fn cell_of(&self, at_m: Vec2) -> IVec2 {
-        ((at_m - self.origin_m) * (1.0 / CELL_M) + 0.5).as_ivec2()
-    }
-
-    fn survey(&mut self, obstacles: &[Obstacle], walker: &Walker, berth_m: f32) {
-        let mut nearest_m2 = vec![f32::INFINITY; (SIDE * SIDE) as usize];
-        for obstacle in obstacles {
-            // What moves is in the way wherever it will be while the walker might get there.
-            let speed_mps = obstacle.velocity_mps.length();
-            let moments_s = (0..=(speed_mps * 12.0).min(60.0) as u8)
-                .map(|step| f32::from(step) * 0.3 / speed_mps.max(0.1));
-            for (ahead_s, at_m) in iproduct!(moments_s, &obstacle.points_m) {
-                let at_m = at_m + obstacle.velocity_mps * ahead_s;
-                if speed_mps == 0.0
-                    || (at_m.distance(walker.at_m) - ahead_s).abs() < 1.5 + 0.3 * ahead_s
-                {
-                    lower_around(
-                        &mut nearest_m2,
-                        (at_m - self.origin_m) / CELL_M,
-                        (BODY_M + berth_m) / CELL_M,
-                    );
-                }
-            }
-        }
-        let cost = |cells_squared: &f32| match cells_squared.sqrt() * CELL_M - BODY_M {
-            room_m if room_m < 0.0 => BLOCKED_COST * (0.5 - room_m / BODY_M),
-            room_m => 1.0 + GRAZING_COST * (1.0 - room_m / berth_m).max(0.0).powi(2),
+        self.due_s = time_s + REPLAN_S;
+        let (costs, toward) = (costs(), (target_m - walker.at_m).normalize_or(walker.course));
+        let last = self.direction.normalize_or(toward);
+        let turned = |deg: f32| Vec2::from_angle(deg.to_radians()).rotate(toward);
+        let firsts = (-16..=16_i8)
+            .map(|step| 4.0 * f32::from(step))
+            .chain([-150.0, -120.0, -90.0, -75.0, 75.0, 90.0, 120.0, 150.0, 180.0]);
+        let seconds = [-35.0, 0.0, 35.0].map(turned);
+        let cost_of = |first_deg: f32| {
+            let first = turned(first_deg);
+            let walks = iproduct!([7, 11, 16], seconds).map(|(switch, second)| {
+                walk(&costs, walker, target_m, |step| if step < switch { first } else { second })
+            });
+            let advice = CHANGE_COST * last.angle_to(first).abs()
+                + ASTRAY_COST * (first_deg.abs() - TRUSTED_DEG).max(0.0).to_radians();
+            (advice + walks.fold(f32::INFINITY, f32::min), first)
         };
-        self.costs = nearest_m2.iter().map(cost).collect();
-    }
-
-    /// A* to the target, or to the grid's rim on the way there.
-    fn search(&self, target_m: Vec2) -> Vec<Vec2> {
-        let mut costs = self.costs.clone();
-        for cell in self
-            .way_m
-            .iter()
-            .map(|&at_m| self.cell_of(at_m))
-            .filter(|cell| cell.min_element() >= 0 && cell.max_element() < SIDE)
-        {
-            costs[index(cell)] *= LOYALTY;
-        }
-        let (start, target) = (IVec2::splat(REACH + 1), (target_m - self.origin_m) / CELL_M);
-        let mut best = vec![(f32::INFINITY, start); costs.len()];
-        // The bits of a non-negative float sort as the number does.
-        let mut open = BinaryHeap::from([Reverse((0_u32, 0_u32, start.to_array()))]);
-        best[index(start)].0 = 0.0;
-        while let Some(Reverse((_, spent, cell))) = open.pop() {
-            let (spent, cell) = (f32::from_bits(spent), IVec2::from(cell));
-            if spent > best[index(cell)].0 {
-                continue;
-            }
-            if (cell - start).length_squared() >= REACH * REACH
-                || cell.as_vec2().distance(target) < 2.0
-            {
-                let cells = std::iter::successors(Some(cell), |&cell| {
-                    Some(best[index(cell)].1).filter(|_| cell != start)
-                });
-                return Vec::from_iter(cells)
-                    .into_iter()
-                    .rev()
-                    .map(|cell| self.origin_m + cell.as_vec2() * CELL_M)
-                    .collect();
-            }
-            for step in iproduct!(-1..=1, -1..=1).map(IVec2::from) {
-                let next = cell + step;
-                let total = spent + step.as_vec2().length() * costs[index(next)];
-                if total < best[index(next)].0 {
-                    best[index(next)] = (total, cell);
-                    open.push(Reverse((
-                        (total + next.as_vec2().distance(target)).to_bits(),
-                        total.to_bits(),
-                        next.to_array(),
-                    )));
-                }
-            }
-        }
-        Vec::new()
-    }
-
-    /// The farthest point of the way to which a straight line is as good. The grid's own steps
-    /// have only eight directions.
-    fn aim_m(&self, from_m: Vec2) -> Vec2 {
-        let cost_at = |at_m| self.costs[index(self.cell_of(at_m))];
-        let (mut aim_m, mut along) = (from_m, 0.0);
-        for (step, &[last_m, at_m]) in self.way_m.array_windows().enumerate() {
-            along += last_m.distance(at_m) * cost_at(at_m);
-            let samples = (1..=step + 1)
-                .map(|sample| cost_at(from_m.lerp(at_m, sample as f32 / (step + 1) as f32)));
-            let straight = samples.sum::<f32>() / (step + 1) as f32 * self.way_m[0].distance(at_m);
-            aim_m =
-                if step < 6 || straight <= SHORTCUT_SHARE * along + 0.02 { at_m } else { aim_m };
-        }
-        aim_m
+        let wanted =
+            firsts.map(cost_of).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(last, |(_, first)| first);
+        self.direction = self.direction.lerp(wanted, SMOOTHING).normalize_or(wanted);
     }
 }
 
-/// Lowers each cell within `reach` of a place to its squared distance from it, all in cells.
-fn lower_around(nearest: &mut [f32], at: Vec2, reach: f32) {
-    let [from, to] = [at - reach + 1.0, at + reach + 1.0]
-        .map(|corner| corner.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(SIDE)));
-    for y in from.y..to.y {
-        let row = &mut nearest[index(IVec2::new(from.x, y))..index(IVec2::new(to.x, y))];
-        for (least, x) in row.iter_mut().zip(from.x..) {
-            let squared = (x as f32 - at.x).powi(2) + (y as f32 - at.y).powi(2);
-            *least = if squared < *least { squared } else { *least };
+/// The cost of a walk that wants a heading at each step, and of the straight way from its end.
+fn walk(costs: &Costs, walker: &Walker, target_m: Vec2, wanted: impl Fn(u8) -> Vec2) -> f32 {
+    let speed_mps = walker.velocity_mps.length();
+    let turn_deg = STEP_S
+        * (TURN_DEG_PER_S[1]
+            + (TURN_DEG_PER_S[0] - TURN_DEG_PER_S[1]) * (speed_mps / SLOWEST_MPS).min(1.0));
+    let (most, step_m) =
+        (Vec2::from_angle(turn_deg.to_radians()), STEP_S * speed_mps.clamp(SLOWEST_MPS, 1.1));
+    let (mut at_m, mut heading, mut total, mut weight) = (walker.at_m, walker.course, 0.0, 1.0);
+    for step in 0..STEPS {
+        heading = match wanted(step) {
+            _ if step < REACTION_STEPS && speed_mps > SLOWEST_MPS / 2.0 => heading,
+            wanted if wanted.dot(heading) >= most.x => wanted,
+            wanted => most.with_y(most.y.copysign(heading.perp_dot(wanted))).rotate(heading),
+        };
+        // Nobody walks on at full speed who wants to go another way.
+        at_m += heading * step_m * if heading.dot(wanted(step)) < 0.3 { 0.3 } else { 1.0 };
+        total += step_m * (1.0 + weight * costs.at(at_m, STEP_S * f32::from(step + 1)));
+        weight *= DISCOUNT;
+        if at_m.distance_squared(target_m) < ARRIVED_M * ARRIVED_M {
+            break;
         }
     }
+    total + at_m.distance(target_m)
 }

@@ -13,6 +13,7 @@ const SIDE: i32 = 256;
 const RANGE_M: f32 = 7.0;
 /// What lies this high above the floor blocks the body: over a kerb, and under the head.
 const BLOCKS_M: std::ops::Range<f32> = 0.24..1.85;
+const SWEPT_S: f32 = 3.0;
 const REMEMBERED_S: f64 = 10.0;
 /// Cells this near each other belong to one obstacle.
 const JOINED_CELLS: i32 = 2;
@@ -40,6 +41,19 @@ pub(super) struct Obstacle {
     pub class: Option<Class>,
     pub points_m: Vec<Vec2>,
     pub velocity_mps: Vec2,
+}
+
+impl Obstacle {
+    /// The ground that it will cover until it is nearest to the walker, if it moves.
+    pub fn swept_m(&self, walker: &super::Walker) -> impl Iterator<Item = Vec2> {
+        let closing_mps = walker.velocity_mps - self.velocity_mps;
+        let nearest_s = (self.points_m[0] - walker.at_m).dot(closing_mps)
+            / closing_mps.length_squared().max(0.1);
+        let reach_m = self.velocity_mps * nearest_s.clamp(0.0, SWEPT_S);
+        let steps = (reach_m.length() / 0.3) as u8;
+        iproduct!(1..=steps, &self.points_m)
+            .map(move |(step, at_m)| at_m + reach_m * f32::from(step) / f32::from(steps))
+    }
 }
 
 #[derive(Debug)]

@@ -74,7 +74,7 @@ impl Scene {
     }
 
     fn way_deg(&mut self) -> f64 {
-        let way = self.guide.planner.direction(&[], &self.guide.walker, Vec2::ZERO, 0.5, 0.0);
+        let way = self.guide.planner.direction;
         crate::frame::heading_deg_of(way.as_dvec2())
     }
 }

@@ -7,11 +7,12 @@ use glam::{Vec2, Vec3Swizzles};
 use super::super::{Perception, View};
 use crate::frame::Class;
 
-const RANGE_M: f32 = 14.0;
+const RANGE_M: f32 = 18.0;
 /// A velocity is the slope through the places of this long a time.
-const HISTORY_S: f64 = 0.7;
+const HISTORY_S: f64 = 1.0;
 /// One that is not seen again is kept this long, and carries on as it was going.
 const COASTS_S: f64 = 1.5;
+const LANE_MEMORY_S: f64 = 30.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Track {
@@ -24,9 +25,21 @@ pub(super) struct Track {
     history: VecDeque<(f64, Vec2)>,
 }
 
+/// The line along which one thing moved.
+#[derive(Debug, Clone)]
+pub(super) struct Lane {
+    track: u32,
+    seen_s: f64,
+    /// The first and the last place at which it was seen going this way.
+    pub ends_m: [Vec2; 2],
+    pub class: Class,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Tracker {
     pub tracks: Vec<Track>,
+    /// Where things have been seen to move, since others may follow or they may come back.
+    pub lanes: Vec<Lane>,
     next_id: u32,
 }
 
@@ -40,8 +53,12 @@ impl Track {
         self.velocity_mps != Vec2::ZERO
     }
 
-    fn see(&mut self, at_m: Vec2, time_s: f64) {
+    fn see(&mut self, at_m: Vec2, time_s: f64, is_whole: bool) {
         self.at_m = at_m;
+        // The middle of a box that the picture's edge cuts moves as the head turns.
+        if !is_whole && self.class == Class::Car {
+            self.history.clear();
+        }
         self.history.push_back((time_s, at_m));
         while self.history.pop_front_if(|(then_s, _)| time_s - *then_s > HISTORY_S).is_some() {}
         let ages =
@@ -71,9 +88,14 @@ impl Tracker {
             time_s - seen_s < COASTS_S
         });
         for found in seen.detections.iter().filter(|found| found.class.is_obstacle()) {
-            let Some(at_m) = view.anchor_m(&found.rect, seen).map(Vec3Swizzles::xz) else {
+            let Some((anchor_px, depth_m)) =
+                view.anchor_m(&found.rect, seen).and_then(|at_m| view.project(at_m))
+            else {
                 continue;
             };
+            // The box's middle is steadier than any one pixel's place in it.
+            let at_m =
+                (view.eye_m + view.ray(anchor_px.with_x(found.rect.centre().x)) * depth_m).xz();
             if at_m.distance(view.eye_m.xz()) > RANGE_M {
                 continue;
             }
@@ -82,7 +104,12 @@ impl Tracker {
             });
             match near.min_by(|a, b| a.at_m.distance(at_m).total_cmp(&b.at_m.distance(at_m))) {
                 Some(track) if track.history.back().is_some_and(|(seen_s, _)| *seen_s < time_s) => {
-                    track.see(at_m, time_s)
+                    track.see(
+                        at_m,
+                        time_s,
+                        found.rect.min.x > 1.0
+                            && found.rect.max.x < view.depth_m.width() as f32 - 1.0,
+                    )
                 }
                 Some(_) => {}
                 None => {
@@ -95,6 +122,28 @@ impl Tracker {
                         history: [(time_s, at_m)].into(),
                     });
                 }
+            }
+        }
+        self.note_lanes(time_s);
+    }
+
+    fn note_lanes(&mut self, time_s: f64) {
+        self.lanes.retain(|lane| time_s - lane.seen_s < LANE_MEMORY_S);
+        for track in self.tracks.iter().filter(|track| {
+            track.is_moving() && track.history.back().is_some_and(|last| last.0 == time_s)
+        }) {
+            let carries_on = |lane: &&mut Lane| {
+                lane.track == track.id
+                    && (lane.ends_m[1] - lane.ends_m[0]).angle_to(track.velocity_mps).abs() < 0.6
+            };
+            match self.lanes.iter_mut().rev().find(carries_on) {
+                Some(lane) => (lane.ends_m[1], lane.seen_s) = (track.at_m, time_s),
+                None => self.lanes.push(Lane {
+                    track: track.id,
+                    seen_s: time_s,
+                    ends_m: [track.history[0].1, track.at_m],
+                    class: track.class,
+                }),
             }
         }
     }
