@@ -97,7 +97,10 @@ impl Network {
                     .try_extract_tensor()
                     .map(|(shape, values)| Tensor { shape, values })
             };
-            read(&names.iter().map(tensor).collect::<Result<Vec<_>, _>>()?)
+            // Further outputs of other types, such as a segmentation's argmax, are of no use here.
+            let mut tensors = names.iter().map(tensor);
+            let first = tensors.next().transpose()?;
+            read(&first.into_iter().chain(tensors.flatten()).collect_vec())
         };
         run().with_context(|| format!("the network {}", self.provenance.name))
     }

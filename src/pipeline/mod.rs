@@ -20,6 +20,9 @@ use crate::inference::{PictureNetwork, Provenance, Provider};
 use crate::prosthesis::{Encoder, Prosthesis};
 use crate::vision::{Crop, Edges, Guide, Perceiver, Perception, Selection, Smart, View};
 
+/// Beyond every street: the anchor of a box that holds only ground or sky.
+const NOWHERE_M: glam::Vec2 = glam::Vec2::splat(1e5);
+
 enum Simplifier {
     Whole,
     Black,
@@ -151,7 +154,7 @@ impl Pipeline {
                     selection
                         .obstacles
                         .iter()
-                        .filter_map(|rect| Some(view.anchor_m(rect, &seen)?.xz()))
+                        .map(|rect| view.anchor_m(rect, &seen).map_or(NOWHERE_M, |at_m| at_m.xz()))
                         .collect()
                 });
                 selection.anchors_m = anchors_m.unwrap_or_default();

@@ -21,6 +21,8 @@ use std::path::Path;
 pub use difficulty::{Difficulty, NEAR_ROUTE_M};
 pub use generate::{Layout, generate};
 pub use item::{Item, Problem};
+#[cfg(all(test, feature = "sim"))]
+pub(crate) use model::tests as model_tests;
 pub use model::{ModelFile, Models};
 pub use movement::{Movement, Mover, Then, Trigger, Waypoint};
 pub use part::{Finish, Part, Role, Skin, Texture};

@@ -13,7 +13,7 @@ use image::{Rgba, RgbaImage};
 use super::render::{Camera, Placement, Renderer, StreetMesh, WindowPass};
 use crate::files::AtPath;
 use crate::frame::Stamp;
-use crate::pipeline::{Condition, Pipeline, Stages};
+use crate::pipeline::{Condition, Pipeline, Scene, Stages};
 use crate::record::{Event, Recording};
 use crate::report::{Map, caption};
 use crate::scenario::Course;
@@ -124,12 +124,32 @@ impl Replayer {
     pub fn stages_at(&mut self, time_s: f64) -> anyhow::Result<Option<&Stages>> {
         let Some(stamp) = self.showing_at(time_s) else { return Ok(None) };
         if self.latest.as_ref().is_none_or(|stages| stages.frame.stamp != stamp) {
-            let sample = self.recording.sample_at(stamp.time_s);
-            self.mesh.place(self.traffic.placements(&self.course.street, sample.time_s));
-            let frame = self.camera.shoot(&self.mesh, sample.eye(), stamp).develop()?;
-            self.latest = Some(self.pipeline.step(frame.with_goal(sample.goal_bearing_deg))?);
+            for stamp in self.passed_over(stamp).into_iter().chain([stamp]) {
+                let sample = self.recording.sample_at(stamp.time_s);
+                self.mesh.place(self.traffic.placements(&self.course.street, sample.time_s));
+                let frame = self.camera.shoot(&self.mesh, sample.eye(), stamp).develop()?;
+                self.latest = Some(self.pipeline.step(frame.with_goal(sample.goal_bearing_deg))?);
+            }
         }
         Ok(self.latest.as_ref())
+    }
+
+    /// The recorded frames since the last that was made, for a scene that remembers them.
+    fn passed_over(&self, next: Stamp) -> Vec<Stamp> {
+        let remembers = matches!(self.condition.scene, Scene::Guided(_))
+            && self.condition == self.recording.manifest.condition;
+        let last = self
+            .latest
+            .as_ref()
+            .map(|stages| stages.frame.stamp)
+            .filter(|last| remembers && next.time_s - last.time_s < 1.0);
+        let rows = last.into_iter().flat_map(|last| {
+            self.recording
+                .frames
+                .iter()
+                .filter(move |row| last.frame < row.frame && row.frame < next.frame)
+        });
+        rows.map(|row| Stamp { frame: row.frame, time_s: row.time_s, ..Stamp::default() }).collect()
     }
 
     /// Under its own condition a trial keeps its true latencies and dropped frames.

@@ -303,7 +303,12 @@ impl Trial {
                 .min_by(|a, b| a.1.total_cmp(&b.1))
                 .map(|(thing, _)| thing)
         };
-        let things = anchors_m.iter().filter_map(|at_m| thing_at(at_m.as_dvec2())).collect();
+        // A shape that lies on nothing still comes and goes. It gets a number that no thing has.
+        let mut phantoms = street.things.len()..;
+        let things = anchors_m
+            .iter()
+            .filter_map(|at_m| thing_at(at_m.as_dvec2()).or_else(|| phantoms.next()))
+            .collect();
         self.warnings.show(things, self.time_s);
         let (at_m, velocity_mps) = (self.body.position_m, self.body.velocity_mps);
         if velocity_mps.length() < 0.2 {

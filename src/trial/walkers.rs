@@ -41,7 +41,10 @@ pub fn follow_percepts(
 /// apparatus.
 pub fn follow_route(trial: &Trial, time_s: f64) -> Motion {
     let (route, settings) = (trial.spec.course.shortest_route(), &trial.spec.settings);
-    let along_m = time_s * settings.speed_mps;
+    // Traffic may hold it up, and it must then neither leap nor cut corners.
+    let along_m = (time_s * settings.speed_mps)
+        .min(trial.odometer.length_m + settings.speed_mps * (time_s - trial.time_s()) + 0.05);
+    let along_m = along_m.min(route.length_m() + 0.1);
     let heading_deg = f64::from(Attitude::of(trial.eye().rotation).heading_deg);
     let wanted_deg =
         heading_deg_of(route.point_at(along_m + LOOK_AHEAD_M) - route.point_at(along_m));
@@ -50,9 +53,7 @@ pub fn follow_route(trial: &Trial, time_s: f64) -> Motion {
         (heading_deg + wrap_deg(wanted_deg - heading_deg).clamp(-reach_deg, reach_deg)) as f32;
     Motion {
         velocity_mps: DVec2::ZERO,
-        // Traffic may have held it up, and it must not then leap.
-        step_m: (route.point_at(along_m) - trial.position_m())
-            .clamp_length_max(2.0 * settings.speed_mps * (time_s - trial.time_s())),
+        step_m: route.point_at(along_m) - trial.position_m(),
         eye: Pose {
             position_m: Vec3::Y * settings.eye_height_m as f32,
             rotation: Attitude { heading_deg, pitch_deg: PITCH_DEG, roll_deg: 0.0 }.rotation(),

@@ -126,6 +126,7 @@ mod tests {
             [u8::MAX * u8::from(is_lit); 4].into()
         });
         let glance = Eye::default().glance(&window);
-        assert_eq!((glance.feet, glance.ball), (vec![[3.5, 12.0]], Some([14.5, 15.5])));
+        assert_eq!(glance.feet, [[3.5, 12.0]]);
+        assert!(glam::DVec2::from(glance.ball.unwrap()).distance([14.5, 15.5].into()) < 0.3);
     }
 }

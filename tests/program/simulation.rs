@@ -7,7 +7,7 @@ use crate::support::{Lab, Row, Running, field, number, wait_for};
 const WALK: &str = "walk s.json --out r --headless --walker percept --time-limit-s 40 --condition";
 
 #[test]
-fn guidance_takes_the_walker_round_a_wall_that_the_smart_mode_does_not_show() {
+fn guidance_takes_the_walker_round_a_wall_that_has_no_class() {
     let (lab, mut street) = (Lab::new(), field(8.0));
     street["structures"] =
         json!([{"kind": "wall", "x_m": -0.5, "z_m": -5, "width_m": 2.5, "length_m": 0.3}]);
@@ -15,8 +15,7 @@ fn guidance_takes_the_walker_round_a_wall_that_the_smart_mode_does_not_show() {
     ["guided", "blind"]
         .into_iter()
         .for_each(|condition| drop(lab.run(&format!("{WALK} {condition}"))));
-    lab.run("walk s.json --out r --headless --condition smart_k3");
-    let [guided, blind, smart] = &lab.rows("r/trials.csv")[..] else { panic!() };
+    let [guided, blind] = &lab.rows("r/trials.csv")[..] else { panic!() };
     assert_eq!(
         [&guided["outcome"], &guided["collisions"], &blind["outcome"]],
         ["completed", "0", "completed"]
@@ -26,7 +25,7 @@ fn guidance_takes_the_walker_round_a_wall_that_the_smart_mode_does_not_show() {
         number(guided, "shown_changes") >= 1.0 && number(guided, "active_share_max") < 0.6,
         "{guided:?}"
     );
-    assert_eq!([&smart["shown_changes"], &guided["simulated"]], ["0", "true"]);
+    assert_eq!(guided["simulated"], "true");
     lab.refuses("walk s.json --out r --walker percept --condition edges", &["add --headless"]);
 }
 

@@ -125,4 +125,4 @@ impl Models {
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -10,7 +10,7 @@ use crate::scenario::route::Clearance;
 use crate::scenario::{Colour, Course};
 
 /// A gate in centimetres, far from its origin: two posts 40 wide under a beam, 400 wide and 300 high.
-fn gate() -> (Value, TempDir) {
+pub(crate) fn gate() -> (Value, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let cube = Part::cuboid(Vec3::ZERO, Vec3::ONE, Colour::hex(0));
     let uvs = [[0.5_f32; 2]; 8];
@@ -46,7 +46,7 @@ fn gate() -> (Value, TempDir) {
     (model, folder)
 }
 
-fn load(model: &Value, folder: &TempDir, height_m: f64) -> Result<Course, String> {
+pub(crate) fn load(model: &Value, folder: &TempDir, height_m: f64) -> Result<Course, String> {
     let street = json!({
         "version": 1, "name": "gate", "ground": {"x_m": 0, "z_m": 0, "width_m": 40, "length_m": 40},
         "start": {"x_m": 0, "z_m": 0}, "goals": [{"x_m": 0, "z_m": -11}],
@@ -69,28 +69,6 @@ fn a_gate_is_walked_through_unless_its_beam_is_low() {
         [true, false, false, true]
     );
     assert!(load(&model, &folder, 2.0).unwrap().shortest_route().length_m() > 10.3);
-}
-
-#[cfg(feature = "sim")]
-#[test]
-fn the_camera_sees_a_model_with_its_texture_and_at_its_distance() {
-    use crate::sim::render::{Camera, Renderer, StreetMesh};
-    let (model, folder) = gate();
-    let (street, renderer) =
-        (load(&model, &folder, 3.0).unwrap().street, Renderer::headless().unwrap());
-    let camera = Camera::new(&renderer, crate::pipeline::CameraSettings::default().intrinsics())
-        .with_truth(true);
-    let mesh = StreetMesh::new(&renderer, &street).unwrap();
-    // The post on the one side is a mirrored node.
-    for x_m in [-1.8, 1.8] {
-        let pose =
-            crate::frame::Pose { position_m: Vec3::new(x_m, 1.5, 0.0), ..Default::default() };
-        let frame = camera.shoot(&mesh, pose, Default::default()).develop().unwrap();
-        let [red, green, blue, _] = frame.colour[(128, 128)].0;
-        assert!(red > 150 && green < 10 && blue > 150, "{red} {green} {blue}");
-        assert!((frame.depth_m.unwrap()[(128, 128)].0[0] - 4.8).abs() < 1e-3);
-        assert!(frame.truth.unwrap().objects[0].pixels.contains(&(128, 128).into()));
-    }
 }
 
 #[test]

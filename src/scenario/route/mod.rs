@@ -89,8 +89,18 @@ impl Course {
         if !clearance.is_on_ground(start_m) {
             return Err(CourseError::OffGround { name: "the start".into() });
         }
-        if let Some(footprint) = clearance.blocking([start_m; 2]).next() {
-            let obstacle = street.things[footprint.thing].name.clone();
+        let waiting = street.movers().filter(|mover| {
+            mover
+                .offset_m(&street, 0.0, start_m)
+                .is_some_and(|offset_m| offset_m.length() < BODY_RADIUS_M)
+        });
+        if let Some(thing) = clearance
+            .blocking([start_m; 2])
+            .map(|footprint| footprint.thing)
+            .chain(waiting.map(|mover| mover.thing))
+            .next()
+        {
+            let obstacle = street.things[thing].name.clone();
             return Err(CourseError::StartBlocked { obstacle });
         }
         let goals = 0..street.scenario.goals.len();

@@ -162,3 +162,6 @@ fn begin_pass<'a>(
         ..Default::default()
     })
 }
+
+#[cfg(test)]
+mod tests;

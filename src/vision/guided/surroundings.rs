@@ -91,10 +91,7 @@ impl Surroundings {
         self.find_floor(view, seen);
         let moving = Vec::from_iter(tracker.tracks.iter().filter(|track| track.is_moving()));
         let is_fixed = |point_m: Vec3| {
-            let is_on = |track: &&Track| {
-                track.at_m.distance_squared(point_m.xz())
-                    < (track.reach_m() * if track.class == Class::Car { 2.5 } else { 1.0 }).powi(2)
-            };
+            let is_on = |track: &&Track| track.covers(point_m.xz());
             point_m.xz().distance_squared(view.eye_m.xz()) < RANGE_M * RANGE_M
                 && !moving.iter().any(is_on)
         };

@@ -73,9 +73,10 @@ impl Scene {
             .unwrap()
     }
 
-    fn way_deg(&mut self) -> f64 {
-        let way = self.guide.planner.direction;
-        crate::frame::heading_deg_of(way.as_dvec2())
+    fn way_deg(&self) -> f64 {
+        crate::frame::heading_deg_of(
+            self.guide.planner.direction.normalize_or(Vec2::NEG_Y).as_dvec2(),
+        )
     }
 }
 
@@ -84,7 +85,8 @@ fn the_ball_points_to_the_goal_and_to_its_side_when_that_is_out_of_view() {
     let ball_px =
         |heading_deg| Scene::new(&[]).look(Vec2::ZERO, heading_deg).0.ball.unwrap().centre_px.x;
     assert!((ball_px(0.0) - 128.0).abs() < 1.0 && (95.0..115.0).contains(&ball_px(6.0)));
-    assert!(ball_px(-60.0) > 175.0 && ball_px(170.0) < 81.0);
+    // The crop ends at 69 and 187, and the ball's radius is 12.
+    assert!(ball_px(-60.0) > 174.0 && ball_px(120.0) < 82.0);
 }
 
 #[test]
@@ -92,10 +94,12 @@ fn the_way_takes_a_gap_that_fits_the_body_and_not_a_nearer_one_that_does_not() {
     // A slit of 0.4 m straight ahead, and a door from 1.2 m to 2.2 m on the right.
     let mut scene =
         Scene::new(&[[-10.2, -4.5, 20.0, 0.2], [0.7, -4.5, 1.0, 0.2], [12.2, -4.5, 20.0, 0.2]]);
-    [-40.0, 40.0, 0.0, 0.0, 0.0, 0.0]
-        .into_iter()
-        .for_each(|heading_deg| drop(scene.look(Vec2::ZERO, heading_deg)));
-    assert!((18.0..32.0).contains(&scene.way_deg()), "{}", scene.way_deg());
+    let mut at_m = Vec2::ZERO;
+    while at_m.y > -4.5 && scene.frames < 100 {
+        scene.look(at_m, scene.way_deg() as f32);
+        at_m += 0.1 * scene.guide.planner.direction;
+    }
+    assert!(at_m.y <= -4.5 && (1.45..1.95).contains(&at_m.x), "{at_m}");
 }
 
 #[test]

@@ -49,6 +49,16 @@ impl Track {
         if matches!(self.class, Class::Car | Class::BusStation) { 1.2 } else { 0.55 }
     }
 
+    /// Whether a point may be part of it while it moves. A car reaches far only along its way.
+    pub fn covers(&self, point_m: Vec2) -> bool {
+        let offset_m = point_m - self.at_m;
+        if self.class != Class::Car {
+            return offset_m.length_squared() < self.reach_m().powi(2);
+        }
+        let ahead = self.velocity_mps.normalize();
+        ahead.dot(offset_m).abs() < 4.0 && ahead.perp_dot(offset_m).abs() < self.reach_m()
+    }
+
     pub fn is_moving(&self) -> bool {
         self.velocity_mps != Vec2::ZERO
     }
