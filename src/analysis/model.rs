@@ -206,7 +206,8 @@ impl Fitter<'_> {
             "was no completed trial",
             "was a path deviation of zero, or none, in most trials",
         ][self.measure as usize];
-        let factors: [(_, fn(&Trial) -> String); 3] = [
+        type Level = fn(&Trial) -> String;
+        let factors: [(_, Level); 3] = [
             ("condition", |trial| trial.condition.clone()),
             ("scenario", |trial| trial.scenario.clone()),
             ("repetition", |trial| trial.repetition.to_string()),

@@ -183,6 +183,7 @@ impl Decoder {
                         .iter()
                         .map(|row| row[at])
                         .enumerate()
+                        .rev()
                         .max_by(|a, b| a.1.total_cmp(&b.1))?;
                     found(
                         number,
