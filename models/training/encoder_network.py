@@ -30,7 +30,7 @@ def clamped(drive: Tensor) -> Tensor:
     if not drive.requires_grad:
         return amplitudes
     excess = (drive - amplitudes).detach()
-    drive.register_hook(lambda slope: slope * (slope * excess >= 0))
+    drive.register_hook(lambda slope: slope * (slope * excess >= 0))  # type: ignore[no-untyped-call]
     return drive - excess
 
 

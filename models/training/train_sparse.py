@@ -99,15 +99,16 @@ def train(task: Task, kappa: float, restart: int, steps: int) -> Run:
         error, active_share = measure(torch.randint(task.training_count, (BATCH_PICTURES,)))
         # Sparsity comes in gradually, or the electrodes go dark before they mean anything.
         weight = kappa * min(1, next(progress) / (0.3 * steps))
-        return (1 - weight) * error + weight * active_share
+        total: Tensor = (1 - weight) * error + weight * active_share
+        return total
 
     progress = iter(range(steps))
     descend(both, loss, steps, 5e-3)
     both.eval()
     held_out = torch.arange(task.training_count, len(task.pictures))
     with torch.no_grad():
-        totals = sum(len(rows) * measure(rows) for rows in held_out.split(BATCH_PICTURES))
-    error, active_share = (torch.as_tensor(totals) / len(held_out)).tolist()
+        totals = [len(rows) * measure(rows) for rows in torch.split(held_out, BATCH_PICTURES)]
+    error, active_share = (torch.stack(totals).sum(0) / len(held_out)).tolist()
     return Run(kappa, restart, error, active_share, encoder)
 
 
