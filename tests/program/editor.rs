@@ -21,7 +21,7 @@ struct Session<'a> {
 
 impl<'a> Session<'a> {
     fn open(lab: &'a Lab, screen: &'a Screen) -> Self {
-        let mut command = lab.command("edit s.json --condition edges");
+        let mut command = lab.command("edit s.json --condition normal");
         let program = screen.start(command.env("XDG_DATA_HOME", lab.path("data")));
         let window = screen.window("editor");
         let session = Self { lab, screen, window, program };

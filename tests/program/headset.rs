@@ -14,12 +14,15 @@ const EYE_FIELD_DEG: f32 = 85.0;
 const EYE_SCREEN_MM: Vec2 = Vec2::new(65.0, 70.0);
 
 pub fn in_monado(lab: &Lab) -> Command {
+    // Monado's root has no network, so ONNX Runtime is installed outside and shared.
+    lab.run("doctor");
+    let data = dirs::data_local_dir().unwrap().join("phosnav");
+    let runtime = std::env::var_os("ORT_DYLIB_PATH")
+        .map_or(data, |library| Path::new(&library).with_file_name(""));
+    let shared = std::env::join_paths([Path::new(PROGRAM).parent().unwrap(), &runtime]).unwrap();
     let mut command = Command::new(in_project("scripts/simulated-headset"));
     command.current_dir(lab.path("."));
-    command
-        .env("HEADSET_SHARE", Path::new(PROGRAM).parent().unwrap())
-        .env("OXR_NO_PRINTING", "1")
-        .stdin(Stdio::null());
+    command.env("HEADSET_SHARE", shared).env("OXR_NO_PRINTING", "1").stdin(Stdio::null());
     command
 }
 
