@@ -46,7 +46,7 @@ fn the_percept_is_upright_17_degrees_wide_and_in_the_chosen_eye_only() {
         lab.write("s.json", &street);
         lab.write(
             "c.json",
-            json!({"version": 1, "name": "luminance", "scene": "camera", "prosthesis": {}}),
+            json!({"version": 1, "name": "luminance", "scene": "camera", "prosthesis": {"encoder": "sample"}}),
         );
         let program = screen.start(&mut on_headset(
             &lab,

@@ -190,6 +190,13 @@ fn step_controls(ui: &mut Ui, session: &mut Session, head: &Head) {
             ui.selectable_value(&mut session.chosen, Some(index), option);
         }
     });
+    // Arrows choose answers. egui would also move the focus with them, onto Withdraw or Redo.
+    if [Key::ArrowLeft, Key::ArrowRight, Key::ArrowUp, Key::ArrowDown]
+        .into_iter()
+        .any(|key| ui.input(|input| input.key_pressed(key)))
+    {
+        ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    }
     let mut is_confirmed = false;
     if session.wants_typing() {
         let field = ui.add(
