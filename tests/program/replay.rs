@@ -72,7 +72,8 @@ fn the_window_plays_to_the_end_and_steps_back() {
     };
     wait_for("the ball alone", || (10.0..80.0).contains(&lit_height()).then_some(()));
     std::thread::sleep(std::time::Duration::from_secs(2));
-    screen.act("key Left Left Left Left");
+    // The walk lasts 4 s. One step more would go to before its first percept.
+    screen.act("key Left Left Left");
     wait_for("the person again", || (lit_height() > 200.0).then_some(()));
     screen.act("key Escape");
     program.succeeds();
