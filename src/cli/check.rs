@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::output::print;
 use crate::files::{FileError, Source, rounded};
 use crate::frame::Class;
-use crate::pipeline::{self, Condition, Pipeline};
+use crate::pipeline::{self, Condition};
 use crate::scenario::{self, Course, Difficulty};
 use crate::study::{self, Protocol, Questionnaire};
 
@@ -83,8 +83,7 @@ fn try_networks<'a>(
     let mut own = conditions.into_iter().filter(|condition| {
         !condition.sha256.is_empty() || condition.provider != Default::default()
     });
-    own.try_for_each(|condition| Pipeline::new(condition, 0).map(drop))
-        .map_err(|error| source.error(format!("{error:#}")))
+    own.try_for_each(Condition::try_pipeline).map_err(|error| source.error(format!("{error:#}")))
 }
 
 fn check_scenario(source: &Source) -> Result<Verdict, FileError> {

@@ -3,8 +3,6 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::output::progress;
-use crate::pipeline::Pipeline;
-use crate::record::Walker;
 use crate::sim::headless::run_headless;
 use crate::sim::render::Renderer;
 use crate::study::{MAX_PARTICIPANTS, Protocol};
@@ -37,11 +35,7 @@ fn shard(text: &str) -> Result<[u32; 2], &'static str> {
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
         let protocol = Protocol::load(&self.study)?;
-        protocol
-            .materials
-            .conditions
-            .values()
-            .try_for_each(|condition| Pipeline::new(condition, 0).map(drop))?;
+        protocol.try_pipelines()?;
         let (renderer, folder) = (Renderer::headless()?, protocol.open_simulation(&self.out)?);
         let slots =
             Vec::from_iter((self.shard[0]..=self.participants).step_by(self.shard[1] as usize));
@@ -49,7 +43,7 @@ impl Simulate {
         let bar = progress(slots.len() * walks, "trials");
         // Bridged, so that participants finish in about their order and an interrupted run is of use.
         slots.iter().par_bridge().try_for_each(|&slot| {
-            let mut visit = protocol.simulated_visit(&folder, slot, Walker::Percept)?;
+            let mut visit = protocol.simulated_visit(&folder, slot)?;
             bar.inc((walks - visit.remaining.len()) as u64);
             visit.save()?;
             for spec in std::mem::take(&mut visit.remaining) {

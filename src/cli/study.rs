@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::output::print;
 use crate::files::{as_text_cell, csv_table};
-use crate::pipeline::Pipeline;
 use crate::record::ParticipantId;
 use crate::study::{Enrolment, MAX_PARTICIPANTS, PlannedTrial, Protocol, Visit};
 use crate::ui;
@@ -57,11 +56,7 @@ impl Study {
             Self::Simulate(command) => command.run(),
             Self::Run { study, participant, replaces, out, xr } => {
                 let protocol = Protocol::load(&study)?;
-                protocol
-                    .materials
-                    .conditions
-                    .values()
-                    .try_for_each(|condition| Pipeline::new(condition, 0).map(drop))?;
+                protocol.try_pipelines()?;
                 let display = crate::sim::app::Display::find(xr)?;
                 ui::visit::run(
                     Visit::open(

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::frame::Eye;
-use crate::pipeline::{Condition, Pipeline};
+use crate::pipeline::Condition;
 use crate::record::{ParticipantId, Placement, Results, Settings, Walker};
 use crate::scenario::Course;
 use crate::sim::app::Display;
@@ -82,7 +82,7 @@ impl TrialOptions {
             ..Settings::default()
         };
         settings.validate().map_err(anyhow::Error::msg)?;
-        Pipeline::new(&condition, self.seed)?;
+        condition.try_pipeline()?;
         let unnamed = if walker == Walker::Human { "anonymous" } else { "simulated" };
         let participant = self
             .participant

@@ -91,6 +91,11 @@ pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
     Ok(bytes)
 }
 
+/// A path as a user typed it in a file. One from Windows names the same file elsewhere.
+pub fn typed_path(path: &str) -> String {
+    path.trim().replace('\\', "/")
+}
+
 /// Copies a file that is about to be replaced to `name.backup-N.ext`, and returns that path.
 pub fn keep_copy(path: &Path) -> Result<std::path::PathBuf, FileError> {
     let extension = path.extension().unwrap_or_default().display();

@@ -8,7 +8,9 @@ use glam::UVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{Bundle, FileError, Source, Versioned, read_bytes, require_within, sha256_hex};
+use crate::files::{
+    Bundle, FileError, Source, Versioned, read_bytes, require_within, sha256_hex, typed_path,
+};
 use crate::frame::Intrinsics;
 use crate::inference::{Library, Provider};
 use crate::prosthesis::{EncoderKind, ProsthesisSettings};
@@ -159,9 +161,8 @@ impl Condition {
         let (condition, folder) =
             (Self::parse(source)?, Path::new(&source.origin).parent().unwrap_or(Path::new("")));
         condition.validate().map_err(|problem| source.error(problem))?;
-        // A condition written on Windows names the same files elsewhere.
         condition
-            .with_files(|path, _| folder.join(path.trim().replace('\\', "/")))
+            .with_files(|path, _| folder.join(typed_path(path)))
             .map_err(|error| source.error(format!("its network {error}")))
     }
 
@@ -197,6 +198,11 @@ impl Condition {
             self.files.0.insert(path, bytes.into());
         }
         Ok(self)
+    }
+
+    /// Loads its networks and runs its own once, to see that they fit.
+    pub fn try_pipeline(&self) -> anyhow::Result<()> {
+        super::Pipeline::new(self, 0).map(drop)
     }
 
     /// Its networks.

@@ -1,5 +1,6 @@
 //! A folder of results. Each attempt's own folder is the truth, and `trials.csv` is their index.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,8 @@ use crate::files::{
     write_atomically,
 };
 
-const INDEX: &str = "trials.csv";
+/// The name of the table of trials.
+pub const INDEX: &str = "trials.csv";
 const RESULT: &str = "result.json";
 
 /// Where a new trial belongs.
@@ -212,6 +214,21 @@ impl Results {
         let file = ResultFile { version: ResultFile::VERSION, summary: summary.clone() };
         write_atomically(&self.folder_of(slot).join(RESULT), tidy_json(&file).as_bytes())?;
         self.write_index(INDEX, &index_bytes(&before?), &index_bytes(&self.summaries()?))
+    }
+
+    /// Replaces a table that may lack the rows of folders that were copied in. If it has a line that
+    /// would be lost, it is kept under another name.
+    pub(crate) fn extend_index(&self, name: &str, after: &[u8]) -> Result<(), FileError> {
+        let lines = |table| <[u8]>::split(table, |&byte| byte == b'\n');
+        let (old, kept) = (
+            fs::read(self.path.join(name)).unwrap_or_default(),
+            HashSet::<_>::from_iter(lines(after)),
+        );
+        self.write_index(
+            name,
+            if lines(&old).all(|line| kept.contains(line)) { &old } else { after },
+            after,
+        )
     }
 
     /// Replaces a table that is rebuilt from the folders, and should still hold `before`. If it

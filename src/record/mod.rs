@@ -9,7 +9,7 @@ mod recording;
 mod rows;
 
 pub(crate) use folder::is_same_folder;
-pub use folder::{Placement, Results};
+pub use folder::{INDEX, Placement, Results};
 pub use manifest::{Equipment, Manifest, Settings, Slot, Walker};
 pub use metrics::{Deviation, Odometer, Timings};
 pub use participant::ParticipantId;

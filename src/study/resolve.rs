@@ -11,7 +11,7 @@ use super::PlannedTrial;
 use super::questionnaire::{self, Questionnaire, require_readable};
 use super::schema::{MARGIN, Margins, Shared, Study};
 use crate::files::{
-    Bundle, FileError, Source, Versioned, require_unique, require_within, suggestion,
+    Bundle, FileError, Source, Versioned, require_unique, require_within, suggestion, typed_path,
 };
 use crate::pipeline::{self, Condition};
 use crate::record::{ParticipantId, Placement, Results, Slot, Summary, Walker};
@@ -53,6 +53,11 @@ pub struct Protocol {
 }
 
 impl Protocol {
+    /// Builds each condition's pipeline, so that a bad network is refused before anyone is enrolled.
+    pub fn try_pipelines(&self) -> anyhow::Result<()> {
+        self.materials.conditions.values().try_for_each(Condition::try_pipeline)
+    }
+
     /// Loads a study file or a bundled study, and everything that it names.
     pub fn load(file_or_name: &Path) -> Result<Self, FileError> {
         let source = BUNDLED.resolve(file_or_name)?;
@@ -159,9 +164,8 @@ impl Named<'_> {
         let mut loaded = BTreeMap::new();
         for name in names {
             if !loaded.contains_key(name) {
-                // A study written on Windows names the same files elsewhere.
                 let file = bundle
-                    .resolve_from(self.folder, name.trim().replace('\\', "/").as_ref())
+                    .resolve_from(self.folder, typed_path(name).as_ref())
                     .and_then(|source| parse(&source));
                 loaded.insert(
                     name.clone(),

@@ -33,7 +33,6 @@ impl Protocol {
         &self,
         (results, sha256): &(Results, String),
         slot: u32,
-        walker: Walker,
     ) -> Result<SimulatedVisit, FileError> {
         let participant = format!("P{slot:02}").parse().expect("it is a plain word");
         let _lock = folder::lock_participant(results, &participant)?;
@@ -53,7 +52,7 @@ impl Protocol {
             // Nobody is watching, and the limiter would only change what the walker sees.
             let settings = Settings { flash_limiter: false, ..spec.settings.clone() };
             last.is_none_or(|last| !last.outcome.is_finished()).then_some(TrialSpec {
-                walker,
+                walker: Walker::Percept,
                 settings,
                 ..spec
             })
@@ -66,11 +65,8 @@ impl Protocol {
     pub fn index_simulation(&self, results: &Results) -> Result<(), FileError> {
         let _lock = results.lock()?;
         let [participants, ..] = super::tables::tables(&self.materials, &folder::visits(results)?);
-        crate::files::write_atomically(&results.path.join(participants.0), &participants.1)?;
-        crate::files::write_atomically(
-            &results.index_path(),
-            results.rebuilt_index()?.text.as_bytes(),
-        )
+        results.extend_index(participants.0, &participants.1)?;
+        results.extend_index(crate::record::INDEX, results.rebuilt_index()?.text.as_bytes())
     }
 }
 

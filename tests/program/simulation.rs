@@ -95,5 +95,10 @@ fn shards_put_together_equal_one_run_even_one_that_was_killed() {
         lab.run("analyze merged --out report")
             .starts_with("3 simulated participants walked 6 trials")
     );
+    assert!(!lab.path("merged/trials.backup-1.csv").exists());
+    let edited = lab.read("merged/trials.csv").replace("edges", "my note");
+    lab.write("merged/trials.csv", &edited);
+    lab.run(&simulate("--out merged"));
+    assert_eq!(lab.read("merged/trials.backup-1.csv"), edited);
     lab.refuses(&simulate("--out r --shard 0/2"), &["I from 1 to N"]);
 }

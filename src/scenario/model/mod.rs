@@ -80,7 +80,7 @@ impl Models {
             Ok(bytes)
         };
         // A scenario written on Windows names the same files elsewhere.
-        let parts = gltf_file::parts(&path.trim().replace('\\', "/"), &mut keep)
+        let parts = gltf_file::parts(&crate::files::typed_path(path), &mut keep)
             .map_err(|error| format!("the model {path:?}: {error:#}"))?;
         let (min_m, max_m) = bounds_m(&parts);
         // glTF's models face +Z.
