@@ -265,11 +265,29 @@ pub struct Frame {
     pub pose: Option<Pose>,
     /// The goal, clockwise from the camera's heading, as a compass and a map would give it.
     pub goal_bearing_deg: Option<f64>,
+    /// Where the eye looked, to the right of and above straight ahead, if that is known.
+    pub gaze_deg: Option<Vec2>,
     /// What it truly shows. Only a condition that names the truth as its source gets this.
     pub truth: Option<Truth>,
 }
 
 impl Frame {
+    /// A bare picture, from a camera that sees `field_deg` along its longer side.
+    pub fn of_picture(colour: RgbaImage, field_deg: f32) -> Self {
+        let size_px = UVec2::from(colour.dimensions());
+        let square = Intrinsics::from_field_deg(UVec2::splat(size_px.max_element()), field_deg);
+        Self {
+            stamp: Stamp::default(),
+            colour,
+            depth_m: None,
+            intrinsics: Intrinsics { size_px, ..square },
+            pose: None,
+            goal_bearing_deg: None,
+            gaze_deg: None,
+            truth: None,
+        }
+    }
+
     /// The same frame, with the goal's bearing.
     pub fn with_goal(self, bearing_deg: f64) -> Self {
         Self { goal_bearing_deg: Some(bearing_deg), ..self }
@@ -312,6 +330,8 @@ pub struct Percept {
     pub picture: RgbaImage,
     /// The share of electrodes that are on, if the condition has an implant.
     pub active_share: Option<f32>,
+    /// The gaze that it was made for, if the condition follows one.
+    pub gaze_deg: Option<Vec2>,
     /// Whether the flash limiter changed it.
     pub is_flash_limited: bool,
 }

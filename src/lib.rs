@@ -12,6 +12,7 @@ pub mod editor;
 pub mod files;
 pub mod frame;
 pub mod inference;
+pub mod photo;
 pub mod pipeline;
 pub mod prosthesis;
 pub mod record;

@@ -10,9 +10,9 @@ use serde_json::{Map, Value, json};
 use super::output::print;
 use crate::analysis::{Measure, Trial};
 use crate::files::{Source, rounded};
-use crate::frame::{Attitude, Pose, Stamp, heading_deg_of};
+use crate::frame::{Attitude, Eye, Pose, Stamp, heading_deg_of};
 use crate::pipeline::{self, CameraSettings, Condition, Pipeline};
-use crate::prosthesis::{Grid, Implant, ImplantKind, Scoreboard};
+use crate::prosthesis::{Axons, Grid, ImplantKind, Model, Retinotopy, Spatial};
 use crate::scenario::{Course, Layout, generate};
 use crate::sim::render::{Camera, Renderer, StreetMesh};
 use crate::stats::{Cell, Design, Fit, Observations, quantile};
@@ -51,7 +51,7 @@ impl Bench {
         let (mut medians, mut tails) = (Map::new(), Map::new());
         for name in pipeline::BUNDLED.names() {
             let mut pipeline =
-                Pipeline::new(&Condition::load(name)?, self.seed)?.limiting_flashes(true);
+                Pipeline::new(&Condition::load(name)?, &Default::default())?.limiting_flashes(true);
             let times_ms = time_each(&frames, |frame| pipeline.step(frame))?;
             medians.insert(name.into(), at(&times_ms, 0.5));
             tails.insert(name.into(), at(&times_ms, 0.99));
@@ -59,10 +59,11 @@ impl Bench {
         let figures = json!({
             "pipeline_ms": medians,
             "pipeline_p99_ms": tails,
-            "scoreboard_prima_256_ms": at(&scoreboard_ms(self.seed)?, 0.5),
+            "scoreboard_prima_256_ms": at(&spatial_ms(ImplantKind::Prima, Model::Scoreboard, 50.0, 4.0)?, 0.5),
+            "axon_map_argus2_256_ms": at(&spatial_ms(ImplantKind::Argus2, Model::AxonMap(Axons::default()), 300.0, 15.0)?, 0.5),
             "canny_640x480_ms": at(&canny_ms(self.seed)?, 0.5),
             "glmm_pair_n12_ms": at(&glmm_pair_ms()?, 0.5),
-        "capture_256_ms": at(&time_each(&poses, capture)?, 0.5),
+            "capture_256_ms": at(&time_each(&poses, capture)?, 0.5),
             "gpu": renderer.description(),
         });
         if self.json { print(format_args!("{figures:#}")) } else { print_lines("", &figures) }
@@ -83,17 +84,26 @@ fn poses_along(course: &Course) -> Vec<Pose> {
     (0..FRAMES).map(pose).collect()
 }
 
-/// Every electrode on, with new amplitudes in each frame, over 8 degrees.
-fn scoreboard_ms(seed: u64) -> anyhow::Result<Vec<f64>> {
-    let grid =
-        Grid::over_field([-4.0, 4.0], [-4.0, 4.0], 8.0 / 255.0).map_err(anyhow::Error::msg)?;
-    let positions_um = Implant::new(ImplantKind::Prima).positions_um;
-    let scoreboard = Scoreboard::new(&positions_um, 50.0, &grid);
-    let mut rng = crate::seed::rng(seed, "bench", 0);
+/// Every electrode on, with new amplitudes in each frame.
+fn spatial_ms(
+    kind: ImplantKind,
+    model: Model,
+    rho_um: f32,
+    half_field_deg: f64,
+) -> anyhow::Result<Vec<f64>> {
+    let (range_deg, implant) = (
+        [-half_field_deg, half_field_deg],
+        kind.build(Eye::Right, |_| unreachable!("it is bundled"))?,
+    );
+    let spatial =
+        Grid::over_field(range_deg, range_deg, 2.0 * half_field_deg / 255.0, Retinotopy::Watson)
+            .and_then(|grid| Spatial::new(&implant, &model, Some(rho_um), Eye::Right, &grid))
+            .map_err(anyhow::Error::msg)?;
+    let mut rng = crate::seed::rng(0, "bench", 0);
     let frames: Vec<Vec<f32>> = (0..FRAMES)
-        .map(|_| positions_um.iter().map(|_| rng.random_range(0.05..1.0)).collect())
+        .map(|_| implant.names.iter().map(|_| rng.random_range(0.05..1.0)).collect())
         .collect();
-    time_each(&frames, |amplitudes| Ok(scoreboard.brightness(&amplitudes)))
+    time_each(&frames, |amplitudes| Ok(spatial.brightness(&amplitudes)))
 }
 
 /// Sixty soft, noisy rectangles, which is the picture that OpenCV is timed on.
@@ -117,7 +127,9 @@ fn canny_ms(seed: u64) -> anyhow::Result<Vec<f64>> {
             .for_each(|level| *level = level.saturating_add_signed(rng.random_range(-7..=7)));
         picture
     };
-    time_each(&Vec::from_iter((0..FRAMES).map(noisy)), |picture| Ok(canny(&picture, 50, 150)))
+    time_each(&Vec::from_iter((0..FRAMES).map(noisy)), |picture| {
+        Ok(canny(&picture, 50, 150, Default::default()))
+    })
 }
 
 /// The models of collisions and time, with their standard errors, on the data that glmmTMB is timed on.

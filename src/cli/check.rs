@@ -80,9 +80,7 @@ fn try_networks<'a>(
     conditions: impl IntoIterator<Item = &'a Condition>,
     source: &Source,
 ) -> Result<(), FileError> {
-    let mut own = conditions.into_iter().filter(|condition| {
-        !condition.sha256.is_empty() || condition.provider != Default::default()
-    });
+    let mut own = conditions.into_iter().filter(|condition| condition.is_untried());
     own.try_for_each(Condition::try_pipeline).map_err(|error| source.error(format!("{error:#}")))
 }
 

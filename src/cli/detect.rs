@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::output::{progress, require_distinct};
-use crate::files::{AtPath, save_png, write_atomically};
+use crate::files::{AtPath, save_picture, write_atomically};
 use crate::pipeline::Condition;
 use crate::vision::{Perceiver, coco};
 
@@ -57,7 +57,7 @@ impl Detect {
                 })
             }));
             if let Some(masks) = &self.masks {
-                save_png(&image.companion(masks, ""), seen.walkable)?;
+                save_picture(&image.companion(masks, ""), seen.walkable)?;
             }
         }
         bar.finish_and_clear();

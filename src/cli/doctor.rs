@@ -29,7 +29,7 @@ impl Doctor {
             ("gpu", true, graphics()),
             ("onnx_runtime", true, onnx_runtime()),
             ("display", self.xr, display),
-            ("headset", self.xr, headset::probe()),
+            ("headset", self.xr, headset::probe(false)),
             (
                 "sound",
                 self.xr,
@@ -83,7 +83,7 @@ fn graphics() -> anyhow::Result<String> {
 }
 
 fn onnx_runtime() -> anyhow::Result<String> {
-    let networks = Pipeline::new(&Condition::load("smart_k3")?, 0)?.networks();
+    let networks = Pipeline::new(&Condition::load("smart_k3")?, &Default::default())?.networks();
     Ok(networks
         .iter()
         .map(|network| format!("the {} network loads on the {}", network.name, network.provider))

@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
 use super::output::{progress, require_empty};
-use crate::files::{AtPath, csv_bytes, save_png, write_atomically};
+use crate::files::{AtPath, as_text_cell, csv_bytes, save_picture, write_atomically};
 use crate::pipeline::{Condition, Pipeline};
-use crate::prosthesis::Implant;
 use crate::vision::coco;
 
 /// Run a condition on a dataset's frames, and write its simplified images and amplitudes
@@ -25,23 +24,20 @@ impl Encode {
         require_empty(&self.out)?;
         let (images, condition) =
             (coco::read_images(&self.dataset)?, Condition::load(&self.condition)?);
-        let implant = Implant::new(
-            condition
-                .prosthesis
-                .as_ref()
-                .ok_or("has no prosthesis to encode for")
-                .at_path(&self.condition)?
-                .implant,
-        );
-        let (mut pipeline, mut table) =
-            (Pipeline::new(&condition, 0)?, csv_bytes([("frame", &implant.names)]));
+        let mut pipeline = Pipeline::new(&condition, &Default::default())?;
+        let names = pipeline
+            .electrodes()
+            .ok_or("has no prosthesis to encode for")
+            .at_path(&self.condition)?;
+        let mut table =
+            csv_bytes([("frame", Vec::from_iter(names.iter().map(|name| as_text_cell(name))))]);
         let bar = progress(images.len(), "frames");
         for image in bar.wrap_iter(images.iter()) {
             let stages = pipeline.step(image.frame(&self.dataset, condition.camera.field_deg)?)?;
             table.extend(csv_bytes([(image.id, stages.amplitudes.unwrap_or_default())]));
             stages
                 .shapes
-                .map(|shapes| save_png(&self.out.join(format!("{:06}.png", image.id)), shapes))
+                .map(|shapes| save_picture(&self.out.join(format!("{:06}.png", image.id)), shapes))
                 .transpose()?;
         }
         bar.finish_and_clear();

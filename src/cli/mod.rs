@@ -15,6 +15,7 @@ mod import;
 mod output;
 mod percept;
 mod power;
+mod render;
 mod replay;
 mod schema;
 mod simulate;
@@ -49,6 +50,7 @@ enum Command {
     Import(import::Import),
     Generate(generate::Generate),
     Schema(schema::Schema),
+    Render(render::Render),
     Percept(percept::Percept),
     Dataset(dataset::Dataset),
     Detect(detect::Detect),
@@ -83,6 +85,7 @@ impl Command {
             Self::Import(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Schema(command) => command.run(),
+            Self::Render(command) => command.run(),
             Self::Percept(command) => command.run(),
             Self::Dataset(command) => command.run(),
             Self::Detect(command) => command.run(),

@@ -4,37 +4,46 @@ use glam::DVec2;
 use image::GrayImage;
 
 use super::output::require_distinct;
-use crate::files::{FileError, Source, csv_bytes, require_within, save_png, write_atomically};
+use crate::files::{FileError, Source, csv_bytes, require_within, save_picture, write_atomically};
 use crate::frame::Eye;
-use crate::prosthesis::{Grid, Implant, ImplantKind, Scoreboard};
+use crate::prosthesis::{Axons, Grid, Implant, ImplantKind, Model, Retinotopy, Spatial};
 
 /// Turn electrode amplitudes into a percept
 #[derive(clap::Args)]
 pub struct Percept {
-    /// The device
-    #[arg(long, default_value = "prima", ignore_case = true)]
+    /// A device, such as prima, argus2 or alpha_ams; a grid, such as 32x32; or a CSV of electrode,x_um,y_um
+    #[arg(long, default_value = "prima")]
     implant: ImplantKind,
     /// How stimulation looks
     #[arg(long, default_value = "scoreboard", ignore_case = true)]
-    model: Model,
-    /// The implanted eye. PRIMA's scoreboard percept is the same in both
+    model: ModelName,
+    /// The implanted eye
     #[arg(long, default_value = "right", ignore_case = true)]
     eye: Eye,
-    /// The standard deviation of a phosphene, on the retina
-    #[arg(long, value_name = "R", default_value_t = 50.0)]
-    rho_um: f64,
+    /// The standard deviation of a phosphene, on the retina [default: half the pitch; for blobs a quarter]
+    #[arg(long, value_name = "R")]
+    rho_um: Option<f32>,
+    /// The axon map's standard deviation along a fibre [default: 500]
+    #[arg(long, value_name = "L")]
+    lambda_um: Option<f32>,
+    /// The axon map's blur over the horizontal meridian [default: 0; pulse2percept has 1]
+    #[arg(long, value_name = "W")]
+    meridian_blend_deg: Option<f32>,
+    /// The map from the visual field to the retina
+    #[arg(long, default_value = "watson", ignore_case = true)]
+    retinotopy: Retinotopy,
     /// The implant's place on the retina: +x is seen to the right, +y downward
     #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = pair, allow_hyphen_values = true)]
     position_um: [f64; 2],
     /// The implant's turn, clockwise as the wearer sees it
     #[arg(long, value_name = "T", default_value_t = 0.0, allow_hyphen_values = true)]
     rotation_deg: f64,
-    /// The visual field from left to right
-    #[arg(long, value_name = "A,B", default_value = "-5,5", value_parser = pair, allow_hyphen_values = true)]
-    x_range_deg: [f64; 2],
-    /// The visual field from bottom to top
-    #[arg(long, value_name = "A,B", default_value = "-5,5", value_parser = pair, allow_hyphen_values = true)]
-    y_range_deg: [f64; 2],
+    /// The visual field from left to right [default: around the implant]
+    #[arg(long, value_name = "A,B", value_parser = pair, allow_hyphen_values = true)]
+    x_range_deg: Option<[f64; 2]>,
+    /// The visual field from bottom to top [default: the same]
+    #[arg(long, value_name = "A,B", value_parser = pair, allow_hyphen_values = true)]
+    y_range_deg: Option<[f64; 2]>,
     /// The distance between samples
     #[arg(long, value_name = "S", default_value_t = 0.05)]
     step_deg: f64,
@@ -47,12 +56,19 @@ pub struct Percept {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Model {
+enum ModelName {
     /// A round Gaussian phosphene for each electrode
     Scoreboard,
+    /// Phosphenes that streak along the nerve fibres
+    #[value(alias = "axon_map")]
+    AxonMap,
+    /// One blob in each electrode's cell
+    Blobs,
+    /// A blurred picture, without dots
+    Smooth,
 }
 
-fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+pub(super) fn pair(text: &str) -> Result<[f64; 2], &'static str> {
     let parse = |(first, second): (&str, &str)| {
         Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
     };
@@ -68,36 +84,74 @@ impl Percept {
             return Err(FileError::at(&self.out, "must end in .csv or .png").into());
         }
         require_distinct(&self.amplitudes, &self.out)?;
-        let grid = self.grid().map_err(anyhow::Error::msg)?;
-        let implant = Implant::new(self.implant)
-            .placed(DVec2::from(self.position_um).as_vec2(), self.rotation_deg as f32);
+        let implant = self.implant.build(self.eye, |path| Ok(Source::read(path.as_ref())?))?;
+        if let ImplantKind::Csv(path) = &self.implant {
+            require_distinct(path.as_ref(), &self.out)?;
+        }
+        let implant =
+            implant.placed(DVec2::from(self.position_um).as_vec2(), self.rotation_deg as f32);
+        let (model, grid) = (self.model()?, self.grid(&implant).map_err(anyhow::Error::msg)?);
         let amplitudes = implant.read_amplitudes(&Source::read(&self.amplitudes)?)?;
-        let (positions_um, rho_um) = (&implant.positions_um, self.rho_um as f32);
-        let brightness = match self.model {
-            Model::Scoreboard => {
-                Scoreboard::brightness_once(positions_um, rho_um, &grid, &amplitudes)
-            }
+        let allowed = match model {
+            Model::Scoreboard => f32::MIN..=f32::MAX,
+            Model::AxonMap(_) => 0.0..=f32::MAX,
+            Model::Blobs(_) | Model::Smooth(_) => 0.0..=1.0,
         };
+        if let Some((name, found)) =
+            implant.names.iter().zip(&amplitudes).find(|(_, found)| !allowed.contains(*found))
+        {
+            let wanted = if *found < 0.0 { "its size, without a sign" } else { "at most 1" };
+            return Err(FileError::at(
+                &self.amplitudes,
+                format!("{name} has the amplitude {found}; this model takes {wanted}"),
+            )
+            .into());
+        }
+        let (brightness, white) =
+            Spatial::once(&implant, &model, self.rho_um, self.eye, &grid, &amplitudes)
+                .map_err(anyhow::Error::msg)?;
         if extension == "csv" {
             return Ok(write_atomically(
                 &self.out,
                 &csv_bytes(brightness.chunks(grid.size.x as usize)),
             )?);
         }
-        let white = Scoreboard::white(positions_um, rho_um);
         let levels = brightness.iter().map(|value| (value / white * 255.0).round() as u8).collect();
-        Ok(save_png(
+        Ok(save_picture(
             &self.out,
             GrayImage::from_raw(grid.size.x, grid.size.y, levels).expect("it has this size"),
         )?)
     }
 
-    fn grid(&self) -> Result<Grid, String> {
-        require_within("--rho-um", self.rho_um, 1.0..=10_000.0)?;
+    fn model(&self) -> anyhow::Result<Model> {
+        let usual = Axons::default();
+        let model = match self.model {
+            ModelName::Scoreboard => Model::Scoreboard,
+            ModelName::AxonMap => Model::AxonMap(Axons {
+                lambda_um: self.lambda_um.unwrap_or(usual.lambda_um),
+                meridian_blend_deg: self.meridian_blend_deg.unwrap_or(usual.meridian_blend_deg),
+            }),
+            ModelName::Blobs => Model::Blobs(Default::default()),
+            ModelName::Smooth => Model::Smooth(Default::default()),
+        };
+        anyhow::ensure!(
+            matches!(model, Model::AxonMap(_))
+                || self.lambda_um.or(self.meridian_blend_deg).is_none(),
+            "--lambda-um and --meridian-blend-deg have no effect without --model axon-map"
+        );
+        Ok(model)
+    }
+
+    fn grid(&self, implant: &Implant) -> Result<Grid, String> {
         require_within("--rotation-deg", self.rotation_deg, -3600.0..=3600.0)?;
         self.position_um
             .into_iter()
             .try_for_each(|um| require_within("--position-um", um, -25_000.0..=25_000.0))?;
-        Grid::over_field(self.x_range_deg, self.y_range_deg, self.step_deg)
+        let area_um = implant.clone().without_returns().percept_um();
+        let reach_um = f64::from(area_um.min.abs().max(area_um.max.abs()).max_element());
+        let half_deg = (1.25 * reach_um / 280.0).ceil().min(50.0);
+        let [x_range_deg, y_range_deg] = [self.x_range_deg, self.y_range_deg]
+            .map(|range| range.unwrap_or([-half_deg, half_deg]));
+        Grid::over_field(x_range_deg, y_range_deg, self.step_deg, self.retinotopy)
     }
 }

@@ -1,13 +1,10 @@
 use std::path::PathBuf;
 
 use super::output::progress;
-use crate::files::FileError;
 use crate::pipeline::Condition;
 use crate::sim::app::{Display, has_display};
 use crate::sim::replay::{Walked, write_video};
 use crate::ui;
-
-const VIDEO_EXTENSIONS: [&str; 5] = ["mp4", "mkv", "mov", "webm", "gif"];
 
 /// Play a recorded trial back, or write it as a video
 #[derive(clap::Args)]
@@ -39,16 +36,7 @@ impl Replay {
                 Display::find(false)?,
             );
         };
-        if !VIDEO_EXTENSIONS
-            .iter()
-            .any(|known| out.extension().is_some_and(|found| found.eq_ignore_ascii_case(known)))
-        {
-            return Err(FileError::at(
-                out,
-                format!("must end in one of .{}", VIDEO_EXTENSIONS.join(", .")),
-            )
-            .into());
-        }
+        crate::files::video::require_name(&out)?;
         let bar = progress(0, "frames");
         write_video(&walked, condition, &out, |done, count| {
             bar.set_length(count as u64);

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::output::progress;
+use super::walk::NO_EYES;
 use crate::sim::headless::run_headless;
 use crate::sim::render::Renderer;
 use crate::study::{MAX_PARTICIPANTS, Protocol};
@@ -35,6 +36,7 @@ fn shard(text: &str) -> Result<[u32; 2], &'static str> {
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
         let protocol = Protocol::load(&self.study)?;
+        anyhow::ensure!(!protocol.needs_gaze(), NO_EYES);
         protocol.try_pipelines()?;
         let (renderer, folder) = (Renderer::headless()?, protocol.open_simulation(&self.out)?);
         let slots =

@@ -57,7 +57,7 @@ impl Study {
             Self::Run { study, participant, replaces, out, xr } => {
                 let protocol = Protocol::load(&study)?;
                 protocol.try_pipelines()?;
-                let display = crate::sim::app::Display::find(xr)?;
+                let display = crate::sim::app::Display::find_with_gaze(xr, protocol.needs_gaze())?;
                 ui::visit::run(
                     Visit::open(
                         protocol,

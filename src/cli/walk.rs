@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::frame::Eye;
-use crate::pipeline::Condition;
+use crate::pipeline::{Condition, Gaze};
 use crate::record::{ParticipantId, Placement, Results, Settings, Walker};
 use crate::scenario::Course;
 use crate::sim::app::Display;
@@ -10,6 +10,9 @@ use crate::sim::headless::run_headless;
 use crate::sim::render::Renderer;
 use crate::trial::TrialSpec;
 use crate::ui;
+
+pub const NO_EYES: &str =
+    "a simulated walker has no eyes for the gaze \"live\"; use a recording, or \"fixed\"";
 
 /// Run one trial
 #[derive(clap::Args)]
@@ -82,7 +85,11 @@ impl TrialOptions {
             ..Settings::default()
         };
         settings.validate().map_err(anyhow::Error::msg)?;
-        condition.try_pipeline()?;
+        anyhow::ensure!(!self.headless || condition.gaze != Gaze::Live, NO_EYES);
+        // The shipped networks on the CPU are known to work, and loading them twice takes time.
+        if condition.is_untried() {
+            condition.try_pipeline()?;
+        }
         let unnamed = if walker == Walker::Human { "anonymous" } else { "simulated" };
         let participant = self
             .participant
@@ -118,7 +125,11 @@ impl Walk {
         )?;
         let finished = match self.options.headless {
             true => Some(run_headless(&Renderer::headless()?, spec, true)?),
-            false => ui::walk::run(spec, Display::find(self.options.xr)?)?,
+            false => {
+                let display =
+                    Display::find_with_gaze(self.options.xr, spec.condition.gaze == Gaze::Live)?;
+                ui::walk::run(spec, display)?
+            }
         };
         finished.inspect(|finished| {
             eprintln!("{}\nIts files are in {}", finished.summary, finished.folder.display())

@@ -4,6 +4,7 @@ mod bundled;
 mod json;
 mod picture;
 mod table;
+pub mod video;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -11,7 +12,7 @@ use std::path::Path;
 
 pub use bundled::Bundle;
 pub use json::{Versioned, keyword, tidy_json};
-pub use picture::{read_picture, save_png};
+pub use picture::{is_picture, on_black, read_picture, save_picture};
 pub use table::{Row, Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
 
 /// Larger text files are refused before they are parsed.
@@ -62,8 +63,12 @@ impl Source {
     }
 
     fn read_up_to(path: &Path, max_bytes: u64) -> Result<Self, FileError> {
-        let bytes = read_bytes(path, max_bytes)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        Self::decode(path, &read_bytes(path, max_bytes)?)
+    }
+
+    /// The same, of a file that has been read.
+    pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self, FileError> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed {
             return Err(FileError::at(path, "is not UTF-8 text; save it again as UTF-8"));
         }
@@ -107,13 +112,20 @@ pub fn keep_copy(path: &Path) -> Result<std::path::PathBuf, FileError> {
 
 /// Writes a file so that a crash leaves either the old contents or the new, never a part.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), FileError> {
+    write_whole(path, contents, true)
+}
+
+/// Waiting for the disk guards against a power cut too, but would slow a folder of pictures.
+fn write_whole(path: &Path, contents: &[u8], waits_for_disk: bool) -> Result<(), FileError> {
     let write = || -> io::Result<()> {
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         // `make_in` gives the usual permissions, where a temporary file would be private.
         let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         draft.write_all(contents)?;
-        draft.as_file().sync_all()?;
+        if waits_for_disk {
+            draft.as_file().sync_all()?;
+        }
         draft.persist(path).map(drop).map_err(|failure| failure.error)
     };
     write().at_path(path)

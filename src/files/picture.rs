@@ -1,22 +1,57 @@
 //! Pictures on disk.
 
+use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::{AtPath, FileError};
 
-/// Reads a PNG or JPEG.
-pub fn read_picture(path: &Path) -> Result<DynamicImage, FileError> {
-    ImageReader::open(path)
-        .and_then(ImageReader::with_guessed_format)
-        .at_path(path)?
-        .decode()
-        .at_path(path)
+/// Larger pictures are refused before they are decoded.
+const MAX_MEGAPIXELS: u64 = 120;
+
+/// Whether its extension is that of a picture which can be read and written.
+pub fn is_picture(path: &Path) -> bool {
+    ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled())
 }
 
-/// Writes a PNG.
-pub fn save_png(path: &Path, picture: impl Into<DynamicImage>) -> Result<(), FileError> {
-    std::fs::create_dir_all(path.parent().unwrap_or(path)).at_path(path)?;
-    picture.into().save_with_format(path, ImageFormat::Png).at_path(path)
+/// Reads a PNG, JPEG, TIFF, WebP or BMP, turned upright as its EXIF data say.
+pub fn read_picture(path: &Path) -> Result<DynamicImage, FileError> {
+    let reader =
+        ImageReader::open(path).and_then(ImageReader::with_guessed_format).at_path(path)?;
+    let mut decoder = reader.into_decoder().at_path(path)?;
+    let (width, height) = decoder.dimensions();
+    if !(1..=MAX_MEGAPIXELS * 1_000_000).contains(&(u64::from(width) * u64::from(height))) {
+        return Err(FileError::at(
+            path,
+            format!("has {width} by {height} pixels; the limit is {MAX_MEGAPIXELS} megapixels"),
+        ));
+    }
+    let orientation = decoder.orientation().at_path(path)?;
+    let mut picture = DynamicImage::from_decoder(decoder).at_path(path)?;
+    picture.apply_orientation(orientation);
+    Ok(picture)
+}
+
+/// A picture without transparency. What was transparent sends no light.
+pub fn on_black(picture: DynamicImage) -> DynamicImage {
+    if !picture.has_alpha() {
+        return picture;
+    }
+    let mut picture = picture.into_rgba8();
+    for pixel in picture.pixels_mut().filter(|pixel| pixel.0[3] < u8::MAX) {
+        pixel.0 = pixel.0.map(|level| (u16::from(level) * u16::from(pixel.0[3]) / 255) as u8);
+        pixel.0[3] = u8::MAX;
+    }
+    picture.into()
+}
+
+/// Writes a picture in the format of its extension.
+pub fn save_picture(path: &Path, picture: impl Into<DynamicImage>) -> Result<(), FileError> {
+    let mut bytes = Cursor::new(Vec::new());
+    picture
+        .into()
+        .write_to(&mut bytes, ImageFormat::from_path(path).at_path(path)?)
+        .at_path(path)?;
+    super::write_whole(path, bytes.get_ref(), false)
 }

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Network;
+use crate::files::Source;
 
 /// The networks inside the binary. Each has a card in `models/`.
 pub const SHIPPED: [(&str, &[u8]); 3] = [
@@ -58,7 +59,7 @@ impl Provider {
     }
 }
 
-/// The networks that one condition can use.
+/// The networks and tables that one condition can use.
 #[derive(Clone, Copy)]
 pub struct Library<'a> {
     /// The contents of the researcher's own files, by the paths that the condition gives them.
@@ -77,12 +78,20 @@ impl Library<'_> {
         Network::load(name, onnx, self.provider)
     }
 
-    /// Loads one of the researcher's files.
+    /// Loads one of the researcher's networks.
     pub fn own(&self, path: &str) -> anyhow::Result<Network> {
-        let onnx = self
+        Network::load(path, self.bytes(path)?, self.provider)
+    }
+
+    /// One of the researcher's tables.
+    pub fn text(&self, path: &str) -> anyhow::Result<Source> {
+        Ok(Source::decode(path.as_ref(), self.bytes(path)?)?)
+    }
+
+    fn bytes(&self, path: &str) -> anyhow::Result<&[u8]> {
+        Ok(self
             .files
             .get(path)
-            .with_context(|| format!("{path} was not read with its condition"))?;
-        Network::load(path, onnx, self.provider)
+            .with_context(|| format!("{path} was not read with its condition"))?)
     }
 }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 pub use library::{Library, Provider, SHIPPED};
 use ort::session::Session;
 use ort::value::{TensorElementType, TensorRef};
-pub use picture::{PictureNetwork, resized};
+pub use picture::{PictureNetwork, SMOOTH, resized};
 use serde::{Deserialize, Serialize};
 
 use crate::files::sha256_hex;

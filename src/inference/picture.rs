@@ -7,6 +7,8 @@ use image::{DynamicImage, GrayImage, RgbImage};
 
 use super::{Network, Tensor, spelt};
 
+/// Bilinear, and without aliasing where it shrinks.
+pub const SMOOTH: ResizeAlg = ResizeAlg::Convolution(FilterType::Bilinear);
 const MAX_SIDE_PX: i64 = 4096;
 
 /// A network whose input is one picture: grey or RGB planes of sRGB levels from 0 to 1.
@@ -60,7 +62,7 @@ impl PictureNetwork {
         read: impl FnOnce(&[Tensor]) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         let size_px = self.size_px(UVec2::new(picture.width(), picture.height()));
-        let picture = resized(picture, size_px, ResizeAlg::Convolution(FilterType::Bilinear))?;
+        let picture = resized(picture, size_px, SMOOTH)?;
         let levels = if self.channels == 1 {
             picture.into_luma8().into_raw()
         } else {

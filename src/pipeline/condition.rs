@@ -8,13 +8,15 @@ use glam::UVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Gaze, Periphery};
 use crate::files::{
-    Bundle, FileError, Source, Versioned, read_bytes, require_within, sha256_hex, typed_path,
+    AtPath, Bundle, FileError, Source, Versioned, read_bytes, require_within, sha256_hex,
+    typed_path,
 };
-use crate::frame::Intrinsics;
+use crate::frame::{Intrinsics, Stamp};
 use crate::inference::{Library, Provider};
-use crate::prosthesis::{EncoderKind, ProsthesisSettings};
-use crate::vision::{Edges, Guided, Smart, Sources};
+use crate::prosthesis::{EncoderKind, Geometry, ImplantKind, ProsthesisSettings, Time};
+use crate::vision::{Depth, Edges, Guided, Smart, Sources};
 
 /// The conditions that ship with phosnav.
 pub static BUNDLED: Bundle = Bundle {
@@ -28,7 +30,7 @@ pub const PUBLISHED: [&str; 4] = ["normal", "edges", "smart_k1", "smart_k3"];
 /// The delays that can be set.
 pub const DISPLAY_DELAY_MS: std::ops::RangeInclusive<f64> = 0.0..=1000.0;
 
-const MAX_ONNX_BYTES: u64 = 1 << 30;
+const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// A way of seeing the street.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -58,6 +60,18 @@ pub struct Condition {
     /// The width and height of the part of the camera's picture, at its bottom centre, that is used.
     #[serde(default = "Condition::default_crop_deg")]
     pub crop_deg: f32,
+    /// Whether the crop lies around the camera's axis instead, as a real device's does.
+    #[serde(default)]
+    pub crop_centred: bool,
+    /// How many times the middle of the crop is magnified.
+    #[serde(default = "Condition::default_zoom")]
+    pub zoom: f32,
+    /// Where the eye looks, which moves an implant of the true geometry.
+    #[serde(default)]
+    pub gaze: Gaze,
+    /// Natural vision around a scotoma, for an implant of the true geometry.
+    #[serde(default)]
+    pub periphery: Option<Periphery>,
     /// Camera frames each second.
     #[serde(default = "Condition::default_update_rate_hz")]
     pub update_rate_hz: f64,
@@ -67,7 +81,7 @@ pub struct Condition {
     /// What runs its networks.
     #[serde(default, deserialize_with = "crate::files::keyword")]
     pub provider: Provider,
-    /// The SHA-256 of each of its ONNX files. phosnav fills this in, and holds a file to one that you give.
+    /// The SHA-256 of each of the files that it names. phosnav fills this in, and holds a file to one that you give.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sha256: BTreeMap<String, String>,
     /// The contents of those files.
@@ -75,7 +89,7 @@ pub struct Condition {
     pub files: Files,
 }
 
-/// The contents of ONNX files, by path.
+/// The contents of networks and tables, by path.
 #[derive(Clone, Default)]
 pub struct Files(pub BTreeMap<String, Arc<[u8]>>);
 
@@ -102,6 +116,8 @@ pub enum Scene {
     Black,
     /// The camera's crop, unchanged.
     Camera,
+    /// Nearer is brighter.
+    Depth(Depth),
     /// Outlines.
     Edges(Edges),
     /// The nearest obstacles and a guiding ball.
@@ -143,6 +159,20 @@ impl Condition {
         Self::checked(&BUNDLED.resolve(file_or_name.as_ref())?)
     }
 
+    /// The same with another implant, if it has one. A CSV's path starts from the current folder.
+    pub fn load_with_implant(
+        file_or_name: &Path,
+        mut implant: ImplantKind,
+    ) -> Result<Self, FileError> {
+        let source = BUNDLED.resolve(file_or_name)?;
+        if let ImplantKind::Csv(path) = &mut implant {
+            *path = std::path::absolute(&path).at_path(&path)?.to_string_lossy().into();
+        }
+        let mut condition = Self::parse(&source)?;
+        condition.prosthesis.iter_mut().for_each(|prosthesis| prosthesis.implant = implant.clone());
+        condition.resolved(&source)
+    }
+
     /// These conditions, and then every bundled one that is not among them.
     pub fn with_bundled(first: impl IntoIterator<Item = Self>) -> Result<Vec<Self>, FileError> {
         let mut conditions = Vec::new();
@@ -158,22 +188,39 @@ impl Condition {
 
     /// Parses and checks a condition.
     pub fn checked(source: &Source) -> Result<Self, FileError> {
-        let (condition, folder) =
-            (Self::parse(source)?, Path::new(&source.origin).parent().unwrap_or(Path::new("")));
-        condition.validate().map_err(|problem| source.error(problem))?;
-        condition
-            .with_files(|path, _| folder.join(typed_path(path)))
-            .map_err(|error| source.error(format!("its network {error}")))
+        Self::parse(source)?.resolved(source)
     }
 
-    /// Reads its ONNX files from where `locate` finds them, given each one's path and known hash.
+    /// Checks it, reads the files that it names from beside its source, and fills in the defaults that depend
+    /// on its implant.
+    fn resolved(self, source: &Source) -> Result<Self, FileError> {
+        self.validate().map_err(|problem| source.error(problem))?;
+        let folder = Path::new(&source.origin).parent().unwrap_or(Path::new(""));
+        let mut condition = self
+            .with_files(|path, _| folder.join(typed_path(path)))
+            .map_err(|error| source.error(format!("its file {error}")))?;
+        let library = Library { files: &condition.files.0, provider: condition.provider };
+        if let Some(prosthesis) = &mut condition.prosthesis {
+            let implant = prosthesis
+                .placed_implant(Default::default(), |path| library.text(path))
+                .map_err(|error| source.error(format!("its implant: {error}")))?;
+            prosthesis.encoder = Some(prosthesis.encoder());
+            prosthesis.rho_um = prosthesis.rho_um.or(prosthesis.model.usual_rho_um(&implant));
+        }
+        Ok(condition)
+    }
+
+    /// Reads the files that it names from where `locate` finds them, given each one's path and known hash.
     pub fn with_files(mut self, locate: impl Fn(&str, &str) -> PathBuf) -> Result<Self, FileError> {
-        let encoder = self.prosthesis.iter().filter_map(|prosthesis| match &prosthesis.encoder {
-            EncoderKind::Model(path) => Some(path),
-            _ => None,
-        });
-        let paths =
-            self.sources().into_iter().flat_map(Sources::files).chain(&self.filters).chain(encoder);
+        let gaze = if let Gaze::Recording(path) = &self.gaze { Some(path) } else { None };
+        let implant = self.prosthesis.iter().flat_map(ProsthesisSettings::files);
+        let paths = self
+            .sources()
+            .into_iter()
+            .flat_map(Sources::files)
+            .chain(&self.filters)
+            .chain(implant)
+            .chain(gaze);
         let paths = Vec::from_iter(paths.cloned());
         if let Some(path) = self.sha256.keys().find(|path| !paths.contains(path)) {
             return Err(FileError::at(
@@ -183,7 +230,7 @@ impl Condition {
         }
         for path in paths {
             let file = locate(&path, self.sha256.get(&path).map_or("", String::as_str));
-            let bytes = read_bytes(&file, MAX_ONNX_BYTES)?;
+            let bytes = read_bytes(&file, MAX_FILE_BYTES)?;
             let found = sha256_hex(&bytes);
             if let Some(known) = self
                 .sha256
@@ -200,9 +247,20 @@ impl Condition {
         Ok(self)
     }
 
+    /// Whether its pipeline could fail to build: with the researcher's own files or provider, or
+    /// with phosphenes that take too much memory.
+    pub fn is_untried(&self) -> bool {
+        let is_usual = |prosthesis: &ProsthesisSettings| {
+            prosthesis.implant == ImplantKind::Prima && prosthesis.model == Default::default()
+        };
+        !self.sha256.is_empty()
+            || self.provider != Provider::Cpu
+            || !self.prosthesis.iter().all(is_usual)
+    }
+
     /// Loads its networks and runs its own once, to see that they fit.
     pub fn try_pipeline(&self) -> anyhow::Result<()> {
-        super::Pipeline::new(self, 0).map(drop)
+        super::Pipeline::new(self, &Default::default()).map(drop)
     }
 
     /// Its networks.
@@ -220,6 +278,11 @@ impl Condition {
         }
     }
 
+    /// Whether its scene uses depth.
+    pub fn needs_depth(&self) -> bool {
+        matches!(self.scene, Scene::Depth(_)) || self.sources().is_some()
+    }
+
     /// Whether its frames must carry the truth.
     pub fn needs_truth(&self) -> bool {
         self.sources().is_some_and(Sources::needs_truth)
@@ -235,13 +298,24 @@ impl Condition {
         require_within("crop_deg", self.crop_deg.into(), 1.0..=self.camera.field_deg.into())?;
         require_within("update_rate_hz", self.update_rate_hz, 1.0..=90.0)?;
         require_within("display_delay_ms", self.display_delay_ms, DISPLAY_DELAY_MS)?;
+        require_within("zoom", self.zoom.into(), 1.0..=16.0)?;
+        self.periphery.iter().try_for_each(|periphery| {
+            require_within("scotoma_deg", periphery.scotoma_deg.into(), 0.0..=90.0)
+        })?;
+        let is_true = self
+            .prosthesis
+            .as_ref()
+            .is_some_and(|prosthesis| prosthesis.geometry == Geometry::True);
+        if !is_true && (self.gaze != Gaze::Fixed || self.periphery.is_some()) {
+            return Err("gaze and periphery have no effect unless the prosthesis has \"geometry\": \"true\"".into());
+        }
         self.prosthesis.as_ref().map_or(Ok(()), ProsthesisSettings::validate)?;
         require_within("the number of filters", self.filters.len() as f64, 0.0..=16.0)?;
         if self.scene != Scene::Camera
             && self
                 .prosthesis
                 .as_ref()
-                .is_some_and(|prosthesis| prosthesis.encoder == EncoderKind::Sparse)
+                .is_some_and(|prosthesis| prosthesis.encoder == Some(EncoderKind::Sparse))
         {
             return Err(
                 "the encoder \"sparse\" was trained on the camera's crop; use the scene \"camera\""
@@ -249,6 +323,7 @@ impl Condition {
             );
         }
         match &self.scene {
+            Scene::Depth(depth) => depth.validate(),
             Scene::Edges(edges) => edges.validate(),
             Scene::Smart(smart) => smart.validate(),
             Scene::Guided(guided) => guided.validate(),
@@ -264,6 +339,8 @@ impl Condition {
             ("filters", !self.filters.is_empty()),
             ("camera", self.camera != CameraSettings::default()),
             ("crop_deg", self.crop_deg != Self::default_crop_deg()),
+            ("crop_centred", self.crop_centred),
+            ("zoom", self.zoom != Self::default_zoom()),
             ("update_rate_hz", self.update_rate_hz != Self::default_update_rate_hz()),
             ("display_delay_ms", self.display_delay_ms != Self::default_display_delay_ms()),
         ];
@@ -277,6 +354,22 @@ impl Condition {
         !matches!(self.scene, Scene::Street | Scene::Black)
     }
 
+    /// Whether a percept depends on the frames before it.
+    pub fn has_memory(&self) -> bool {
+        matches!(self.scene, Scene::Guided(_))
+            || self.prosthesis.as_ref().is_some_and(|prosthesis| prosthesis.time != Time::default())
+    }
+
+    /// The stamp of a frame that is taken exactly on time.
+    pub fn stamp(&self, frame: u64) -> Stamp {
+        Stamp { frame, time_s: frame as f64 / self.update_rate_hz, tick: frame }
+    }
+
+    /// The angle over which its percepts are shown.
+    pub fn shown_deg(&self, window_deg: f32) -> f32 {
+        if self.periphery.is_some() { self.camera.field_deg } else { window_deg }
+    }
+
     /// The camera that stands for the eye where there is no display: for the street itself, one
     /// of `street_px` with the window's field.
     pub fn intrinsics(&self, window_deg: f32, street_px: u32) -> Intrinsics {
@@ -288,6 +381,10 @@ impl Condition {
 
     fn default_crop_deg() -> f32 {
         30.0
+    }
+
+    fn default_zoom() -> f32 {
+        1.0
     }
 
     fn default_update_rate_hz() -> f64 {

@@ -1,7 +1,24 @@
-//! Frame to percept. Live trials, headless trials and benchmarks all take this one path.
+//! Frame to percept. Trials, replay, `render` and `bench` all take this one path.
+//!
+//! ```
+//! use phosnav::frame::Frame;
+//! use phosnav::pipeline::{Condition, Pipeline, Viewer};
+//!
+//! let left_half = image::RgbaImage::from_fn(256, 256, |x, _| [255 * u8::from(x < 128); 4].into());
+//! let mut pipeline = Pipeline::new(&Condition::load("direct")?, &Viewer::default())?;
+//! let stages = pipeline.step(Frame::of_picture(left_half, 60.0))?;
+//!
+//! assert_eq!(stages.amplitudes.map(|amplitudes| amplitudes.len()), Some(378));
+//! let percept = stages.percept.picture;
+//! assert!(percept[(64, 128)].0[0] > 240 && percept[(192, 128)].0[0] == 0);
+//! # Ok::<(), anyhow::Error>(())
+//! ```
 
 mod condition;
 mod flash;
+mod gaze;
+mod projection;
+mod simplifier;
 mod timing;
 mod worker;
 
@@ -9,35 +26,50 @@ use std::time::Instant;
 
 use anyhow::Context;
 pub use condition::{BUNDLED, CameraSettings, Condition, DISPLAY_DELAY_MS, PUBLISHED, Scene};
-use glam::Vec3Swizzles;
+pub use gaze::Gaze;
+use glam::{UVec2, Vec2};
 use image::{DynamicImage, GrayImage, Rgba, RgbaImage};
+pub use projection::Periphery;
 pub use timing::{DelayLine, Shutter};
 pub use worker::Worker;
 
 use self::flash::FlashLimiter;
-use crate::frame::{DepthImage, Frame, Percept, Truth};
+use self::gaze::GazeRecording;
+use self::projection::Projection;
+use self::simplifier::Simplifier;
+use crate::frame::{DepthImage, Eye, Frame, Percept, Truth};
 use crate::inference::{PictureNetwork, Provenance, Provider};
-use crate::prosthesis::{Encoder, Prosthesis};
-use crate::vision::{Crop, Edges, Guide, Perceiver, Perception, Selection, Smart, View};
+use crate::prosthesis::{Geometry, Prosthesis};
+use crate::vision::{Crop, Perception, Selection};
 
-/// Beyond every street: the anchor of a box that holds only ground or sky.
-const NOWHERE_M: glam::Vec2 = glam::Vec2::splat(1e5);
+/// Who looks through a pipeline.
+#[derive(Debug, Clone)]
+pub struct Viewer {
+    /// Their id, which fixes the faults of their implant.
+    pub participant: String,
+    /// The eye that has the implant.
+    pub eye: Eye,
+    /// The width and height of the window, which is the projection of the true geometry.
+    pub window_deg: f32,
+    /// The seed of whatever else is random.
+    pub seed: u64,
+}
 
-enum Simplifier {
-    Whole,
-    Black,
-    Crop,
-    Edges(Edges),
-    Smart(Smart, Box<Perceiver>),
-    Guided(Box<Guide>, Box<Perceiver>),
+impl Default for Viewer {
+    fn default() -> Self {
+        Self { participant: "anonymous".into(), eye: Eye::Right, window_deg: 17.0, seed: 0 }
+    }
 }
 
 /// A condition, ready to run. It sees only its frames, never the world.
 pub struct Pipeline {
+    condition: Condition,
     simplifier: Simplifier,
     filters: Vec<PictureNetwork>,
-    prosthesis: Option<(Encoder, Prosthesis)>,
-    crop_deg: f32,
+    prosthesis: Option<Prosthesis>,
+    projection: Option<Projection>,
+    gaze: Option<GazeRecording>,
+    takes_whole_frames: bool,
     flash_limiter: Option<FlashLimiter>,
 }
 
@@ -62,39 +94,29 @@ pub struct Stages {
 
 impl Pipeline {
     /// Loads only the stages that the condition needs, and refuses networks of the wrong shape.
-    pub fn new(condition: &Condition, seed: u64) -> anyhow::Result<Self> {
-        let library = condition.library();
-        let simplifier = match &condition.scene {
-            Scene::Street => Simplifier::Whole,
-            Scene::Black => Simplifier::Black,
-            Scene::Camera => Simplifier::Crop,
-            Scene::Edges(edges) => Simplifier::Edges(edges.clone()),
-            Scene::Smart(smart) => Simplifier::Smart(
-                smart.clone(),
-                Perceiver::new(&smart.sources, library, seed)?.into(),
-            ),
-            Scene::Guided(guided) => Simplifier::Guided(
-                Guide::new(guided.clone()).into(),
-                Perceiver::new(&guided.sources, library, seed)?.into(),
-            ),
-        };
-        let filters = condition
-            .filters
-            .iter()
-            .map(|path| PictureNetwork::new(library.own(path)?))
-            .collect::<Result<_, _>>()?;
-        let prosthesis = condition.prosthesis.as_ref().map(|settings| {
-            let prosthesis = Prosthesis::new(settings);
-            anyhow::Ok((
-                Encoder::new(&settings.encoder, prosthesis.implant.clone(), library)?,
-                prosthesis,
-            ))
-        });
+    pub fn new(condition: &Condition, viewer: &Viewer) -> anyhow::Result<Self> {
+        let (library, settings) = (condition.library(), condition.prosthesis.as_ref());
+        let filters = condition.filters.iter().map(|path| PictureNetwork::new(library.own(path)?));
+        let prosthesis = settings
+            .map(|settings| Prosthesis::new(settings, viewer.eye, &viewer.participant, library))
+            .transpose()?;
+        let is_true = settings.is_some_and(|settings| settings.geometry == Geometry::True);
         let mut pipeline = Self {
-            simplifier,
-            filters,
-            prosthesis: prosthesis.transpose()?,
-            crop_deg: condition.crop_deg,
+            condition: condition.clone(),
+            simplifier: Simplifier::new(&condition.scene, library, viewer.seed)?,
+            filters: filters.collect::<Result<_, _>>()?,
+            projection: prosthesis.as_ref().filter(|_| is_true).map(|prosthesis| Projection {
+                window_deg: viewer.window_deg,
+                implant_deg: prosthesis.field_deg(),
+                sees_with_eye: prosthesis.sees_with_eye,
+                periphery: condition.periphery.clone(),
+            }),
+            prosthesis,
+            gaze: match &condition.gaze {
+                Gaze::Recording(path) => Some(GazeRecording::read(&library.text(path)?)?),
+                Gaze::Fixed | Gaze::Live => None,
+            },
+            takes_whole_frames: false,
             flash_limiter: None,
         };
         anyhow::ensure!(
@@ -116,68 +138,43 @@ impl Pipeline {
         Self { flash_limiter: is_on.then(FlashLimiter::default), ..self }
     }
 
-    /// The networks that it runs.
-    pub fn networks(&self) -> Vec<Provenance> {
-        let perceiver = if let Simplifier::Smart(_, perceiver) | Simplifier::Guided(_, perceiver) =
-            &self.simplifier
-        {
-            Some(perceiver)
-        } else {
-            None
-        };
-        let filters = self.filters.iter().map(|filter| &filter.network.provenance);
-        let encoder = self.prosthesis.iter().filter_map(|(encoder, _)| encoder.provenance());
-        perceiver
-            .into_iter()
-            .flat_map(|perceiver| perceiver.networks())
-            .chain(filters)
-            .chain(encoder)
-            .cloned()
-            .collect()
+    /// Makes it take all of each frame for the crop, with black beside one that is not square.
+    pub fn taking_whole_frames(self, takes_whole_frames: bool) -> Self {
+        Self { takes_whole_frames, ..self }
     }
 
-    /// Turns a frame into a percept.
+    /// The networks that it runs.
+    pub fn networks(&self) -> Vec<Provenance> {
+        let filters = self.filters.iter().map(|filter| &filter.network.provenance);
+        let encoder = self.prosthesis.iter().filter_map(Prosthesis::provenance);
+        self.simplifier.networks().into_iter().chain(filters).chain(encoder).cloned().collect()
+    }
+
+    /// The names of its electrodes, in the order of the amplitudes.
+    pub fn electrodes(&self) -> Option<&[String]> {
+        self.prosthesis.as_ref().map(|prosthesis| prosthesis.implant.names.as_slice())
+    }
+
+    /// Turns a frame into a percept. A frame whose number is not above the last starts afresh.
     pub fn step(&mut self, frame: Frame) -> anyhow::Result<Stages> {
-        let started = Instant::now();
-        let crop = Crop::bottom_centre(&frame.intrinsics, self.crop_deg);
-        let mut understanding = None;
-        let mut shapes: Option<DynamicImage> = match &mut self.simplifier {
-            Simplifier::Whole | Simplifier::Black => None,
-            Simplifier::Crop => Some(crop.cut(&frame.colour).into()),
-            Simplifier::Edges(edges) => Some(edges.draw(&frame, &crop).into()),
-            Simplifier::Smart(smart, perceiver) => {
-                let depth_m =
-                    frame.depth_m.as_ref().context("the smart scene needs a frame with depth")?;
-                let seen = perceiver.perceive(&frame, smart.min_score)?;
-                let mut selection = smart.select(&seen, depth_m, &frame.intrinsics, &crop);
-                let anchors_m = View::of(&frame).map(|view| {
-                    selection
-                        .obstacles
-                        .iter()
-                        .map(|rect| view.anchor_m(rect, &seen).map_or(NOWHERE_M, |at_m| at_m.xz()))
-                        .collect()
-                });
-                selection.anchors_m = anchors_m.unwrap_or_default();
-                Some(understanding.insert((seen, selection)).1.draw(&crop).into())
-            }
-            Simplifier::Guided(guide, perceiver) => {
-                let seen = perceiver.perceive(&frame, guide.settings.min_score)?;
-                let (selection, drawing) = guide.step(&frame, &seen, &crop)?;
-                understanding = Some((seen, selection));
-                Some(drawing.into())
-            }
-        };
+        let (started, crop) = (Instant::now(), self.crop(&frame));
+        let (mut shapes, understanding) = self.simplifier.simplify(&frame, &crop)?;
         for filter in &mut self.filters {
             shapes = shapes.map(|shapes| filter.filter(&shapes)).transpose()?;
         }
-        let mut amplitudes = None;
-        let mut picture = match (&shapes, &mut self.prosthesis, &self.simplifier) {
-            (Some(shapes), Some((encoder, prosthesis)), _) => {
-                prosthesis.percept(amplitudes.insert(encoder.encode(shapes)?))
+        let shapes =
+            shapes.map(|shapes| if self.takes_whole_frames { squared(&shapes) } else { shapes });
+        let gaze_deg = match &self.gaze {
+            Some(recording) => Some(recording.at(frame.stamp.time_s)),
+            None if self.condition.gaze == Gaze::Live => {
+                Some(frame.gaze_deg.context("the gaze \"live\" needs frames with a gaze")?)
             }
-            (Some(shapes), None, _) => shapes.to_rgba8(),
-            (None, _, Simplifier::Whole) => frame.colour.clone(),
-            (None, ..) => RgbaImage::from_pixel(1, 1, Rgba([0, 0, 0, 255])),
+            None => None,
+        };
+        let (mut picture, amplitudes) = match (&shapes, &self.simplifier) {
+            (Some(shapes), _) => self.stimulate(shapes, gaze_deg.unwrap_or_default(), &frame)?,
+            (None, Simplifier::Whole) => (frame.colour.clone(), None),
+            (None, _) => (RgbaImage::from_pixel(1, 1, Rgba([0, 0, 0, 255])), None),
         };
         let active_share = amplitudes.as_ref().map(|all| {
             all.iter().filter(|&&amplitude| amplitude > 0.0).count() as f32 / all.len() as f32
@@ -186,22 +183,76 @@ impl Pipeline {
             .flash_limiter
             .as_mut()
             .is_some_and(|limiter| limiter.limit(&mut picture, frame.stamp.time_s));
-        let percept = Percept { stamp: frame.stamp, picture, active_share, is_flash_limited };
+        let percept =
+            Percept { stamp: frame.stamp, picture, active_share, gaze_deg, is_flash_limited };
         let crop = shapes.is_some().then_some(crop);
         let pipeline_ms = started.elapsed().as_secs_f64() * 1000.0;
         Ok(Stages { frame, crop, understanding, shapes, amplitudes, percept, pipeline_ms })
     }
+
+    fn crop(&self, frame: &Frame) -> Crop {
+        let Condition { crop_deg, crop_centred, zoom, .. } = self.condition;
+        if self.takes_whole_frames {
+            let side_px = frame.intrinsics.size_px.max_element() as f32 / zoom;
+            return Crop::whole(&frame.intrinsics).narrowed_to(Vec2::splat(side_px));
+        }
+        let crop = if crop_centred { Crop::centred } else { Crop::bottom_centre }(
+            &frame.intrinsics,
+            crop_deg,
+        );
+        crop.narrowed_to(crop.size_px.as_vec2() / zoom)
+    }
+
+    /// What is seen of the simplified image, and the amplitudes if that is through an implant.
+    fn stimulate(
+        &mut self,
+        shapes: &DynamicImage,
+        gaze_deg: Vec2,
+        frame: &Frame,
+    ) -> anyhow::Result<(RgbaImage, Option<Vec<f32>>)> {
+        let Some(prosthesis) = &mut self.prosthesis else { return Ok((shapes.to_rgba8(), None)) };
+        let patch = self
+            .projection
+            .as_ref()
+            .map(|projection| projection.patch(shapes, gaze_deg))
+            .transpose()?;
+        let amplitudes = prosthesis.encode(patch.as_ref().unwrap_or(shapes))?;
+        // The frame's number is the implant's clock. Its time depends on the display's.
+        let span_s = [0, 1].map(|later| self.condition.stamp(frame.stamp.frame + later).time_s);
+        let picture = match (prosthesis.percept(&amplitudes, span_s), &self.projection) {
+            (percept, Some(projection)) => projection.view(percept, gaze_deg, frame)?,
+            (percept, None) => percept,
+        };
+        Ok((picture, Some(amplitudes)))
+    }
+}
+
+/// A picture in the middle of a black square.
+fn squared(picture: &DynamicImage) -> DynamicImage {
+    let side_px = picture.width().max(picture.height());
+    let (mut square, corner_px) = (
+        RgbaImage::from_pixel(side_px, side_px, Rgba([0, 0, 0, 255])),
+        (side_px - UVec2::new(picture.width(), picture.height())) / 2,
+    );
+    image::imageops::replace(
+        &mut square,
+        &picture.to_rgba8(),
+        corner_px.x.into(),
+        corner_px.y.into(),
+    );
+    square.into()
 }
 
 fn blank_frame(condition: &Condition) -> Frame {
-    let (intrinsics, side_px) = (condition.camera.intrinsics(), condition.camera.size_px);
+    let side_px = condition.camera.size_px;
     Frame {
-        stamp: Default::default(),
-        colour: RgbaImage::new(side_px, side_px),
         depth_m: Some(DepthImage::from_pixel(side_px, side_px, [f32::INFINITY].into())),
-        intrinsics,
         pose: Some(Default::default()),
-        goal_bearing_deg: None,
+        gaze_deg: Some(Vec2::ZERO),
         truth: Some(Truth { objects: Vec::new(), walkable: GrayImage::new(side_px, side_px) }),
+        ..Frame::of_picture(RgbaImage::new(side_px, side_px), condition.camera.field_deg)
     }
 }
+
+#[cfg(test)]
+mod tests;

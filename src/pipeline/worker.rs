@@ -65,8 +65,10 @@ mod tests {
 
     #[test]
     fn a_busy_worker_blocks_nobody_and_then_takes_the_newest_frame() {
-        let worker =
-            Worker::spawn(Pipeline::new(&Condition::load("blind").unwrap(), 0).unwrap()).unwrap();
+        let worker = Worker::spawn(
+            Pipeline::new(&Condition::load("blind").unwrap(), &Default::default()).unwrap(),
+        )
+        .unwrap();
         let (gate, waiting) = crossbeam_channel::bounded(0);
         worker.submit(move || {
             waiting.iter().count();

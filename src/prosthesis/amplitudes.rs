@@ -1,5 +1,7 @@
 //! Amplitudes from a CSV file.
 
+use std::collections::HashMap;
+
 use super::Implant;
 use crate::files::{FileError, Source, suggestion};
 
@@ -11,12 +13,16 @@ impl Implant {
             return Err(source.error("has no rows; list at least one electrode"));
         }
         let mut amplitudes = vec![None; self.names.len()];
+        let indices: HashMap<_, _> =
+            self.names.iter().map(|name| name.to_ascii_uppercase()).zip(0_usize..).collect();
         for row in table.rows() {
             let name = row.required("electrode", row.text("electrode"))?;
-            let index = self.names.iter().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let index = *indices.get(&name.to_ascii_uppercase()).ok_or_else(|| {
                 let (first, last) = (&self.names[0], &self.names[self.names.len() - 1]);
                 let hint = suggestion(name, self.names.iter().map(String::as_str));
-                row.error(format!("this implant has no electrode {name:?}; they run from {first} to {last}{hint}"))
+                row.error(format!(
+                    "this implant has no electrode {name:?}; they run from {first} to {last}{hint}"
+                ))
             })?;
             let amplitude =
                 row.required("amplitude", row.number_within("amplitude", -1e6..=1e6)?)?;

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, UVec2, Vec2};
 
+use super::Retinotopy;
 use crate::files::require_within;
 use crate::frame::Rect;
 
@@ -14,16 +15,20 @@ pub struct Grid {
     /// Columns and rows.
     pub size: UVec2,
     pub(super) points_um: Vec<Vec2>,
+    /// The top left and bottom right samples in the visual field.
+    pub(super) corners_deg: [DVec2; 2],
+    pub(super) retinotopy: Retinotopy,
 }
 
 impl Grid {
     /// Samples of the visual field (+y is up), from edge to edge of both ranges, mapped to the
-    /// retina after Watson (2014). As in pulse2percept, a step that does not divide a range is
+    /// retina. As in pulse2percept, a step that does not divide a range is
     /// changed to the nearest that does.
     pub fn over_field(
         x_range_deg: [f64; 2],
         y_range_deg: [f64; 2],
         step_deg: f64,
+        retinotopy: Retinotopy,
     ) -> Result<Self, String> {
         require_within("the step", step_deg, 1e-4..=180.0)?;
         for (axis, [from, to]) in [("x", x_range_deg), ("y", y_range_deg)] {
@@ -40,26 +45,28 @@ impl Grid {
                 size.x, size.y
             ));
         }
-        Ok(Self::from_fn(size, |at| {
-            watson_um(top_left + extent * at.as_dvec2() / steps.max(DVec2::ONE)).as_vec2()
-        }))
+        let point_um = |at: UVec2| {
+            retinotopy.to_um(top_left + extent * at.as_dvec2() / steps.max(DVec2::ONE)).as_vec2()
+        };
+        Ok(Self {
+            size,
+            points_um: places(size).map(point_um).collect(),
+            corners_deg: [top_left, top_left + extent],
+            retinotopy,
+        })
     }
 
     /// The centres of the pixels of a picture that covers a rectangle of the retina.
     pub fn over_retina(area_um: &Rect, size: UVec2) -> Self {
-        Self::from_fn(size, |at| {
-            area_um.min + area_um.size() * (at.as_vec2() + 0.5) / size.as_vec2()
-        })
-    }
-
-    fn from_fn(size: UVec2, point_um: impl Fn(UVec2) -> Vec2) -> Self {
-        let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
-        Self { size, points_um: places.map(point_um).collect() }
+        let point_um =
+            |at: UVec2| area_um.min + area_um.size() * (at.as_vec2() + 0.5) / size.as_vec2();
+        let retinotopy = Retinotopy::default();
+        let corners_deg =
+            [UVec2::ZERO, size - 1].map(|at| retinotopy.seen_at_deg(point_um(at).as_dvec2()));
+        Self { size, points_um: places(size).map(point_um).collect(), corners_deg, retinotopy }
     }
 }
 
-fn watson_um(field_deg: DVec2) -> DVec2 {
-    let eccentricity_deg = field_deg.length();
-    let mm_per_deg = 0.268 + 3.427e-4 * eccentricity_deg - 8.3309e-6 * eccentricity_deg.powi(2);
-    field_deg.with_y(-field_deg.y) * mm_per_deg * 1000.0
+fn places(size: UVec2) -> impl Iterator<Item = UVec2> {
+    (0..size.y).flat_map(move |y| (0..size.x).map(move |x| UVec2::new(x, y)))
 }

@@ -1,90 +1,145 @@
 //! From a simplified image to electrode amplitudes, and from those to what the wearer sees.
 //!
 //! Places on the retina are in microns from the fovea. +x is seen to the right, and +y downward.
+//! [`Prosthesis`] takes pictures, as a condition does. [`Spatial`] takes amplitudes, as
+//! pulse2percept does:
+//!
+//! ```
+//! use phosnav::frame::Eye;
+//! use phosnav::prosthesis::{Axons, Grid, ImplantKind, Model, Retinotopy, Spatial};
+//!
+//! let implant = ImplantKind::Argus2.build(Eye::Right, |_| unreachable!("it needs no file"))?;
+//! let grid = Grid::over_field([-15.0, 15.0], [-10.0, 10.0], 0.5, Retinotopy::Watson)?;
+//! let model = Model::AxonMap(Axons { lambda_um: 800.0, ..Axons::default() });
+//! let spatial = Spatial::new(&implant, &model, Some(150.0), Eye::Right, &grid)?;
+//!
+//! // Building is slow, and each frame is then quick. B9 lies at the upper right.
+//! let amplitudes = Vec::from_iter(implant.names.iter().map(|name| f32::from(name == "B9")));
+//! let brightness = spatial.brightness(&amplitudes);
+//! let (upper, lower) = brightness.split_at(brightness.len() / 2);
+//! assert!(upper.iter().any(|&level| level > 0.9) && lower.iter().all(|&level| level < 0.01));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod amplitudes;
+mod devices;
 mod encoder;
 mod grid;
 mod implant;
-mod scoreboard;
+mod retinotopy;
+mod settings;
+mod spatial;
+mod temporal;
 
-pub use encoder::{Encoder, EncoderKind};
-use glam::{UVec2, Vec2};
+pub use devices::{ImplantKind, Lattice};
+pub use encoder::EncoderKind;
+use glam::{DVec2, UVec2};
 pub use grid::{Grid, MAX_SAMPLES};
-use image::RgbaImage;
-pub use implant::{Implant, ImplantKind};
-use schemars::JsonSchema;
-pub use scoreboard::Scoreboard;
-use serde::{Deserialize, Serialize};
+use image::{DynamicImage, RgbaImage};
+pub use implant::{Implant, MAX_ELECTRODES, deliverable};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+pub use retinotopy::Retinotopy;
+pub use settings::{Geometry, ProsthesisSettings};
+pub use spatial::{Axons, Blobs, Model, Smooth, Spatial, Tone, bundle_deg};
+pub use temporal::{Adaptation, Pattern, Raster, Time, approach, photovoltaic_response};
 
-use crate::files::require_within;
+use self::encoder::Encoder;
+use self::temporal::Temporal;
+use crate::frame::{Eye, Rect};
+use crate::inference::{Library, Provenance};
 
-/// The side of the percept that fills the window.
-const PERCEPT_PX: u32 = 256;
-
-/// An implant, and how its stimulation looks.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct ProsthesisSettings {
-    /// The device.
-    #[serde(deserialize_with = "crate::files::keyword")]
-    pub implant: ImplantKind,
-    /// The standard deviation of a phosphene, on the retina.
-    pub rho_um: f32,
-    /// What decides the amplitudes.
-    pub encoder: EncoderKind,
-}
-
-impl Default for ProsthesisSettings {
-    fn default() -> Self {
-        Self { implant: ImplantKind::Prima, rho_um: 50.0, encoder: EncoderKind::Neural }
-    }
-}
-
-impl ProsthesisSettings {
-    pub(crate) fn validate(&self) -> Result<(), String> {
-        require_within("rho_um", self.rho_um.into(), 5.0..=1000.0)
-    }
-}
-
-/// For a methods section.
-impl std::fmt::Display for ProsthesisSettings {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "PRIMA under the scoreboard model, with a rho of {} µm", self.rho_um)
-    }
-}
-
-/// An implant whose percept is stretched over the window.
+/// An implant in one participant's eye.
 pub struct Prosthesis {
     /// The electrodes.
     pub implant: Implant,
-    scoreboard: Scoreboard,
-    /// Takes brightness to an sRGB level. It is fixed, and all electrodes fully on is white.
-    gain: f32,
+    /// Whether light that enters the eye drives it, and not a camera on the head.
+    pub sees_with_eye: bool,
+    encoder: Encoder,
+    /// The amplitude at which each electrode's phosphene begins. That of a dead one is 1.
+    thresholds: Vec<f32>,
+    temporal: Option<Temporal>,
+    spatial: Spatial,
+    side_px: u32,
 }
 
 impl Prosthesis {
     /// Works out every phosphene.
-    pub fn new(settings: &ProsthesisSettings) -> Self {
-        let implant = Implant::new(settings.implant);
-        let bounds = implant.bounds_um();
-        let window_um = crate::frame::Rect::around(
-            bounds.centre(),
-            bounds.size() + Vec2::splat(implant.pitch_um),
+    pub fn new(
+        settings: &ProsthesisSettings,
+        eye: Eye,
+        participant: &str,
+        library: Library,
+    ) -> anyhow::Result<Self> {
+        settings.validate().map_err(anyhow::Error::msg)?;
+        let implant = settings.placed_implant(eye, |path| library.text(path))?;
+        let pitches = implant.percept_um().size().max_element() / implant.pitch_um;
+        let side_px = match settings.model {
+            // It holds nothing finer, and the display stretches it smoothly.
+            Model::Smooth(_) => (5.0 * pitches).clamp(64.0, 512.0),
+            _ => (6.0 * pitches).clamp(256.0, 1024.0),
+        } as u32;
+        let grid = Grid::over_retina(&implant.percept_um(), UVec2::splat(side_px));
+        let rng =
+            |purpose| crate::seed::rng(settings.seed, &format!("{purpose} of {participant}"), 0);
+        let normal = rng("thresholds").sample_iter::<f32, _>(rand_distr::StandardNormal);
+        let mut thresholds = Vec::from_iter(
+            normal
+                .take(implant.names.len())
+                .map(|z| (settings.threshold + settings.threshold_sd * z).clamp(0.0, 1.0)),
         );
-        let grid = Grid::over_retina(&window_um, UVec2::splat(PERCEPT_PX));
-        let scoreboard = Scoreboard::new(&implant.positions_um, settings.rho_um, &grid);
-        Self {
-            gain: 255.0 / Scoreboard::white(&implant.positions_um, settings.rho_um),
+        // One order for all rates, so that a higher one only adds to the dead.
+        let mut order = Vec::from_iter(0..thresholds.len());
+        order.shuffle(&mut rng("dropout"));
+        order[..(settings.dropout * order.len() as f32).round() as usize]
+            .iter()
+            .for_each(|&dead| thresholds[dead] = 1.0);
+        Ok(Self {
+            sees_with_eye: settings.implant.sees_with_eye(),
+            encoder: Encoder::new(&settings.encoder(), settings.levels, library)?,
+            thresholds,
+            temporal: (settings.time != Time::default())
+                .then(|| Temporal::new(&settings.time, &implant, &mut rng("raster"))),
+            spatial: Spatial::new(&implant, &settings.model, settings.rho_um, eye, &grid)
+                .map_err(anyhow::Error::msg)?,
+            side_px,
             implant,
-            scoreboard,
-        }
+        })
     }
 
-    /// What the wearer sees. Levels are sRGB codes, so equal steps of pulse width look about equal.
-    pub fn percept(&self, amplitudes: &[f32]) -> RgbaImage {
-        let mut picture = RgbaImage::new(PERCEPT_PX, PERCEPT_PX);
-        to_grey(&self.scoreboard.brightness(amplitudes), self.gain, &mut picture);
+    /// The encoder's network, if it has one.
+    pub fn provenance(&self) -> Option<&Provenance> {
+        self.encoder.provenance()
+    }
+
+    /// Where its percept lies for an eye that looks straight ahead, with +y downward.
+    pub fn field_deg(&self) -> Rect {
+        let area_um = self.implant.percept_um();
+        let [centre_um, half_um] = [area_um.centre(), area_um.size() / 2.0].map(|um| um.as_dvec2());
+        let edges = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
+        Rect::bounding(edges.map(|edge| {
+            (Retinotopy::Watson.seen_at_deg(centre_um + edge * half_um) * DVec2::new(1.0, -1.0))
+                .as_vec2()
+        }))
+    }
+
+    /// The amplitudes for a picture that is laid over the implant.
+    pub fn encode(&mut self, picture: &DynamicImage) -> anyhow::Result<Vec<f32>> {
+        self.encoder.encode(picture, &self.implant)
+    }
+
+    /// What the wearer sees while these amplitudes hold, from one time to another. Levels are sRGB
+    /// codes, so equal steps of amplitude look about equal, and the gain is fixed.
+    pub fn percept(&mut self, amplitudes: &[f32], span_s: [f64; 2]) -> RgbaImage {
+        let above = |(amplitude, threshold): (&f32, &f32)| {
+            if amplitude > threshold { (amplitude - threshold) / (1.0 - threshold) } else { 0.0 }
+        };
+        let mut drive = Vec::from_iter(amplitudes.iter().zip(&self.thresholds).map(above));
+        if let Some(temporal) = &mut self.temporal {
+            drive = temporal.over(drive, span_s);
+        }
+        let mut picture = RgbaImage::new(self.side_px, self.side_px);
+        to_grey(&self.spatial.brightness(&drive), 255.0 / self.spatial.white, &mut picture);
         picture
     }
 }
@@ -98,3 +153,6 @@ fn to_grey(brightness: &[f32], gain: f32, rgba: &mut [u8]) {
         *pixel = ((level * 0x01_01_01) | 0xff00_0000).to_le_bytes();
     }
 }
+
+#[cfg(test)]
+mod tests;

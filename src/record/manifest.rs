@@ -9,7 +9,7 @@ use super::{ParticipantId, Results};
 use crate::files::{AtPath, FileError, Versioned, require_within};
 use crate::frame::Eye;
 use crate::inference::Provenance;
-use crate::pipeline::Condition;
+use crate::pipeline::{Condition, Viewer};
 use crate::scenario::{Course, Models, Scenario, Street};
 
 /// The contents of `manifest.json`.
@@ -47,10 +47,20 @@ impl Versioned for Manifest {
     const VERSION: u32 = 1;
 }
 
+/// The results that a trial's folder belongs to.
+fn results_around(folder: &Path) -> Results {
+    Results { path: folder.join("../..") }
+}
+
 impl Manifest {
-    /// Reads the condition's own networks, which were kept beside the trial's `folder`.
+    /// Who looked.
+    pub fn viewer(&self) -> Viewer {
+        self.settings.viewer(&self.slot.participant, self.seed)
+    }
+
+    /// Reads the condition's own files, which were kept beside the trial's `folder`.
     pub fn read_networks(&mut self, folder: &Path) -> Result<(), FileError> {
-        let results = Results { path: folder.join("../..") };
+        let results = results_around(folder);
         self.condition =
             self.condition.clone().with_files(|_, sha256| results.model_path(sha256))?;
         Ok(())
@@ -58,7 +68,7 @@ impl Manifest {
 
     /// Builds the street again, with the models that were kept beside the trial's `folder`.
     pub fn course(&self, folder: &Path) -> Result<Course, FileError> {
-        let results = Results { path: folder.join("../..") };
+        let results = results_around(folder);
         let kept = |path: &str| {
             Models::read(&results.model_path(self.model_files.get(path).map_or("", String::as_str)))
         };
@@ -158,6 +168,16 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// A participant who looks through this window.
+    pub fn viewer(&self, participant: &ParticipantId, seed: u64) -> Viewer {
+        Viewer {
+            participant: participant.to_string(),
+            eye: self.eye,
+            window_deg: self.window_deg,
+            seed,
+        }
+    }
+
     /// Finds the first number that is out of bounds.
     pub fn validate(&self) -> Result<(), String> {
         require_within("time_limit_s", self.time_limit_s, 0.1..=36_000.0)?;

@@ -66,6 +66,16 @@ impl Recording {
             [..self.samples.partition_point(|sample| sample.time_s <= time_s + 5e-5).max(1)]
     }
 
+    /// The latest gaze at a moment. It holds through a blink, and is straight ahead if none was followed.
+    pub fn gaze_at(&self, time_s: f64) -> glam::Vec2 {
+        let followed = self.manifest.condition.gaze == crate::pipeline::Gaze::Live;
+        let mut samples = self.samples_until(time_s).iter().rev().take_while(|_| followed);
+        samples
+            .find_map(|sample| sample.gaze_x_deg.zip(sample.gaze_y_deg))
+            .unwrap_or_default()
+            .into()
+    }
+
     /// The latest pose at a moment.
     pub fn sample_at(&self, time_s: f64) -> &Sample {
         self.samples_until(time_s).last().expect("there is at least one")

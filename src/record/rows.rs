@@ -1,6 +1,6 @@
 //! The rows of a trial's CSV files. Each field is a column.
 
-use glam::{DVec2, dvec3};
+use glam::{DVec2, Vec2, dvec3};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Versioned, rounded};
@@ -30,11 +30,21 @@ pub struct Sample {
     pub roll_deg: f64,
     /// The goal cue: the nearest goal, clockwise from the head's heading.
     pub goal_bearing_deg: f64,
+    /// The eye, to the right of straight ahead. Empty unless it is being followed.
+    pub gaze_x_deg: Option<f32>,
+    /// The eye, above straight ahead.
+    pub gaze_y_deg: Option<f32>,
 }
 
 impl Sample {
     /// A row, to a tenth of a millimetre and a thousandth of a degree.
-    pub fn new(time_s: f64, body_m: DVec2, eye: Pose, goal_bearing_deg: f64) -> Self {
+    pub fn new(
+        time_s: f64,
+        body_m: DVec2,
+        eye: Pose,
+        goal_bearing_deg: f64,
+        gaze_deg: Option<Vec2>,
+    ) -> Self {
         let Attitude { heading_deg, pitch_deg, roll_deg } = Attitude::of(eye.rotation);
         let [eye_x_m, eye_y_m, eye_z_m] = eye.position_m.to_array().map(|m| rounded(m, 4));
         let [heading_deg, pitch_deg, roll_deg] =
@@ -52,6 +62,8 @@ impl Sample {
             pitch_deg,
             roll_deg,
             goal_bearing_deg,
+            gaze_x_deg: gaze_deg.map(|deg| deg.x),
+            gaze_y_deg: gaze_deg.map(|deg| deg.y),
         }
     }
 
@@ -137,15 +149,19 @@ pub struct FrameRow {
     pub flash_limited: bool,
     /// Whether it missed the display frame at which the display delay was over.
     pub late: bool,
+    /// The gaze that it was made for, to the right. Empty unless the condition follows one.
+    pub gaze_x_deg: Option<f32>,
+    /// The same, upward.
+    pub gaze_y_deg: Option<f32>,
     /// A point (x, z) on each obstacle that it shows, if the condition selects any.
     #[serde(skip)]
-    pub anchors_m: Option<Vec<glam::Vec2>>,
+    pub anchors_m: Option<Vec<Vec2>>,
 }
 
 impl FrameRow {
     /// The row of a percept that is shown in display frame `tick`, before its latency is known.
     pub fn new(stages: &Stages, tick: u64) -> Self {
-        let Percept { stamp, active_share, is_flash_limited, .. } = stages.percept;
+        let Percept { stamp, active_share, gaze_deg, is_flash_limited, .. } = stages.percept;
         Self {
             frame: stamp.frame,
             time_s: stamp.time_s,
@@ -155,6 +171,8 @@ impl FrameRow {
             display_frames: tick - stamp.tick,
             flash_limited: is_flash_limited,
             late: false,
+            gaze_x_deg: gaze_deg.map(|deg| deg.x),
+            gaze_y_deg: gaze_deg.map(|deg| deg.y),
             anchors_m: stages
                 .understanding
                 .as_ref()

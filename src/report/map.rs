@@ -7,7 +7,7 @@ use svg::node::element::{Circle, Line, Polygon as Shape, Polyline};
 use svg::{Document, Node};
 
 use super::figure::{canvas, rasterise, rasterise_over, text};
-use crate::files::{FileError, save_png, write_atomically};
+use crate::files::{FileError, save_picture, write_atomically};
 use crate::scenario::{Course, Kind};
 use crate::trial::{Finished, Trail};
 
@@ -104,7 +104,7 @@ impl Map {
     pub fn save(course: &Course, trial: &Finished) -> Result<(), FileError> {
         let map = Self::new(course, 960.0).with_trail(&trial.trail);
         write_atomically(&trial.folder.join("map.svg"), map.document.to_string().as_bytes())?;
-        save_png(&trial.folder.join("map.png"), map.picture())
+        save_picture(&trial.folder.join("map.png"), map.picture())
     }
 
     fn add_street(&mut self, course: &Course) {

@@ -6,6 +6,7 @@ mod figure;
 mod map;
 mod page;
 mod plots;
+mod sheet;
 mod stages;
 mod words;
 
@@ -14,4 +15,5 @@ pub use figure::{caption, first_missing_glyph};
 pub use map::Map;
 pub use page::{Page, findings, overview};
 pub use plots::power_curve;
+pub use sheet::Sheet;
 pub use stages::{Album, stage_pictures};

@@ -2,19 +2,15 @@
 
 use std::path::Path;
 
-use glam::{UVec2, Vec2};
-use image::imageops::{FilterType, replace, resize};
+use glam::Vec2;
 use image::{Pixel, Rgba, RgbaImage};
 
-use super::figure::{canvas, rasterise, text};
-use crate::files::{FileError, save_png};
+use super::Sheet;
+use crate::files::{FileError, save_picture};
 use crate::frame::{DepthImage, Rect};
 use crate::pipeline::Stages;
 use crate::vision::{Perception, Selection};
 
-const TILE_PX: u32 = 256;
-const GAP_PX: u32 = 4;
-const CAPTION_PX: u32 = 26;
 /// An album keeps between half this many frames and this many.
 const MAX_MOMENTS: usize = 16;
 
@@ -118,40 +114,23 @@ impl Album {
             return Ok(());
         };
         for (name, picture) in stage_pictures(example) {
-            save_png(&folder.join(format!("{name}.png")), picture)?;
+            save_picture(&folder.join(format!("{name}.png")), picture)?;
         }
-        save_png(&folder.join("stages.png"), sheet(std::slice::from_ref(example)))?;
-        save_png(&folder.join("walk.png"), sheet(&self.moments))
+        save_picture(&folder.join("stages.png"), sheet(std::slice::from_ref(example)))?;
+        save_picture(&folder.join("walk.png"), sheet(&self.moments))
     }
 }
 
 /// A row for each frame, and a column for each stage.
 fn sheet(moments: &[Stages]) -> RgbaImage {
-    let rows: Vec<_> = moments.iter().map(stage_pictures).collect();
-    let cell_px = UVec2::new(TILE_PX + GAP_PX, TILE_PX + CAPTION_PX);
-    let mut captions =
-        canvas(cell_px * UVec2::new(rows[0].len() as u32, rows.len() as u32) + GAP_PX, "#202226");
-    let mut tiles = Vec::new();
-    for ((row, pictures), stages) in (0..).zip(&rows).zip(moments) {
-        for (column, (name, picture)) in (0..).zip(pictures) {
-            let corner_px = cell_px * UVec2::new(column, row) + UVec2::new(GAP_PX, CAPTION_PX);
-            let caption = if column == 0 {
-                format!("{name} at {:.1} s", stages.frame.stamp.time_s)
-            } else {
-                name.to_string()
-            };
-            captions = captions.add(text(
-                &caption,
-                (corner_px.as_vec2() - Vec2::Y * 7.0).into(),
-                16.0,
-                "white",
-            ));
-            tiles.push((corner_px, resize(picture, TILE_PX, TILE_PX, FilterType::Triangle)));
-        }
-    }
-    let mut sheet = rasterise(&captions);
-    tiles
-        .iter()
-        .for_each(|(at_px, tile)| replace(&mut sheet, tile, at_px.x.into(), at_px.y.into()));
-    sheet
+    let row = |stages: &Stages| {
+        let mut tiles = Vec::from_iter(
+            stage_pictures(stages).into_iter().map(|(name, picture)| (name.to_owned(), picture)),
+        );
+        tiles[0].0 += &format!(" at {:.1} s", stages.frame.stamp.time_s);
+        tiles
+    };
+    let (columns, tiles) = (row(&moments[0]).len(), moments.iter().flat_map(row));
+    let (captions, pictures): (Vec<_>, Vec<_>) = tiles.unzip();
+    Sheet::new(&captions, columns).fill(pictures)
 }

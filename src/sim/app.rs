@@ -57,17 +57,23 @@ pub fn has_display() -> bool {
 /// Where a participant can be shown something: the desktop, and perhaps a headset.
 pub struct Display {
     headset_name: Option<String>,
+    needs_gaze: bool,
 }
 
 impl Display {
     /// Makes sure of the desktop, and with `xr` of a headset.
     pub fn find(xr: bool) -> anyhow::Result<Self> {
-        let headset_name = xr.then(headset::probe).transpose()?;
+        Self::find_with_gaze(xr, false)
+    }
+
+    /// The same, and if it `needs_gaze`, that a headset has an eye tracker.
+    pub fn find_with_gaze(xr: bool, needs_gaze: bool) -> anyhow::Result<Self> {
+        let headset_name = xr.then(|| headset::probe(needs_gaze)).transpose()?;
         anyhow::ensure!(
             has_display(),
             "there is no display to open a window on; without one, `walk` and `demo` take --headless"
         );
-        Ok(Self { headset_name })
+        Ok(Self { headset_name, needs_gaze })
     }
 }
 
@@ -95,7 +101,7 @@ pub fn run(title: &str, display: Display, configure: impl FnOnce(&mut App)) -> a
         ));
     }));
     let exit = panic::catch_unwind(AssertUnwindSafe(|| {
-        let mut app = build(title, display.headset_name);
+        let mut app = build(title, display);
         configure(&mut app);
         app.run()
     }));
@@ -107,7 +113,7 @@ pub fn run(title: &str, display: Display, configure: impl FnOnce(&mut App)) -> a
     }
 }
 
-fn build(title: &str, headset_name: Option<String>) -> App {
+fn build(title: &str, Display { headset_name, needs_gaze }: Display) -> App {
     let mut main_window = window(title);
     if headset_name.is_some() {
         // A monitor's refresh must not set a headset's pace.
@@ -127,7 +133,8 @@ fn build(title: &str, headset_name: Option<String>) -> App {
         .disable::<bevy::app::PanicHandlerPlugin>();
     let mut app = App::new();
     app.add_plugins(
-        if headset_name.is_some() { headset::with_openxr(plugins) } else { plugins }.set(window),
+        if headset_name.is_some() { headset::with_openxr(plugins, needs_gaze) } else { plugins }
+            .set(window),
     );
     use FrameSystems::*;
     app.insert_resource(WinitSettings::continuous())

@@ -9,7 +9,9 @@ use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorOptions};
 
 use super::app::FrameSystems;
-use super::live::Bumped;
+use super::display::Monitor;
+use super::live::{Bumped, LiveTrial};
+use super::render::MONITOR_SHARE;
 use crate::frame::{Attitude, Pose};
 
 const TURN_DEG_PER_S: f32 = 60.0;
@@ -58,12 +60,24 @@ pub struct Head {
     pub read_at: Instant,
     /// The left eye and the right, in head space.
     pub eyes: [Pose; 2],
+    /// Where the eye looks, to the right of and above straight ahead, if that is known just now.
+    pub gaze_deg: Option<Vec2>,
+    /// When it was last known.
+    pub gazed_at: Option<Instant>,
     /// Why no trial can run just now.
     pub hindrance: Option<&'static str>,
     /// Whether the room's origin has moved since the last frame.
     pub was_recentred: bool,
     /// The headset and its runtime, if there is one.
     pub headset: Option<String>,
+}
+
+impl Head {
+    /// Notes this frame's gaze.
+    pub(super) fn look(&mut self, gaze_deg: Option<Vec2>) {
+        self.gaze_deg = gaze_deg.map(|deg| (deg * 1000.0).round() / 1000.0);
+        self.gazed_at = gaze_deg.map(|_| self.read_at).or(self.gazed_at);
+    }
 }
 
 /// A window in which a click captures the mouse for looking around.
@@ -76,6 +90,8 @@ pub(super) fn plugin(app: &mut App) {
         pose,
         read_at,
         eyes: [pose; 2],
+        gaze_deg: None,
+        gazed_at: None,
         hindrance: None,
         was_recentred: false,
         headset: None,
@@ -85,7 +101,7 @@ pub(super) fn plugin(app: &mut App) {
     .add_systems(
         Update,
         (
-            (read_buttons, turn_head).in_set(FrameSystems::ReadDesktop),
+            (read_buttons, turn_head, gaze_with_mouse).chain().in_set(FrameSystems::ReadDesktop),
             choose_with_stick.after(FrameSystems::ReadHeadset).before(FrameSystems::Walk),
             rumble.in_set(FrameSystems::Signal),
         ),
@@ -159,6 +175,7 @@ fn turn_head(
     (buttons, motion): (Res<ButtonInput<MouseButton>>, Res<AccumulatedMouseMotion>),
     gamepads: Query<&Gamepad>,
     mut windows: Query<(&Window, &mut CursorOptions), With<MouseLook>>,
+    live: Option<Res<LiveTrial>>,
     mut head: ResMut<Head>,
 ) {
     use KeyCode::*;
@@ -176,7 +193,9 @@ fn turn_head(
         let was_captured = !cursor.visible;
         let is_clicked =
             buttons.just_pressed(MouseButton::Left) && window.cursor_position().is_some();
-        let is_captured = (was_captured || is_clicked) && !keys.any_just_pressed([Escape, KeyP]);
+        let is_captured = (was_captured || is_clicked)
+            && !keys.any_just_pressed([Escape, KeyP])
+            && !live.as_ref().is_some_and(|live| live.follows_gaze());
         if is_captured != was_captured {
             cursor.visible = !is_captured;
             cursor.grab_mode =
@@ -190,4 +209,26 @@ fn turn_head(
     head.pose.rotation =
         Attitude { heading_deg: heading_deg + turn_deg.x, pitch_deg, roll_deg: 0.0 }.rotation();
     head.read_at = now;
+}
+
+/// Without a headset, the eye looks at the pointer.
+fn gaze_with_mouse(
+    window: Single<&Window, With<MouseLook>>,
+    monitors: Query<&Monitor>,
+    live: If<Res<LiveTrial>>,
+    mut head: ResMut<Head>,
+) {
+    if head.headset.is_some() {
+        return;
+    }
+    let own_px =
+        monitors.iter().find(|monitor| !monitor.is_mirror).and_then(|monitor| monitor.area_px);
+    let area_px =
+        own_px.unwrap_or(Rect::from_corners(Vec2::ZERO, window.physical_size().as_vec2()));
+    let slope_per_px = (live.shown_deg() / 2.0).to_radians().tan()
+        / (MONITOR_SHARE * area_px.half_size().min_element());
+    let slope = window
+        .physical_cursor_position()
+        .map(|at_px| (at_px - area_px.center()) * Vec2::new(1.0, -1.0) * slope_per_px);
+    head.look(slope.map(|slope| slope.map(|slope| slope.atan().to_degrees())));
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::render::{Camera, Renderer, StreetMesh};
-use crate::files::{save_png, write_atomically};
+use crate::files::{save_picture, write_atomically};
 use crate::frame::{Class, DepthImage, Stamp, TrueObject, Truth};
 use crate::pipeline::CameraSettings;
 use crate::scenario::{Street, varied_street, viewpoints};
@@ -55,12 +55,12 @@ pub fn write_dataset(
             let depth_m = frame.depth_m.expect("this camera has depth");
             let mask =
                 annotate(&frame.truth.expect("and the truth"), &depth_m, id, &mut annotations);
-            save_png(
+            save_picture(
                 &folder.join(&image.file_name),
                 image::DynamicImage::from(frame.colour).into_rgb8(),
             )?;
-            save_png(&image.companion(folder, "depth"), coco::depth_to_mm(&depth_m))?;
-            save_png(&image.companion(folder, "labels"), mask)?;
+            save_picture(&image.companion(folder, "depth"), coco::depth_to_mm(&depth_m))?;
+            save_picture(&image.companion(folder, "labels"), mask)?;
             images.push(image);
             on_frame();
         }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::display::Content;
 use super::render::{Camera, Renderer, StreetMesh};
-use crate::frame::{Pose, Stamp};
+use crate::frame::{Frame, Pose, Stamp};
 use crate::inference::Provenance;
-use crate::pipeline::{DelayLine, Pipeline, Scene, Shutter, Stages, Worker};
+use crate::pipeline::{DelayLine, Scene, Shutter, Stages, Worker};
 use crate::record::FrameRow;
 use crate::trial::{Trial, TrialSpec};
 
@@ -26,6 +28,8 @@ pub(super) struct Feed {
     content: Content,
     tick: u64,
     last_time_s: f64,
+    /// It holds through a blink.
+    gaze_deg: Vec2,
     pub latest: Option<Stages>,
     pub networks: Vec<Provenance>,
 }
@@ -41,9 +45,10 @@ impl Feed {
         let (camera, mut pipeline) = (
             Camera::new(renderer, condition.camera.intrinsics())
                 .with_truth(condition.needs_truth()),
-            Pipeline::new(condition, spec.seed)?,
+            spec.pipeline()?,
         );
-        pipeline.step(camera.shoot(&mesh, Pose::default(), Stamp::default()).develop()?)?;
+        let frame = camera.shoot(&mesh, Pose::default(), Stamp::default()).develop()?;
+        pipeline.step(Frame { gaze_deg: Some(Vec2::ZERO), ..frame })?;
         Ok(Self {
             mesh,
             shows_street: condition.scene == Scene::Street,
@@ -62,6 +67,7 @@ impl Feed {
             content: Content::Black,
             tick: 0,
             last_time_s: 0.0,
+            gaze_deg: Vec2::ZERO,
             latest: None,
         })
     }
@@ -71,6 +77,7 @@ impl Feed {
         let (time_s, bearing_deg) = (trial.time_s(), trial.goal_bearing_deg());
         self.mesh.place(trial.placements());
         self.tick += 1;
+        self.gaze_deg = trial.gaze_deg.unwrap_or(self.gaze_deg);
         let last_time_s = std::mem::replace(&mut self.last_time_s, time_s);
         let stamp = self.shutter.due(time_s, self.tick);
         let Some((camera, worker)) = &self.source else {
@@ -91,7 +98,8 @@ impl Feed {
         }
         if let Some(stamp) = stamp {
             let shot = camera.shoot(&self.mesh, trial.eye(), stamp);
-            worker.submit(move || Ok(shot.develop()?.with_goal(bearing_deg)));
+            let gaze_deg = Some(self.gaze_deg);
+            worker.submit(move || Ok(Frame { gaze_deg, ..shot.develop()?.with_goal(bearing_deg) }));
             self.waiting_since_s.get_or_insert(time_s);
         }
         Ok(self.delay_line.due(time_s).map(|stages| {

@@ -2,7 +2,7 @@
 
 use super::render::{Camera, Renderer, StreetMesh};
 use crate::frame::Frame;
-use crate::pipeline::{DelayLine, Pipeline, Scene, Shutter, Stages};
+use crate::pipeline::{DelayLine, Scene, Shutter, Stages};
 use crate::record::{Equipment, FrameRow, Outcome, Walker};
 use crate::report::{Album, Map};
 use crate::trial::{Finished, TICK_S, Trial, TrialSpec, follow_percepts, follow_route};
@@ -15,8 +15,7 @@ pub fn run_headless(
     spec: TrialSpec,
     keeps_pictures: bool,
 ) -> anyhow::Result<Finished> {
-    let mut pipeline =
-        Pipeline::new(&spec.condition, spec.seed)?.limiting_flashes(spec.settings.flash_limiter);
+    let mut pipeline = spec.pipeline()?;
     let mesh = StreetMesh::new(renderer, &spec.course.street)?;
     let camera = Camera::new(renderer, spec.condition.intrinsics(spec.settings.window_deg, 256))
         .with_truth(spec.condition.needs_truth());

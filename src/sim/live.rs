@@ -12,13 +12,15 @@ use super::display::{Showing, Submitted};
 use super::feed::Feed;
 use super::render::{Renderer, StreetMesh};
 use crate::frame::{Attitude, Pose, ground_direction};
-use crate::pipeline::{Condition, Stages};
+use crate::pipeline::{Condition, Gaze, Stages};
 use crate::record::{Equipment, EventKind, FrameRow, Outcome, Settings, Walker};
 use crate::report::Map;
 use crate::trial::{Finished, Motion, NECK_M, Rig, Trial, TrialSpec, follow_route};
 
 /// From "get ready" to the start signal, or to the end of a pause.
 const COUNT_IN: Duration = Duration::from_secs(2);
+/// Without a gaze for longer than this, a trial that follows it pauses.
+const BLINK: Duration = Duration::from_millis(700);
 /// A display frame that takes longer counts as a pause, since the participant could see nothing.
 const FROZEN_S: f64 = 0.5;
 
@@ -144,7 +146,26 @@ impl LiveTrial {
 
     /// Why it is paused or waiting, if it is.
     pub fn hindrance(&self, head: &Head) -> Option<&'static str> {
-        head.hindrance.or(self.is_held.then_some("the trial is on hold"))
+        let has_no_gaze =
+            self.follows_gaze() && head.gazed_at.is_none_or(|at| head.read_at - at > BLINK);
+        let no_gaze = if head.headset.is_some() {
+            "the eye tracker has lost the eyes"
+        } else {
+            "the mouse is the gaze: move it over the picture"
+        };
+        head.hindrance
+            .or(self.is_held.then_some("the trial is on hold"))
+            .or(has_no_gaze.then_some(no_gaze))
+    }
+
+    /// Whether the eye tracker, or the mouse, moves the implant.
+    pub fn follows_gaze(&self) -> bool {
+        self.spec.condition.gaze == Gaze::Live
+    }
+
+    /// The angle that the window's picture covers.
+    pub fn shown_deg(&self) -> f32 {
+        self.spec.condition.shown_deg(self.spec.settings.window_deg)
     }
 
     /// The stages of the percept that is showing.
@@ -174,7 +195,8 @@ impl LiveTrial {
         submitted: &Submitted,
         showing: &mut Showing,
     ) -> anyhow::Result<Option<Outcome>> {
-        let hindrance = self.hindrance(head);
+        let (hindrance, width_deg) = (self.hindrance(head), self.shown_deg());
+        let gaze_deg = head.gaze_deg.filter(|_| self.follows_gaze());
         let is_ready = self.count_in(hindrance, head, showing);
         let Some(walk) = &mut self.walk else {
             return if is_ready { self.start(head).map(|()| None) } else { Ok(None) };
@@ -185,13 +207,14 @@ impl LiveTrial {
             return Ok(None);
         }
         walk.resume(head);
+        walk.trial.gaze_deg = gaze_deg;
         let outcome = walk.advance(controls, head);
         let (trial, settings) = (&walk.trial, &self.spec.settings);
         walk.unsubmitted = self.feed.step(trial)?;
         self.card = None;
         *showing = Showing {
             content: self.feed.content(trial.eye() * eye_in_room(head, &self.spec).inverse()),
-            width_deg: settings.window_deg,
+            width_deg,
             eye: Some(settings.eye),
             tick_deg: settings.goal_tick.then(|| trial.goal_bearing_deg() as f32),
         };

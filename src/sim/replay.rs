@@ -1,19 +1,17 @@
 //! Seeing a recorded walk again. The poses are set as recorded; no physics runs.
 
-use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
 use glam::{UVec2, Vec2};
 use image::imageops::{FilterType, replace, resize};
 use image::{Rgba, RgbaImage};
 
 use super::render::{Camera, Placement, Renderer, StreetMesh, WindowPass};
 use crate::files::AtPath;
-use crate::frame::Stamp;
-use crate::pipeline::{Condition, Pipeline, Scene, Stages};
+use crate::files::video::VideoWriter;
+use crate::frame::{Frame, Stamp};
+use crate::pipeline::{Condition, Pipeline, Stages};
 use crate::record::{Event, Recording};
 use crate::report::{Map, caption};
 use crate::scenario::Course;
@@ -88,8 +86,7 @@ impl Walked {
 pub struct Replayer {
     /// The condition that it shows.
     pub condition: Condition,
-    recording: Arc<Recording>,
-    course: Arc<Course>,
+    walked: Walked,
     traffic: Traffic,
     mesh: StreetMesh,
     camera: Camera,
@@ -104,8 +101,7 @@ impl Replayer {
         // Whoever watches is a person, even if the walker was not.
         let limits_flashes = manifest.settings.flash_limiter || manifest.equipment.headless;
         Ok(Self {
-            recording: walked.recording.clone(),
-            course: walked.course.clone(),
+            walked: walked.clone(),
             traffic: Traffic::replayed(
                 &walked.course.street,
                 manifest.seed,
@@ -114,7 +110,8 @@ impl Replayer {
             mesh: StreetMesh::new(renderer, &walked.course.street)?,
             camera: Camera::new(renderer, condition.intrinsics(manifest.settings.window_deg, 512))
                 .with_truth(condition.needs_truth()),
-            pipeline: Pipeline::new(&condition, manifest.seed)?.limiting_flashes(limits_flashes),
+            pipeline: Pipeline::new(&condition, &manifest.viewer())?
+                .limiting_flashes(limits_flashes),
             condition,
             latest: None,
         })
@@ -125,30 +122,35 @@ impl Replayer {
         let Some(stamp) = self.showing_at(time_s) else { return Ok(None) };
         if self.latest.as_ref().is_none_or(|stages| stages.frame.stamp != stamp) {
             for stamp in self.passed_over(stamp).into_iter().chain([stamp]) {
-                let sample = self.recording.sample_at(stamp.time_s);
-                self.mesh.place(self.traffic.placements(&self.course.street, sample.time_s));
+                let sample = self.walked.recording.sample_at(stamp.time_s);
+                self.mesh.place(self.traffic.placements(&self.walked.course.street, sample.time_s));
                 let frame = self.camera.shoot(&self.mesh, sample.eye(), stamp).develop()?;
-                self.latest = Some(self.pipeline.step(frame.with_goal(sample.goal_bearing_deg))?);
+                let gaze_deg = Some(self.walked.recording.gaze_at(stamp.time_s));
+                self.latest = Some(
+                    self.pipeline
+                        .step(Frame { gaze_deg, ..frame.with_goal(sample.goal_bearing_deg) })?,
+                );
             }
         }
         Ok(self.latest.as_ref())
     }
 
-    /// The recorded frames since the last that was made, for a scene that remembers them.
+    /// The frames since the last that was made, for a condition that remembers them. After a jump
+    /// it starts afresh.
     fn passed_over(&self, next: Stamp) -> Vec<Stamp> {
-        let remembers = matches!(self.condition.scene, Scene::Guided(_))
-            && self.condition == self.recording.manifest.condition;
-        let last = self
-            .latest
-            .as_ref()
-            .map(|stages| stages.frame.stamp)
-            .filter(|last| remembers && next.time_s - last.time_s < 1.0);
-        let rows = last.into_iter().flat_map(|last| {
-            self.recording
-                .frames
-                .iter()
-                .filter(move |row| last.frame < row.frame && row.frame < next.frame)
-        });
+        let last = self.latest.as_ref().map(|stages| stages.frame.stamp);
+        let Some(last) =
+            last.filter(|last| self.condition.has_memory() && next.time_s - last.time_s < 1.0)
+        else {
+            return Vec::new();
+        };
+        let recording = &self.walked.recording;
+        if self.condition != recording.manifest.condition {
+            return (last.frame + 1..next.frame).map(|frame| self.condition.stamp(frame)).collect();
+        }
+        let later =
+            &recording.frames[recording.frames.partition_point(|row| row.frame <= last.frame)..];
+        let rows = later.iter().take_while(|row| row.frame < next.frame);
         rows.map(|row| Stamp { frame: row.frame, time_s: row.time_s, ..Stamp::default() }).collect()
     }
 
@@ -157,8 +159,8 @@ impl Replayer {
         if !self.condition.uses_camera() {
             return Some(Stamp { time_s, ..Stamp::default() });
         }
-        if self.condition == self.recording.manifest.condition {
-            let frames = &self.recording.frames;
+        if self.condition == self.walked.recording.manifest.condition {
+            let frames = &self.walked.recording.frames;
             let row = frames
                 [..frames.partition_point(|row| row.time_s + row.latency_ms / 1000.0 <= time_s)]
                 .last()?;
@@ -167,11 +169,7 @@ impl Replayer {
         let frame = ((time_s - self.condition.display_delay_ms / 1000.0)
             * self.condition.update_rate_hz)
             .floor();
-        (frame >= 0.0).then(|| Stamp {
-            frame: frame as u64,
-            time_s: frame / self.condition.update_rate_hz,
-            ..Stamp::default()
-        })
+        (frame >= 0.0).then(|| self.condition.stamp(frame as u64))
     }
 }
 
@@ -191,38 +189,9 @@ pub fn write_video(
     let size_px =
         UVec2::new(2 * PANEL_PX + backdrop.width().next_multiple_of(2), PANEL_PX + CAPTION_PX);
 
-    // The video appears whole or not at all, and ffmpeg never sees a name that it could misread.
-    let out = std::path::absolute(out)?;
-    let scratch = out
-        .parent()
-        .map(|folder| std::fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder)))
-        .context("--out needs a file name")?
-        .at_path(&out)?;
-    let draft =
-        Path::new("video").with_extension(out.extension().unwrap_or_default().to_ascii_lowercase());
-    let mut ffmpeg = Command::new("ffmpeg");
-    ffmpeg.args([
-        "-loglevel",
-        "error",
-        "-f",
-        "rawvideo",
-        "-pixel_format",
-        "rgba",
-        "-framerate",
-        &VIDEO_HZ.to_string(),
-    ]);
-    ffmpeg.args(["-video_size", &format!("{}x{}", size_px.x, size_px.y), "-i", "-"]);
-    ffmpeg.args(["-pix_fmt", "yuv420p"].iter().filter(|_| !draft.ends_with("video.gif")));
-    let mut ffmpeg = ffmpeg
-        .arg(&draft)
-        .current_dir(&scratch)
-        .stdin(Stdio::piped())
-        .spawn()
-        .context("a video needs ffmpeg; install it")?;
-    let mut pipe = ffmpeg.stdin.take().expect("it is piped");
-
+    let mut video = VideoWriter::create(out, VIDEO_HZ.into())?;
     let count = (walked.recording.duration_s() * f64::from(VIDEO_HZ)) as usize + 1;
-    let written = (0..count).try_for_each(|index| {
+    for index in 0..count {
         let time_s = index as f64 / f64::from(VIDEO_HZ);
         let (trail, stages) = (walked.trail(time_s), replayer.stages_at(time_s)?);
         let mut picture = RgbaImage::from_pixel(size_px.x, size_px.y, Rgba([0, 0, 0, 255]));
@@ -252,10 +221,7 @@ pub fn write_video(
             CAPTION_PX.into(),
         );
         on_frame(index + 1, count);
-        anyhow::Ok(pipe.write_all(&picture)?)
-    });
-    drop(pipe);
-    ensure!(ffmpeg.wait()?.success(), "ffmpeg could not write {}", out.display());
-    written?;
-    Ok(std::fs::rename(scratch.path().join(draft), &out).at_path(&out)?)
+        video.write(&picture)?;
+    }
+    video.finish()
 }

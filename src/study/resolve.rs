@@ -58,6 +58,11 @@ impl Protocol {
         self.materials.conditions.values().try_for_each(Condition::try_pipeline)
     }
 
+    /// Whether a condition follows the participant's own eye.
+    pub fn needs_gaze(&self) -> bool {
+        self.materials.conditions.values().any(|condition| condition.gaze == pipeline::Gaze::Live)
+    }
+
     /// Loads a study file or a bundled study, and everything that it names.
     pub fn load(file_or_name: &Path) -> Result<Self, FileError> {
         let source = BUNDLED.resolve(file_or_name)?;
@@ -289,10 +294,12 @@ impl Materials {
             .chain(&self.study.conditions)
             .map(|name| &self.conditions[name]);
         let compared: Vec<_> = compared.filter(|condition| condition.uses_camera()).collect();
+        let crop =
+            |condition: &Condition| (condition.crop_deg, condition.crop_centred, condition.zoom);
         for [first, second] in compared.array_windows() {
             for (shared, key, is_same) in [
                 (Shared::Camera, "camera", first.camera == second.camera),
-                (Shared::CropDeg, "crop_deg", first.crop_deg == second.crop_deg),
+                (Shared::CropDeg, "crop_deg", crop(first) == crop(second)),
                 (
                     Shared::UpdateRateHz,
                     "update_rate_hz",
@@ -306,8 +313,10 @@ impl Materials {
             ] {
                 if !is_same && !self.study.varies.contains(&shared) {
                     let (first, second) = (&first.name, &second.name);
+                    let also =
+                        if shared == Shared::CropDeg { ", crop_centred or zoom" } else { "" };
                     return Err(format!(
-                        "{first:?} and {second:?} differ in {key}; make them agree, or add \"varies\": [\"{key}\"]"
+                        "{first:?} and {second:?} differ in {key}{also}; make them agree, or add \"varies\": [\"{key}\"]"
                     ));
                 }
             }

@@ -9,16 +9,16 @@ mod warnings;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3, dvec3};
+use glam::{DVec2, Vec2, Vec3, dvec3};
 pub use rig::{NECK_M, Rig};
 pub use traffic::Traffic;
 pub use walkers::{follow_percepts, follow_route};
 
 use self::body::Body;
-use self::warnings::{COURSE_S, Warnings};
+use self::warnings::Warnings;
 use crate::files::{FileError, Versioned, as_text_cell, rounded, write_atomically};
 use crate::frame::{Attitude, Pose, heading_deg_of, wrap_deg};
-use crate::pipeline::Condition;
+use crate::pipeline::{Condition, Pipeline};
 use crate::record::{
     Equipment, Event, EventKind, FrameRow, Manifest, Odometer, Outcome, Placement, Recorder,
     Results, Sample, Settings, Slot, Summary, Timings, Walker,
@@ -55,6 +55,15 @@ pub struct TrialSpec {
 }
 
 impl TrialSpec {
+    /// A fresh pipeline for its participant.
+    pub fn pipeline(&self) -> anyhow::Result<Pipeline> {
+        let (Placement::Next { participant, .. } | Placement::Planned(Slot { participant, .. })) =
+            &self.placement;
+        let pipeline =
+            Pipeline::new(&self.condition, &self.settings.viewer(participant, self.seed))?;
+        Ok(pipeline.limiting_flashes(self.settings.flash_limiter))
+    }
+
     /// The eye at the start signal, measured from the body's feet.
     pub fn first_eye(&self) -> Pose {
         Pose {
@@ -112,6 +121,8 @@ pub struct Trial {
     pub trail: Trail,
     /// The percepts so far.
     pub timings: Timings,
+    /// Where the eye looks just now, if it is being followed.
+    pub gaze_deg: Option<Vec2>,
     /// The objects that move.
     pub traffic: Traffic,
     warnings: Warnings,
@@ -156,6 +167,7 @@ impl Trial {
             odometer: Odometer::new(body.position_m, &spec.course.routes),
             trail: Trail { points_m: vec![body.position_m], collisions_m: Vec::new() },
             timings: Timings::default(),
+            gaze_deg: None,
             traffic: Traffic::new(&spec.course.street, spec.seed),
             warnings: Warnings::default(),
             eye_from_feet: eye,
@@ -261,6 +273,7 @@ impl Trial {
             self.position_m(),
             self.eye(),
             self.goal_bearing_deg(),
+            self.gaze_deg,
         ));
     }
 
@@ -286,51 +299,6 @@ impl Trial {
         row.anchors_m.as_ref().inspect(|anchors_m| self.judge(anchors_m, row.time_s));
         self.timings.add(&row);
         self.recorder.frame(row);
-    }
-
-    /// Finds the things that a percept of `seen_s` shows, and the one that the walker is heading into.
-    fn judge(&mut self, anchors_m: &[glam::Vec2], seen_s: f64) {
-        const ANCHOR_WITHIN_M: f64 = 0.5;
-        let street = &self.spec.course.street;
-        let thing_at = |at_m: DVec2| {
-            let moving = self
-                .traffic
-                .near(street, seen_s, at_m, ANCHOR_WITHIN_M)
-                .into_iter()
-                .map(|(thing, offset_m)| (thing, offset_m.length()));
-            moving
-                .chain(self.body.nearest_thing(at_m, ANCHOR_WITHIN_M))
-                .min_by(|a, b| a.1.total_cmp(&b.1))
-                .map(|(thing, _)| thing)
-        };
-        // A shape that lies on nothing still comes and goes. It gets a number that no thing has.
-        let mut phantoms = street.things.len()..;
-        let things = anchors_m
-            .iter()
-            .filter_map(|at_m| thing_at(at_m.as_dvec2()).or_else(|| phantoms.next()))
-            .collect();
-        self.warnings.show(things, self.time_s);
-        let (at_m, velocity_mps) = (self.body.position_m, self.body.velocity_mps);
-        if velocity_mps.length() < 0.2 {
-            return;
-        }
-        let moving = (0..=20).map(|step| COURSE_S * f64::from(step) / 20.0).find_map(|ahead_s| {
-            let near = self.traffic.near(
-                street,
-                self.time_s + ahead_s,
-                at_m + velocity_mps * ahead_s,
-                crate::scenario::BODY_RADIUS_M,
-            );
-            // What comes from behind is not on the walker's course.
-            near.into_iter()
-                .find(|(_, offset_m)| offset_m.dot(velocity_mps) >= 0.0)
-                .map(|(thing, _)| (thing, ahead_s))
-        });
-        let first = moving
-            .into_iter()
-            .chain(self.body.first_in_the_way(COURSE_S))
-            .min_by(|a, b| a.1.total_cmp(&b.1));
-        first.inspect(|&(thing, ahead_s)| self.warnings.foresee(thing, self.time_s + ahead_s));
     }
 
     /// Notes a change of condition. The trial then belongs to none, and counts as practice.

@@ -2,8 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::DVec2;
+
+use super::Trial;
+
 /// An obstacle is on the walker's course once it would be hit within this time.
-pub(super) const COURSE_S: f64 = 2.0;
+const COURSE_S: f64 = 2.0;
 /// It is shown in time if it is in the window at some moment this long before that hit.
 const LEAD_S: std::ops::RangeInclusive<f64> = 1.0..=4.0;
 
@@ -43,6 +47,53 @@ impl Warnings {
             [changes, self.hits_s.len(), self.hits_s.iter().filter(was_in_time).count()]
                 .map(|count| count as u32),
         )
+    }
+}
+
+impl Trial {
+    /// Finds the things that a percept of `seen_s` shows, and the one that the walker is heading into.
+    pub(super) fn judge(&mut self, anchors_m: &[glam::Vec2], seen_s: f64) {
+        const ANCHOR_WITHIN_M: f64 = 0.5;
+        let street = &self.spec.course.street;
+        let thing_at = |at_m: DVec2| {
+            let moving = self
+                .traffic
+                .near(street, seen_s, at_m, ANCHOR_WITHIN_M)
+                .into_iter()
+                .map(|(thing, offset_m)| (thing, offset_m.length()));
+            moving
+                .chain(self.body.nearest_thing(at_m, ANCHOR_WITHIN_M))
+                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .map(|(thing, _)| thing)
+        };
+        // A shape that lies on nothing still comes and goes. It gets a number that no thing has.
+        let mut phantoms = street.things.len()..;
+        let things = anchors_m
+            .iter()
+            .filter_map(|at_m| thing_at(at_m.as_dvec2()).or_else(|| phantoms.next()))
+            .collect();
+        self.warnings.show(things, self.time_s);
+        let (at_m, velocity_mps) = (self.body.position_m, self.body.velocity_mps);
+        if velocity_mps.length() < 0.2 {
+            return;
+        }
+        let moving = (0..=20).map(|step| COURSE_S * f64::from(step) / 20.0).find_map(|ahead_s| {
+            let near = self.traffic.near(
+                street,
+                self.time_s + ahead_s,
+                at_m + velocity_mps * ahead_s,
+                crate::scenario::BODY_RADIUS_M,
+            );
+            // What comes from behind is not on the walker's course.
+            near.into_iter()
+                .find(|(_, offset_m)| offset_m.dot(velocity_mps) >= 0.0)
+                .map(|(thing, _)| (thing, ahead_s))
+        });
+        let first = moving
+            .into_iter()
+            .chain(self.body.first_in_the_way(COURSE_S))
+            .min_by(|a, b| a.1.total_cmp(&b.1));
+        first.inspect(|&(thing, ahead_s)| self.warnings.foresee(thing, self.time_s + ahead_s));
     }
 }
 

@@ -1,14 +1,46 @@
-//! Canny's edge detector, pixel for pixel as OpenCV has it: 3x3 Sobel, L1 norm, no blur.
+//! Canny's edge detector, pixel for pixel as OpenCV has it: 3x3 Sobel, no blur.
 
 use image::GrayImage;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 const WEAK: u8 = 1;
 const STRONG: u8 = 2;
 const EDGE: u8 = 255;
 
+/// How a gradient's two parts make its magnitude.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Norm {
+    /// The sum of their sizes, which is OpenCV's default.
+    #[default]
+    L1,
+    /// The root of the sum of their squares.
+    L2,
+}
+
+/// Orders gradients as a norm does. L1 fits 16 bits, which doubles what a vector holds.
+trait Magnitude: Copy + Ord + From<i16> + std::ops::Sub<Output = Self> {
+    fn of(across: i16, down: i16) -> Self;
+}
+
+impl Magnitude for i16 {
+    #[inline(always)]
+    fn of(across: i16, down: i16) -> Self {
+        across.abs() + down.abs()
+    }
+}
+
+impl Magnitude for i32 {
+    #[inline(always)]
+    fn of(across: i16, down: i16) -> Self {
+        Self::from(across).pow(2) + Self::from(down).pow(2)
+    }
+}
+
 /// Edges as 255 on 0. A ridge of the gradient is an edge where it exceeds `high`, and continues
 /// while it exceeds `low`.
-pub fn canny(grey: &GrayImage, low: u16, high: u16) -> GrayImage {
+pub fn canny(grey: &GrayImage, low: u16, high: u16, norm: Norm) -> GrayImage {
     let (width, height) = (grey.width() as usize, grey.height() as usize);
     if width == 0 || height == 0 {
         return grey.clone();
@@ -16,7 +48,10 @@ pub fn canny(grey: &GrayImage, low: u16, high: u16) -> GrayImage {
     let thresholds = [low, high].map(|level| level.min(i16::MAX as u16) as i16);
     // A border of empty pixels spares the tracing any test for the picture's edge.
     let stride = width + 2;
-    let mut marks = ridges(grey, width, height, thresholds);
+    let mut marks = match norm {
+        Norm::L1 => ridges::<i16>(grey, width, height, thresholds),
+        Norm::L2 => ridges::<i32>(grey, width, height, thresholds),
+    };
     let mut pending = Vec::new();
     let mut next = 0;
     while let Some(offset) = memchr::memchr(STRONG, &marks[next..]) {
@@ -45,18 +80,21 @@ pub fn canny(grey: &GrayImage, low: u16, high: u16) -> GrayImage {
 
 /// One row's Sobel responses, and their magnitude with a zero at each end.
 #[derive(Clone)]
-struct Gradients {
+struct Gradients<M> {
     across: Vec<i16>,
     down: Vec<i16>,
-    magnitude: Vec<i16>,
+    magnitude: Vec<M>,
 }
 
 /// Marks the local maxima of the gradient, keeping only three rows of it so that they stay in cache.
 #[multiversion::multiversion(targets = "simd")]
-fn ridges(grey: &[u8], width: usize, height: usize, thresholds: [i16; 2]) -> Vec<u8> {
-    let stride = width + 2;
-    let blank =
-        Gradients { across: vec![0; width], down: vec![0; width], magnitude: vec![0; stride] };
+fn ridges<M: Magnitude>(grey: &[u8], width: usize, height: usize, thresholds: [i16; 2]) -> Vec<u8> {
+    let (stride, thresholds) = (width + 2, thresholds.map(|level| M::of(level, 0)));
+    let blank = Gradients {
+        across: vec![0; width],
+        down: vec![0; width],
+        magnitude: vec![M::from(0); stride],
+    };
     let mut rows = [blank.clone(), blank.clone(), blank];
     let mut scratch = [vec![0; stride], vec![0; stride]];
     let mut marks = vec![0; stride * (height + 2)];
@@ -70,7 +108,7 @@ fn ridges(grey: &[u8], width: usize, height: usize, thresholds: [i16; 2]) -> Vec
                 &mut rows[2],
             );
         } else {
-            rows[2].magnitude.fill(0);
+            rows[2].magnitude.fill(0.into());
         }
         if y > 0 {
             mark_row(&rows, thresholds, &mut marks[y * stride + 1..][..width]);
@@ -81,10 +119,10 @@ fn ridges(grey: &[u8], width: usize, height: usize, thresholds: [i16; 2]) -> Vec
 
 // These two are inlined so that they are compiled for each instruction set.
 #[inline(always)]
-fn sobel(
+fn sobel<M: Magnitude>(
     [above, row, below]: [&[u8]; 3],
     [smooth, change]: &mut [Vec<i16>; 2],
-    out: &mut Gradients,
+    out: &mut Gradients<M>,
 ) {
     let width = row.len();
     let (above, below) = (&above[..width], &below[..width]);
@@ -103,12 +141,16 @@ fn sobel(
     for x in 0..width {
         across[x] = smooth_right[x] - smooth_left[x];
         down[x] = left[x] + 2 * middle[x] + right[x];
-        magnitude[x] = across[x].abs() + down[x].abs();
+        magnitude[x] = M::of(across[x], down[x]);
     }
 }
 
 #[inline(always)]
-fn mark_row([above, row, below]: &[Gradients; 3], [low, high]: [i16; 2], marks: &mut [u8]) {
+fn mark_row<M: Magnitude>(
+    [above, row, below]: &[Gradients<M>; 3],
+    [low, high]: [M; 2],
+    marks: &mut [u8],
+) {
     /// tan 22.5 degrees, in units of 2^-15.
     const TAN_22: i32 = 13573;
     let width = marks.len();
@@ -123,7 +165,8 @@ fn mark_row([above, row, below]: &[Gradients; 3], [low, high]: [i16; 2], marks: 
         let (falling, rising) = (up_left[x].max(low_right[x]), up_right[x].max(low_left[x]));
         let diagonal = if (across[x] ^ down[x]) < 0 { rising } else { falling };
         // A tie goes to the earlier pixel, so the later one may be equal.
-        let (sideways, upright) = (left[x].max(right[x] - 1), up[x].max(under[x] - 1));
+        let (sideways, upright) =
+            (left[x].max(right[x] - 1.into()), up[x].max(under[x] - 1.into()));
         let rival = if is_flat {
             sideways
         } else if is_steep {
@@ -138,6 +181,6 @@ fn mark_row([above, row, below]: &[Gradients; 3], [low, high]: [i16; 2], marks: 
 
 /// A padded row as each pixel's left neighbour, itself, and its right neighbour.
 #[inline(always)]
-fn shifted(padded: &[i16], width: usize) -> [&[i16]; 3] {
+fn shifted<T>(padded: &[T], width: usize) -> [&[T]; 3] {
     [&padded[..width], &padded[1..][..width], &padded[2..][..width]]
 }

@@ -8,7 +8,7 @@ use image::{DynamicImage, ImageBuffer, Luma};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{AtPath, FileError, read_picture, rounded};
-use crate::frame::{Class, DepthImage, Frame, Intrinsics, Rect};
+use crate::frame::{Class, DepthImage, Frame, Rect};
 
 /// The name of the annotations inside a dataset's folder.
 pub const ANNOTATIONS: &str = "annotations.json";
@@ -43,16 +43,7 @@ impl Image {
         if depth_m.dimensions() != colour.dimensions() {
             return Err(FileError::at(depth_path, "differs in size from its picture"));
         }
-        let intrinsics = Intrinsics::from_field_deg(colour.dimensions().into(), field_deg);
-        Ok(Frame {
-            stamp: Default::default(),
-            colour,
-            depth_m: Some(depth_m),
-            intrinsics,
-            pose: None,
-            goal_bearing_deg: None,
-            truth: None,
-        })
+        Ok(Frame { depth_m: Some(depth_m), ..Frame::of_picture(colour, field_deg) })
     }
 
     /// The file of the same name in `subfolder` of the dataset: "depth" or "labels".
@@ -91,7 +82,7 @@ pub fn depth_to_mm(depth_m: &DepthImage) -> Grey16Image {
 }
 
 /// Reads a picture that [`depth_to_mm`] made.
-fn read_depth(path: &Path) -> Result<DepthImage, FileError> {
+pub fn read_depth(path: &Path) -> Result<DepthImage, FileError> {
     let DynamicImage::ImageLuma16(depth_mm) = read_picture(path)? else {
         return Err(FileError::at(path, "is not a 16-bit grey picture of millimetres"));
     };

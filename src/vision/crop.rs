@@ -5,7 +5,7 @@ use image::{GenericImageView, GrayImage, ImageBuffer, Pixel};
 
 use crate::frame::{Intrinsics, Rect};
 
-/// Whole pixels at the bottom centre of a picture.
+/// A rectangle of whole pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Crop {
     /// Its top left corner.
@@ -26,6 +26,25 @@ impl Crop {
         let last_px = (intrinsics.size_px - 1) / UVec2::new(2, 1);
         let origin_px = corner_px.round().as_uvec2().min(last_px);
         Self { origin_px, size_px: intrinsics.size_px - origin_px * UVec2::new(2, 1) }
+    }
+
+    /// The crop that is `angle_deg` wide and high, around the camera's axis.
+    pub fn centred(intrinsics: &Intrinsics, angle_deg: f32) -> Self {
+        Self::whole(intrinsics).narrowed_to(Vec2::splat(intrinsics.span_px(angle_deg)))
+    }
+
+    /// All of the picture.
+    pub fn whole(intrinsics: &Intrinsics) -> Self {
+        Self { origin_px: UVec2::ZERO, size_px: intrinsics.size_px }
+    }
+
+    /// Its middle, of about this size, but no larger than itself and never empty.
+    pub fn narrowed_to(&self, size_px: Vec2) -> Self {
+        let margin_px = ((self.size_px.as_vec2() - size_px) / 2.0)
+            .round()
+            .as_uvec2()
+            .min((self.size_px - 1) / 2);
+        Self { origin_px: self.origin_px + margin_px, size_px: self.size_px - 2 * margin_px }
     }
 
     /// Its outline in the picture.

@@ -4,7 +4,7 @@ use image::{GrayImage, Pixel};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Crop, canny};
+use super::{Crop, Norm, canny};
 use crate::files::require_within;
 use crate::frame::{Frame, Rect};
 
@@ -16,13 +16,16 @@ pub struct Edges {
     pub low_threshold: u16,
     /// An edge starts where its gradient exceeds this.
     pub high_threshold: u16,
+    /// How the gradient is measured.
+    #[serde(deserialize_with = "crate::files::keyword")]
+    pub norm: Norm,
     /// The width of a line, as the camera sees it. PRIMA's pixels are up to 1.7 degrees apart.
     pub line_width_deg: f32,
 }
 
 impl Default for Edges {
     fn default() -> Self {
-        Self { low_threshold: 50, high_threshold: 150, line_width_deg: 1.7 }
+        Self { low_threshold: 50, high_threshold: 150, norm: Norm::L1, line_width_deg: 1.7 }
     }
 }
 
@@ -44,7 +47,7 @@ impl Edges {
         let grey =
             GrayImage::from_raw(width, height, grey).expect("it has one level for each pixel");
         // The whole frame takes part, since an edge in the crop may start outside it.
-        let edges = canny(&grey, self.low_threshold, self.high_threshold);
+        let edges = canny(&grey, self.low_threshold, self.high_threshold, self.norm);
         let pen_px =
             glam::Vec2::splat(frame.intrinsics.span_px(self.line_width_deg).round().max(1.0));
         let mut drawing = GrayImage::new(crop.size_px.x, crop.size_px.y);

@@ -3,6 +3,7 @@
 mod canny;
 pub mod coco;
 mod crop;
+mod depth;
 mod edges;
 mod guide;
 mod guided;
@@ -10,11 +11,14 @@ mod perception;
 mod smart;
 mod view;
 
-pub use canny::canny;
+pub use canny::{Norm, canny};
 pub use crop::Crop;
+pub use depth::Depth;
 pub use edges::Edges;
 pub use guide::{Ball, Centreline};
 pub use guided::{Guide, Guided};
-pub use perception::{Detection, GroundSource, ObjectSource, Perceiver, Perception, Sources};
+pub use perception::{
+    Detection, GroundSource, ObjectSource, Perceiver, Perception, Sources, nearest,
+};
 pub use smart::{Selection, Smart};
 pub use view::View;

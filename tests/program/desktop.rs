@@ -137,3 +137,28 @@ fn the_launcher_starts_the_demo() {
     screen.window("demo");
     wait_for("the trial", || lab.rows("phosnav-results/trials.csv").pop());
 }
+
+#[test]
+fn the_mouse_is_the_gaze_which_moves_the_implant_and_is_logged() {
+    let (lab, screen) = (Lab::new(), Screen::new());
+    lab.write("s.json", field(6.0));
+    let prosthesis = json!({"geometry": "true", "encoder": "mean"});
+    lab.write("c.json", json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": prosthesis, "gaze": "live"}));
+    let _program = screen.start(&mut lab.command("walk s.json --condition c.json --out r"));
+    let window = screen.window("phosnav");
+    // The window's 17 degrees take 576 of the 720 pixels, so this is 3 to the right and 2 up.
+    screen.act(&format!("mousemove --window {window} 741 293"));
+    let is_there = |row: &Row| {
+        !row["gaze_x_deg"].is_empty()
+            && (number(row, "gaze_x_deg") - 3.0).hypot(number(row, "gaze_y_deg") - 2.0) < 0.05
+    };
+    wait_for("the gaze", || lab.rows("r/anonymous/trial-01/frames.csv").pop().filter(is_there));
+    assert!(is_there(&lab.rows(SAMPLES).pop().unwrap()));
+    let lit = bounds(&screen.photograph(&window), |[_, _, blue]| blue > 40);
+    assert!(
+        lit.centre().distance([741.0, 293.0].into()) < 6.0 && (lit.size().x - 240.0).abs() < 15.0,
+        "{lit:?}"
+    );
+    screen.act("mousemove 2500 1400");
+    wait_for_event(&lab, "pause");
+}

@@ -104,3 +104,17 @@ fn a_visit_runs_with_the_dashboard_open_and_survives_a_kill() {
         lab.rows("r/responses.csv").into_iter().find(|row| row["item"] == "eye_height_m").unwrap();
     assert!((1.0..2.0).contains(&crate::support::number(&height, "value")), "{height:?}");
 }
+
+#[test]
+#[ignore = "needs root; scripts/test runs it"]
+fn a_study_that_needs_gaze_refuses_a_headset_without_an_eye_tracker() {
+    let (lab, screen) = (Lab::new(), Screen::new());
+    lab.write("c.json", json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": {"geometry": "true"}, "gaze": "live"}));
+    lab.write(
+        "study.json",
+        json!({"version": 1, "name": "s", "conditions": ["c.json"], "scenarios": ["practice"]}),
+    );
+    let mut command = on_headset(&lab, "study run study.json --participant P01 --out r --xr");
+    crate::support::refused(command.env("DISPLAY", &screen.name), &["needs an eye tracker"]);
+    assert!(!lab.path("r").exists());
+}

@@ -10,6 +10,7 @@ mod networks;
 mod peers;
 mod published_layouts;
 mod remote_headset;
+mod render;
 mod replay;
 mod screen;
 mod simulation;

@@ -59,7 +59,7 @@ fn a_provider_or_file_that_cannot_be_used_stops_the_trial_before_it_starts() {
 
 #[test]
 fn the_table_of_electrodes_is_in_the_order_of_the_amplitudes() {
-    let prima = phosnav::prosthesis::Implant::new(phosnav::prosthesis::ImplantKind::Prima);
+    let prima = phosnav::prosthesis::Implant::prima();
     let rows = Lab::new().rows(in_project("models/prima.csv").to_str().unwrap());
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row["electrode"].clone())), prima.names);
     for (row, at_um) in rows.iter().zip(prima.positions_um) {
@@ -130,7 +130,14 @@ mod with_other_tools {
 
         let theirs: Vec<f32> =
             serde_json::from_str(&python(&lab, "-m training.simulator e/amplitudes.csv")).unwrap();
-        let ours = Prosthesis::new(&ProsthesisSettings::default()).percept(&amplitudes(&lab, "e"));
+        let library = phosnav::inference::Library {
+            files: &Default::default(),
+            provider: Default::default(),
+        };
+        let mut prosthesis =
+            Prosthesis::new(&ProsthesisSettings::default(), Default::default(), "", library)
+                .unwrap();
+        let ours = prosthesis.percept(&amplitudes(&lab, "e"), [0.0, 0.1]);
         assert!(theirs.len() == 256 * 256 && theirs.iter().any(|&level| level > 0.5));
         assert!(
             ours.pixels()

@@ -11,7 +11,7 @@ use phosnav::frame::Rect;
 use crate::support::{Running, wait_for};
 
 pub struct Screen {
-    name: String,
+    pub name: String,
     _server: Running,
     /// Software rendering takes every core, so windows take turns.
     _turn: MutexGuard<'static, ()>,

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::analysis::{Analysis, Dataset, Measure, Walk};
+use crate::pipeline::Gaze;
 use crate::record::{Manifest, Settings};
 use crate::report::words::{counted, listed, number};
 use crate::stats::Description;
@@ -141,6 +142,20 @@ fn condition(Manifest { condition, equipment, .. }: &Manifest) -> String {
             "a crop of {} degrees at {} Hz, shown after {} ms",
             condition.crop_deg, condition.update_rate_hz, condition.display_delay_ms
         )
+    }));
+    let gaze = match &condition.gaze {
+        Gaze::Fixed => None,
+        Gaze::Live if equipment.headset.is_some() => {
+            Some("gaze from the headset's eye tracker".into())
+        }
+        Gaze::Live => Some("gaze from the mouse".into()),
+        Gaze::Recording(path) => Some(format!("gaze from the recording {path}")),
+    };
+    facts.extend(condition.crop_centred.then(|| "centred on the camera's axis".into()));
+    facts.extend((condition.zoom != 1.0).then(|| format!("magnified {} times", condition.zoom)));
+    facts.extend(gaze);
+    facts.extend(condition.periphery.as_ref().map(|periphery| {
+        format!("natural vision around a scotoma of {} degrees", periphery.scotoma_deg)
     }));
     facts.extend(condition.prosthesis.as_ref().map(ToString::to_string));
     facts.extend(equipment.networks.iter().map(|network| {

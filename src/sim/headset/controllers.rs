@@ -103,6 +103,9 @@ fn attach(
             format!("the OpenXR runtime refused the bindings for {}", profile.path)
         })?;
     }
+    if let Some(tracker) = super::gaze::EyeTracker::bind(&instance, &session, &actions.set)? {
+        commands.insert_resource(tracker);
+    }
     session.attach_action_sets(&[&actions.set])?;
     commands.insert_resource(actions);
     Ok(())

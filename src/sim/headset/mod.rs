@@ -1,6 +1,7 @@
 //! OpenXR: finding the headset, following the head, and reading the controllers.
 
 mod controllers;
+mod gaze;
 mod tracking;
 
 use anyhow::Context;
@@ -19,7 +20,7 @@ const INSTALL_A_RUNTIME: &str = "install and start an OpenXR runtime (SteamVR, M
                                  WiVRn or Monado), and make it the active one";
 
 /// The names of the headset and its runtime, or else what to install.
-pub fn probe() -> anyhow::Result<String> {
+pub fn probe(needs_gaze: bool) -> anyhow::Result<String> {
     #[cfg(windows)]
     let entry = openxr::Entry::linked();
     // SAFETY: this loads the system's own OpenXR loader, as the plugin is about to.
@@ -31,20 +32,30 @@ pub fn probe() -> anyhow::Result<String> {
         )
     })?;
     let application = openxr::ApplicationInfo { application_name: "phosnav", ..Default::default() };
+    let mut extensions = openxr::ExtensionSet::default();
+    extensions.ext_eye_gaze_interaction = needs_gaze
+        && entry.enumerate_extensions().is_ok_and(|offered| offered.ext_eye_gaze_interaction);
     let instance = entry
-        .create_instance(&application, &openxr::ExtensionSet::default(), &[])
+        .create_instance(&application, &extensions, &[])
         .with_context(|| format!("found no working OpenXR runtime; {INSTALL_A_RUNTIME}"))?;
     let runtime = instance.properties()?;
     let system = instance.system(openxr::FormFactor::HEAD_MOUNTED_DISPLAY).with_context(|| {
         format!("{} has no headset; connect one and wake it", runtime.runtime_name)
     })?;
     let headset = instance.system_properties(system)?.system_name;
+    anyhow::ensure!(
+        !needs_gaze || gaze::has_tracker(&instance, system),
+        "the gaze \"live\" needs an eye tracker, and {headset} offers none through {}; switch eye tracking on there, or use a recording",
+        runtime.runtime_name
+    );
     Ok(format!("{headset}, {} {}", runtime.runtime_name, runtime.runtime_version))
 }
 
-pub(super) fn with_openxr(plugins: PluginGroupBuilder) -> PluginGroupBuilder {
+pub(super) fn with_openxr(plugins: PluginGroupBuilder, needs_gaze: bool) -> PluginGroupBuilder {
     let mut exts = OxrExtensions::default();
     exts.ext_user_presence = true;
+    // Runtimes ask the wearer for leave to track their eyes.
+    exts.ext_eye_gaze_interaction = needs_gaze;
     let app_info = AppInfo { name: "phosnav".into(), ..default() };
     bevy_mod_openxr::add_xr_plugins(plugins).disable::<HandTrackingPlugin>().set(OxrInitPlugin {
         app_info,
@@ -57,7 +68,7 @@ pub(super) fn add_to(app: &mut App, name: String) {
     app.world_mut().resource_mut::<Head>().headset = Some(name);
     app.add_systems(First, require_headset.pipe(or_exit));
     if *app.world().resource::<XrState>() != XrState::Unavailable {
-        app.add_plugins((tracking::plugin, controllers::plugin));
+        app.add_plugins((tracking::plugin, controllers::plugin, gaze::plugin));
     }
 }
 

@@ -26,7 +26,7 @@ struct Announcements {
 }
 
 #[derive(Resource)]
-struct HeadSpace(XrReferenceSpace);
+pub(super) struct HeadSpace(pub XrReferenceSpace);
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Announcements>()

@@ -155,6 +155,7 @@ impl Shot {
             intrinsics,
             pose: Some(pose),
             goal_bearing_deg: None,
+            gaze_deg: None,
             truth: truth.transpose()?,
         })
     }

@@ -17,7 +17,7 @@ pub use mesh::StreetMesh;
 use wgpu::util::DeviceExt;
 
 use self::pipelines::Pipelines;
-pub(crate) use self::window::{Placement, WindowPass};
+pub(crate) use self::window::{MONITOR_SHARE, Placement, WindowPass};
 
 /// A graphics device that is ready to draw streets.
 #[derive(Clone, bevy::prelude::Resource)]

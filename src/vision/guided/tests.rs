@@ -57,6 +57,7 @@ impl Scene {
             intrinsics,
             pose: Some(pose),
             goal_bearing_deg: Some(-f64::from(heading_deg)),
+            gaze_deg: None,
             truth: None,
         };
         let detections = Vec::from_iter(self.class.map(|class| Detection {

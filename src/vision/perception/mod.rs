@@ -217,7 +217,7 @@ fn mask(is_set: impl Iterator<Item = bool>, from_px: UVec2, to_px: UVec2) -> Gra
 }
 
 /// Resizes without blending, which would invent surfaces between near and far.
-fn nearest<T: Copy>(pixels: &[T], from_px: UVec2, to_px: UVec2) -> Vec<T> {
+pub fn nearest<T: Copy>(pixels: &[T], from_px: UVec2, to_px: UVec2) -> Vec<T> {
     let sources = |from: u32, to: u32| {
         (0..to as usize).map(move |at| (2 * at + 1) * from as usize / (2 * to as usize))
     };

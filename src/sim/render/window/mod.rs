@@ -9,6 +9,9 @@ use super::pipelines::COLOUR;
 use super::readback::Readback;
 use super::{Renderer, begin_pass};
 
+/// How much of a monitor the window takes, which leaves room for the tick.
+pub(crate) const MONITOR_SHARE: f32 = 0.8;
+
 /// Where the window lies in a view.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -37,7 +40,7 @@ impl Placement {
 
     /// On a monitor, with room for the tick inside a square of `side_px`.
     pub fn on_monitor(centre_px: Vec2, side_px: f32, monitor_px: Vec2) -> Self {
-        Self::filling(centre_px, Vec2::splat(0.8 * side_px), monitor_px)
+        Self::filling(centre_px, Vec2::splat(MONITOR_SHARE * side_px), monitor_px)
     }
 
     /// Over the whole of a part of a monitor.

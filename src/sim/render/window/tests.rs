@@ -3,8 +3,8 @@ use glam::vec2;
 use image::Rgba;
 
 use super::*;
-use crate::frame::{Attitude, Rect};
-use crate::prosthesis::{Prosthesis, ProsthesisSettings};
+use crate::frame::{Attitude, Frame, Rect};
+use crate::pipeline::{Condition, Pipeline};
 
 const VIEW_PX: UVec2 = UVec2::new(1100, 1200);
 
@@ -62,12 +62,16 @@ fn asymmetric_and_canted_eyes_see_the_window_upright_ahead_and_17_degrees_wide()
 
 #[test]
 fn fourteen_greys_reach_the_display_as_fourteen_distinct_levels() {
-    let (renderer, prosthesis) =
-        (Renderer::headless().unwrap(), Prosthesis::new(&ProsthesisSettings::default()));
+    let (renderer, direct) = (Renderer::headless().unwrap(), Condition::load("direct").unwrap());
+    let mut pipeline = Pipeline::new(&direct, &Default::default()).unwrap();
     let placement = Placement::on_monitor(Vec2::splat(100.0), 200.0, VIEW_PX.as_vec2());
     for step in 1..=14 {
         let grey = (255 * step / 14) as u8;
-        let percept = prosthesis.percept(&[f32::from(grey) / 255.0; 378]);
+        let percept = pipeline
+            .step(Frame::of_picture(RgbaImage::from_pixel(256, 256, [grey; 4].into()), 60.0))
+            .unwrap()
+            .percept
+            .picture;
         let shown = photograph(&renderer, &percept, placement)[(100, 100)].0[0];
         // The steps are 18 apart, and phosphenes 2 rho apart ripple by just over a hundredth.
         assert!(shown.abs_diff(grey) <= 4, "{grey} shows as {shown}");

@@ -1,0 +1,264 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use image::{DynamicImage, RgbaImage};
+use itertools::{Itertools, iproduct};
+use rayon::prelude::*;
+
+use super::output::{progress, require_distinct};
+use super::percept::pair;
+use crate::files::video::{VideoReader, VideoWriter};
+use crate::files::{AtPath, FileError, is_picture, require_within, save_picture};
+use crate::frame::Eye;
+use crate::photo::{DepthFiles, Lens, Photo, Presentation, pictures_in};
+use crate::pipeline::{Condition, Viewer};
+use crate::prosthesis::ImplantKind;
+use crate::record::ParticipantId;
+use crate::report::Sheet;
+
+/// Show a photo, a folder of them or a video as an implant's wearer would see it
+#[derive(clap::Args)]
+pub struct Render {
+    /// A picture (PNG, JPEG, TIFF, WebP or BMP), a folder of pictures, or a video
+    input: PathBuf,
+    /// A condition file, or a bundled name. Several, with commas or repeated, give a sheet
+    #[arg(long, value_name = "C", required = true, value_delimiter = ',')]
+    condition: Vec<PathBuf>,
+    /// Replace each condition's implant, as in `percept`. Several give a sheet
+    #[arg(long, value_name = "I", value_delimiter = ',')]
+    implant: Vec<ImplantKind>,
+    /// A picture, a folder or a video, as the input is
+    #[arg(long, value_name = "PATH")]
+    out: PathBuf,
+    /// A 16-bit PNG of millimetres, or a folder of them: by the pictures' names, or one for each frame of a video
+    #[arg(long, value_name = "PATH")]
+    depth: Option<PathBuf>,
+    /// The depth images have no scale, and brighter is nearer
+    #[arg(long)]
+    relative_depth: bool,
+    /// Take the picture for the camera's whole view, and show only the condition's crop of it
+    #[arg(long)]
+    crop: bool,
+    /// The implanted eye
+    #[arg(long, default_value = "right", ignore_case = true)]
+    eye: Eye,
+    /// Whose dropout and thresholds to use
+    #[arg(long, value_name = "ID", default_value = "anonymous")]
+    participant: ParticipantId,
+    /// Where the eye looks under the gaze "live": to the right, and up
+    #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = pair, allow_hyphen_values = true)]
+    gaze_deg: [f64; 2],
+    /// How long a photo has been in view, for conditions that change in time
+    #[arg(long, value_name = "S", default_value_t = 0.1)]
+    after_s: f64,
+    /// Let a video flash more than three times a second
+    #[arg(long)]
+    no_flash_limiter: bool,
+}
+
+/// The conditions to show, with their captions, and the sheet if there are several.
+struct Views {
+    conditions: Vec<Condition>,
+    sheet: Option<Sheet>,
+    /// As much of a picture as any of them needs.
+    side_px: u32,
+}
+
+impl Views {
+    fn lenses(&self, presentation: &Presentation) -> anyhow::Result<Vec<Lens>> {
+        self.conditions.iter().map(|condition| Lens::new(condition, presentation)).collect()
+    }
+
+    fn arrange(&self, photo: &Photo, mut percepts: Vec<RgbaImage>) -> RgbaImage {
+        match &self.sheet {
+            Some(sheet) => sheet.fill([photo.picture.to_rgba8()].into_iter().chain(percepts)),
+            None => percepts.swap_remove(0),
+        }
+    }
+}
+
+impl Render {
+    pub fn run(self) -> anyhow::Result<()> {
+        require_within("--after-s", self.after_s, 0.0..=600.0).map_err(anyhow::Error::msg)?;
+        self.gaze_deg
+            .into_iter()
+            .try_for_each(|deg| require_within("--gaze-deg", deg, -80.0..=80.0))
+            .map_err(anyhow::Error::msg)?;
+        let is_folder = self.input.metadata().at_path(&self.input)?.is_dir();
+        [&self.input]
+            .into_iter()
+            .chain(&self.depth)
+            .try_for_each(|read| require_distinct(read, &self.out))?;
+        let (views, depths) = (
+            self.views()?,
+            DepthFiles { path: self.depth.clone(), is_relative: self.relative_depth },
+        );
+        let is_video = !is_folder && !is_picture(&self.input) && !is_picture(&self.out);
+        let presentation = Presentation {
+            viewer: Viewer {
+                participant: self.participant.to_string(),
+                eye: self.eye,
+                ..Viewer::default()
+            },
+            crops: self.crop,
+            gaze_deg: self.gaze_deg.map(|deg| deg as f32).into(),
+            limits_flashes: is_video && !self.no_flash_limiter,
+        };
+        if is_folder {
+            self.folder(&views, &depths, &presentation)?;
+        } else if is_video {
+            self.video(&views, &depths, views.lenses(&presentation)?)?;
+        } else {
+            ensure!(
+                is_picture(&self.out),
+                FileError::at(&self.out, "must end in .png, .jpg, .tiff, .webp or .bmp")
+            );
+            self.still(
+                &views,
+                &depths,
+                &mut views.lenses(&presentation)?,
+                [&self.input, &self.out],
+            )?;
+        }
+        eprintln!("Wrote {}", self.out.display());
+        Ok(())
+    }
+
+    fn views(&self) -> anyhow::Result<Views> {
+        let captioned = |(implant, file): (&ImplantKind, &PathBuf)| {
+            Condition::load_with_implant(file, implant.clone())
+                .map(|condition| (format!("{}, {implant}", condition.name), condition))
+        };
+        let (mut captions, conditions): (Vec<_>, Vec<_>) = match self.implant.is_empty() {
+            true => self
+                .condition
+                .iter()
+                .map(|file| {
+                    Condition::load(file).map(|condition| (condition.name.clone(), condition))
+                })
+                .collect::<Result<_, _>>()?,
+            false => iproduct!(&self.implant, &self.condition)
+                .map(captioned)
+                .collect::<Result<_, _>>()?,
+        };
+        ensure!(conditions.len() <= 100, "a sheet holds at most 100 percepts");
+        captions.insert(0, "input".into());
+        let columns = captions.len().div_ceil(captions.len().div_ceil(5));
+        let side_px =
+            conditions.iter().map(|condition| condition.camera.size_px).fold(256, u32::max);
+        Ok(Views {
+            sheet: (conditions.len() > 1).then(|| Sheet::new(&captions, columns)),
+            conditions,
+            side_px,
+        })
+    }
+
+    fn still(
+        &self,
+        views: &Views,
+        depths: &DepthFiles,
+        lenses: &mut [Lens],
+        [input, out]: [&Path; 2],
+    ) -> anyhow::Result<()> {
+        let mut photo = Photo::read(input, views.side_px)?;
+        if let Some(path) =
+            depths.of(input).filter(|_| views.conditions.iter().any(Condition::needs_depth))
+        {
+            require_distinct(&path, out)?;
+            photo.depth_m = Some(depths.read(&path, photo.size_px())?);
+        }
+        let percepts = lenses
+            .iter_mut()
+            .map(|lens| lens.still(&photo, self.after_s))
+            .collect::<Result<_, _>>();
+        let picture = views.arrange(&photo, percepts.with_context(|| input.display().to_string())?);
+        Ok(save_picture(out, DynamicImage::from(picture).into_rgb8())?)
+    }
+
+    /// A picture that cannot be read does not stop the others.
+    fn folder(
+        &self,
+        views: &Views,
+        depths: &DepthFiles,
+        presentation: &Presentation,
+    ) -> anyhow::Result<()> {
+        ensure!(
+            self.depth.as_ref().is_none_or(|path| path.is_dir()),
+            "for a folder of pictures, --depth must be a folder too"
+        );
+        let mut inputs = pictures_in(&self.input)?;
+        let companions: std::collections::HashSet<_> =
+            inputs.iter().filter_map(|input| depths.of(input)).collect();
+        inputs.retain(|input| !companions.contains(input));
+        // Some file systems ignore letter case.
+        let stem = |input: &PathBuf| input.file_stem().unwrap_or_default().to_ascii_lowercase();
+        let (stems, bar) = (inputs.iter().map(stem).counts(), progress(inputs.len(), "pictures"));
+        let render_all = |inputs: &[PathBuf]| {
+            let mut lenses = views.lenses(presentation)?;
+            let failures = inputs.iter().filter(|input| {
+                let name =
+                    if stems[&stem(input)] > 1 { input.file_name() } else { input.file_stem() };
+                let out = self.out.join(name.unwrap_or_default()).with_added_extension("png");
+                bar.inc(1);
+                self.still(views, depths, &mut lenses, [input, &out])
+                    .inspect_err(|error| bar.suspend(|| eprintln!("error: {error:#}")))
+                    .is_err()
+            });
+            anyhow::Ok(failures.count())
+        };
+        let failures = inputs
+            .par_chunks(inputs.len().div_ceil(rayon::current_num_threads()).max(1))
+            .map(render_all)
+            .sum::<anyhow::Result<usize>>()?;
+        bar.finish_and_clear();
+        ensure!(
+            failures == 0,
+            "{failures} of {} pictures failed; the others are in {}",
+            inputs.len(),
+            self.out.display()
+        );
+        Ok(())
+    }
+
+    fn video(
+        &self,
+        views: &Views,
+        depths: &DepthFiles,
+        mut lenses: Vec<Lens>,
+    ) -> anyhow::Result<()> {
+        let rate_hz =
+            views.conditions.iter().map(|condition| condition.update_rate_hz).fold(1.0, f64::max);
+        let (mut writer, mut reader) = (
+            VideoWriter::create(&self.out, rate_hz)?,
+            VideoReader::open(&self.input, rate_hz, views.side_px)?,
+        );
+        let depth_frames = self
+            .depth
+            .as_ref()
+            .map(|folder| anyhow::Ok((folder, pictures_in(folder)?, reader.own_rate_hz()?)))
+            .transpose()?;
+        let bar = indicatif::ProgressBar::new_spinner();
+        while let Some(picture) = reader.read()? {
+            let (mut photo, time_s) = (Photo::new(picture), bar.position() as f64 / rate_hz);
+            if let Some((folder, paths, own_rate_hz)) = &depth_frames {
+                // As ffmpeg does, this takes the last frame that is nearer to this moment than to the next.
+                let index =
+                    (((time_s + 0.5 / rate_hz) * own_rate_hz - 1e-6) as usize).min(paths.len() - 1);
+                ensure!(
+                    time_s * own_rate_hz < paths.len() as f64,
+                    FileError::at(folder, "has fewer images than the video has frames")
+                );
+                photo.depth_m = Some(depths.read(&paths[index], photo.size_px())?);
+            }
+            let percepts = lenses
+                .iter_mut()
+                .map(|lens| lens.video(&photo, time_s))
+                .collect::<Result<_, _>>()?;
+            writer.write(&views.arrange(&photo, percepts))?;
+            bar.inc(1);
+            bar.set_message(format!("{time_s:.0} s"));
+        }
+        bar.finish_and_clear();
+        writer.finish()
+    }
+}

@@ -1,0 +1,152 @@
+//! Photographs and videos as an implant's wearer would see them.
+
+mod depth;
+
+use std::path::Path;
+
+pub use depth::DepthFiles;
+use glam::{UVec2, Vec2};
+use image::{DynamicImage, RgbaImage};
+
+use crate::files::{FileError, on_black, read_picture};
+use crate::frame::{DepthImage, Frame};
+use crate::inference::{SMOOTH, resized};
+use crate::pipeline::{Condition, Pipeline, Shutter, Viewer};
+use crate::vision::nearest;
+
+/// A picture, and what is known about it.
+#[derive(Debug, Clone)]
+pub struct Photo {
+    /// Upright and opaque.
+    pub picture: DynamicImage,
+    /// Of the same view, at any size.
+    pub depth_m: Option<DepthImage>,
+}
+
+impl Photo {
+    /// A bare picture.
+    pub fn new(picture: DynamicImage) -> Self {
+        Self { picture: on_black(picture), depth_m: None }
+    }
+
+    /// Reads a file, and keeps at most `side_px` along its longer side.
+    pub fn read(path: &Path, side_px: u32) -> anyhow::Result<Self> {
+        let photo = Self::new(read_picture(path)?);
+        let is_larger = photo.size_px().max_element() > side_px;
+        Ok(if is_larger { Self::new(photo.at_size(side_px)?.into()) } else { photo })
+    }
+
+    /// Its width and height.
+    pub fn size_px(&self) -> UVec2 {
+        UVec2::new(self.picture.width(), self.picture.height())
+    }
+
+    /// The picture with `side_px` along its longer side.
+    pub fn at_size(&self, side_px: u32) -> anyhow::Result<RgbaImage> {
+        let size_px = self.size_px().as_dvec2() * f64::from(side_px)
+            / f64::from(self.size_px().max_element());
+        Ok(resized(&self.picture, size_px.round().as_uvec2().max(UVec2::ONE), SMOOTH)?.into_rgba8())
+    }
+}
+
+/// How photographs are put before a condition.
+#[derive(Debug, Clone, Default)]
+pub struct Presentation {
+    /// Who looks.
+    pub viewer: Viewer,
+    /// Whether a picture is the camera's whole view, of which the condition takes its crop.
+    /// Otherwise all of it is the crop.
+    pub crops: bool,
+    /// Where the eye looks, if the condition's gaze is live.
+    pub gaze_deg: Vec2,
+    /// Whether a video is held to three flashes a second.
+    pub limits_flashes: bool,
+}
+
+/// One condition, ready for photographs or for one video.
+pub struct Lens {
+    condition: Condition,
+    pipeline: Pipeline,
+    field_deg: f32,
+    gaze_deg: Vec2,
+    shutter: Shutter,
+    showing: RgbaImage,
+}
+
+impl Lens {
+    /// Builds the condition's pipeline.
+    pub fn new(condition: &Condition, presentation: &Presentation) -> anyhow::Result<Self> {
+        // A periphery lies outside the crop.
+        let crops = presentation.crops || condition.periphery.is_some();
+        Ok(Self {
+            pipeline: Pipeline::new(condition, &presentation.viewer)?
+                .taking_whole_frames(!crops)
+                .limiting_flashes(presentation.limits_flashes),
+            field_deg: if crops { condition.camera.field_deg } else { condition.crop_deg },
+            gaze_deg: presentation.gaze_deg,
+            shutter: Shutter::new(condition),
+            showing: RgbaImage::default(),
+            condition: condition.clone(),
+        })
+    }
+
+    /// What is seen of a photograph that has been in view for `after_s`.
+    pub fn still(&mut self, photo: &Photo, after_s: f64) -> anyhow::Result<RgbaImage> {
+        let (frame, last) =
+            (self.frame(photo)?, (after_s * self.condition.update_rate_hz + 1e-9) as u64);
+        for number in if self.condition.has_memory() { 0 } else { last }..=last {
+            self.show(Frame { stamp: self.condition.stamp(number), ..frame.clone() })?;
+        }
+        Ok(std::mem::take(&mut self.showing))
+    }
+
+    /// What is seen at a moment of a video, whose frames must come in order.
+    pub fn video(&mut self, photo: &Photo, time_s: f64) -> anyhow::Result<RgbaImage> {
+        if let Some(stamp) = self.shutter.due(time_s, 0) {
+            self.show(Frame { stamp, ..self.frame(photo)? })?;
+        }
+        Ok(self.showing.clone())
+    }
+
+    fn show(&mut self, frame: Frame) -> Result<(), FileError> {
+        let stages = self
+            .pipeline
+            .step(frame)
+            .map_err(|error| FileError::at(&self.condition.name, format!("{error:#}")))?;
+        self.showing = stages.percept.picture;
+        Ok(())
+    }
+
+    fn frame(&self, photo: &Photo) -> anyhow::Result<Frame> {
+        let frame =
+            Frame::of_picture(photo.at_size(self.condition.camera.size_px)?, self.field_deg);
+        let size_px = frame.intrinsics.size_px;
+        let depth_m = photo.depth_m.as_ref().and_then(|depth_m| {
+            DepthImage::from_raw(
+                size_px.x,
+                size_px.y,
+                nearest(depth_m, depth_m.dimensions().into(), size_px),
+            )
+        });
+        Ok(Frame { depth_m, gaze_deg: Some(self.gaze_deg), ..frame })
+    }
+}
+
+/// The pictures in a folder, with 2.png before 10.png. Hidden files are passed over.
+pub fn pictures_in(folder: &Path) -> Result<Vec<std::path::PathBuf>, FileError> {
+    use crate::files::{AtPath, is_picture};
+    let entries = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<std::path::PathBuf> = entries.at_path(folder)?;
+    paths.retain(|path| {
+        is_picture(path)
+            && path.is_file()
+            && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+    });
+    paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
+    if paths.is_empty() {
+        Err(FileError::at(folder, "holds no PNG, JPEG, TIFF, WebP or BMP picture"))
+    } else {
+        Ok(paths)
+    }
+}
