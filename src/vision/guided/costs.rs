@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
+use super::roads::Roads;
 use super::surroundings::Obstacle;
 use super::tracks::Lane;
 use crate::frame::Class;
@@ -15,7 +16,9 @@ const BLOCKED_COST: f32 = 40.0;
 /// Grazing something. At the full berth this has fallen to nothing.
 const GRAZING_COST: f32 = 6.0;
 /// In the middle of a lane in which something has moved.
-const LANE_COST: f32 = 0.6;
+const LANE_COST: f32 = 1.0;
+/// Anywhere on a road.
+const ROAD_COST: f32 = 1.0;
 /// Where something that moves will be at that moment.
 const MEETING_COST: f32 = 25.0;
 
@@ -39,7 +42,13 @@ fn distance_m2(at_m: Vec2, [from_m, to_m]: [Vec2; 2]) -> f32 {
 }
 
 impl Costs {
-    pub fn around(at_m: Vec2, obstacles: &[Obstacle], lanes: &[Lane], berth_m: f32) -> Self {
+    pub fn around(
+        at_m: Vec2,
+        obstacles: &[Obstacle],
+        lanes: &[Lane],
+        roads: &Roads,
+        berth_m: f32,
+    ) -> Self {
         let origin_m = ((at_m / CELL_M).round() - (SIDE / 2) as f32) * CELL_M;
         let (fixed, moving): (Vec<_>, Vec<_>) =
             obstacles.iter().partition(|obstacle| obstacle.velocity_mps == Vec2::ZERO);
@@ -64,10 +73,21 @@ impl Costs {
         let mut costs = Self {
             fixed: nearest.iter().map(cost).collect(),
             origin_m,
+
             moving: moving.into_iter().map(outline).collect(),
         };
         costs.add_lanes(lanes);
+        costs.add_roads(roads, roads.is_road(at_m).unwrap_or_default());
         costs
+    }
+
+    /// So the way keeps to the pavement, and crosses squarely. Ground that has not been seen is taken
+    /// to be like that underfoot.
+    fn add_roads(&mut self, roads: &Roads, is_on_road: bool) {
+        for (cost, (y, x)) in self.fixed.iter_mut().zip(itertools::iproduct!(0..SIDE, 0..SIDE)) {
+            let at_m = self.origin_m + CELL_M * IVec2::new(x, y).as_vec2();
+            *cost += ROAD_COST * f32::from(roads.is_road(at_m).unwrap_or(is_on_road));
+        }
     }
 
     /// A lane is taken to run on beyond where it was seen. Crossing one costs little, and walking in
@@ -95,6 +115,7 @@ impl Costs {
                 }
             }
         }
+
         self.fixed.iter_mut().zip(shares).for_each(|(cost, share)| *cost += LANE_COST * share);
     }
 

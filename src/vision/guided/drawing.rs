@@ -14,6 +14,8 @@ const THINNEST_DEG: f32 = 1.7;
 const BALL_ROW: f32 = 0.6;
 /// Neighbouring points of the map join up at this size.
 const POINT_RADIUS_M: f32 = 0.08;
+/// Ground that something is about to cover is not drawn this near the way, against which it would speak.
+const CLEAR_M: f32 = 0.7;
 /// The farther parts of a wall are not drawn.
 const DRAWN_WITHIN_M: f32 = 6.0;
 
@@ -41,7 +43,11 @@ pub(super) fn draw(
         for (foot_px, depth_m) in near_m
             .clone()
             .copied()
-            .chain(obstacle.swept_m(walker))
+            .chain(
+                obstacle
+                    .swept_m(walker)
+                    .filter(|at_m| way.perp_dot(at_m - walker.at_m).abs() >= CLEAR_M),
+            )
             .filter_map(|at_m| view.project(Vec3::new(at_m.x, floor_m, at_m.y)))
         {
             let half_px = (POINT_RADIUS_M * intrinsics.focal_px / depth_m).max(thinnest_px / 2.0);

@@ -8,6 +8,7 @@ mod drawing;
 mod goal;
 mod plan;
 mod priority;
+mod roads;
 mod surroundings;
 mod tracks;
 
@@ -167,7 +168,9 @@ impl Guide {
         self.walker = Walker {
             at_m,
             velocity_mps,
-            course: (velocity_mps + 0.15 * facing).normalize_or(facing),
+            // Someone who steps back means to go on forward.
+            course: (velocity_mps * f32::from(velocity_mps.dot(facing) > 0.0) + 0.15 * facing)
+                .normalize_or(facing),
         };
 
         self.tracker.update(&view, seen, time_s);
@@ -180,7 +183,15 @@ impl Guide {
             Some(toward) => self.goal.update(at_m, toward, step_m.length()),
             None => at_m + goal::FAR_M * self.walker.course,
         };
-        let costs = || Costs::around(at_m, &obstacles, &self.tracker.lanes, self.settings.berth_m);
+        let costs = || {
+            Costs::around(
+                at_m,
+                &obstacles,
+                &self.tracker.lanes,
+                &self.surroundings.roads,
+                self.settings.berth_m,
+            )
+        };
         self.planner.update(costs, &self.walker, target_m, time_s);
         let way = self.planner.direction;
         let shown = self.chooser.choose(&self.settings, &obstacles, &self.walker, elapsed_s);

@@ -21,7 +21,7 @@ const SLOWEST_MPS: f32 = 0.7;
 const DISCOUNT: f32 = 0.93;
 /// Per radian, in metres of walking: for changing the last advice, and for pointing further from
 /// the goal than a walker will trust.
-const CHANGE_COST: f32 = 0.8;
+const CHANGE_COST: f32 = 3.0;
 const ASTRAY_COST: f32 = 4.0;
 const TRUSTED_DEG: f32 = 40.0;
 const ARRIVED_M: f32 = 0.8;

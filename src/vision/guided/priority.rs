@@ -23,6 +23,9 @@ const SLOWEST_MPS: f32 = 0.7;
 /// A shown obstacle's priority fades no faster than over this time.
 const FADE_S: f32 = 2.0;
 
+/// One that no longer matters stays this long, in case it can go with the next change.
+const LINGER_S: f32 = 1.5;
+
 /// The priority is the weighted mean of four shares, each from 0 to 1.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -95,10 +98,12 @@ impl Weights {
     }
 }
 
-/// Keeps the top k, with hysteresis.
+/// Keeps the top k, and changes them only when it must, all at once.
 #[derive(Debug, Default)]
 pub(super) struct Chooser {
     shown: Vec<(Identity, f32)>,
+    /// How long one of them has no longer mattered.
+    stale_s: f32,
 }
 
 impl Chooser {
@@ -109,25 +114,37 @@ impl Chooser {
         walker: &Walker,
         elapsed_s: f32,
     ) -> Vec<&'a Obstacle> {
-        let rank = |obstacle: &'a Obstacle| {
-            let before = self
-                .shown
-                .iter()
-                .find(|(identity, _)| *identity == obstacle.identity)
-                .map(|(_, priority)| priority);
-            let priority = settings
-                .weights
-                .priority(obstacle, walker)?
-                .max(before.map_or(0.0, |before| before * (-elapsed_s / FADE_S).exp()));
-            Some((priority + before.map_or(0.0, |_| settings.hysteresis), priority, obstacle))
+        let before = |obstacle: &Obstacle| {
+            self.shown.iter().find(|shown| shown.0 == obstacle.identity).map(|shown| shown.1)
         };
-        let mut ranked = Vec::from_iter(
-            obstacles.iter().filter_map(rank).filter(|(rank, ..)| *rank >= settings.show_from),
-        );
+        let rank = |obstacle: &'a Obstacle| {
+            let faded = before(obstacle).map_or(0.0, |before| before * (-elapsed_s / FADE_S).exp());
+            let priority =
+                settings.weights.priority(obstacle, walker).map_or(0.0, |now| now.max(faded));
+            (priority + before(obstacle).map_or(0.0, |_| settings.hysteresis), priority, obstacle)
+        };
+        let mut ranked = Vec::from_iter(obstacles.iter().map(rank));
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.truncate(settings.k as usize);
+        let (best, kept) = (
+            &ranked[..ranked.len().min(settings.k as usize)],
+            Vec::from_iter(ranked.iter().filter(|(.., obstacle)| before(obstacle).is_some())),
+        );
+        let is_stale = kept.iter().any(|(rank, ..)| *rank < settings.show_from);
+        let stale_s = if is_stale { self.stale_s + elapsed_s } else { 0.0 };
+        let must_change = kept.len() < self.shown.len()
+            || stale_s > LINGER_S
+            || best.iter().any(|(rank, _, obstacle)| {
+                *rank >= settings.show_from && before(obstacle).is_none()
+            });
+        // One that would soon be due comes along, which saves a change.
+        let is_worthy = |(rank, priority, _): &&(f32, f32, _)| {
+            *rank >= settings.show_from
+                || *priority >= settings.show_from - settings.hysteresis / 2.0
+        };
+        let chosen = if must_change { best.iter().filter(is_worthy).collect() } else { kept };
+        self.stale_s = if must_change { 0.0 } else { stale_s };
         self.shown =
-            ranked.iter().map(|(_, priority, obstacle)| (obstacle.identity, *priority)).collect();
-        ranked.into_iter().map(|(.., obstacle)| obstacle).collect()
+            chosen.iter().map(|(_, priority, obstacle)| (obstacle.identity, *priority)).collect();
+        chosen.into_iter().map(|(.., obstacle)| *obstacle).collect()
     }
 }

@@ -4,6 +4,7 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use itertools::iproduct;
 
 use super::super::{Perception, View};
+use super::roads::Roads;
 use super::tracks::{Track, Tracker};
 use crate::frame::Class;
 
@@ -11,6 +12,7 @@ const CELL_M: f32 = 0.1;
 /// The map wraps around after this many cells, which is more than twice its range.
 const SIDE: i32 = 256;
 const RANGE_M: f32 = 7.0;
+const ROADS_RANGE_M: f32 = 12.0;
 /// What lies this high above the floor blocks the body: over a kerb, and under the head.
 const BLOCKS_M: std::ops::Range<f32> = 0.24..1.85;
 const SWEPT_S: f32 = 3.0;
@@ -60,6 +62,7 @@ impl Obstacle {
 pub(super) struct Surroundings {
     /// The height of the ground near the walker.
     pub floor_m: f32,
+    pub roads: Roads,
     solids: Vec<Solid>,
     /// For each cell, one more than its index in `solids`, or 0.
     cells: Vec<u16>,
@@ -70,6 +73,7 @@ impl Default for Surroundings {
     fn default() -> Self {
         Self {
             floor_m: f32::NAN,
+            roads: Roads::default(),
             solids: Vec::new(),
             cells: vec![0; (SIDE * SIDE) as usize],
             next_id: 0,
@@ -89,6 +93,7 @@ fn slot(cell: IVec2) -> usize {
 impl Surroundings {
     pub fn update(&mut self, view: &View, seen: &Perception, tracker: &Tracker, time_s: f64) {
         self.find_floor(view, seen);
+        self.roads.note_floor(self.floor_m);
         let moving = Vec::from_iter(tracker.tracks.iter().filter(|track| track.is_moving()));
         let is_fixed = |point_m: Vec3| {
             let is_on = |track: &&Track| track.covers(point_m.xz());
@@ -112,6 +117,10 @@ impl Surroundings {
             for point_m in (0..width).step_by(step).map(|x| view.point_m(x, y)) {
                 if BLOCKS_M.contains(&(point_m.y - self.floor_m)) && is_fixed(point_m) {
                     self.add(point_m, time_s);
+                } else if point_m.y - self.floor_m < BLOCKS_M.start
+                    && point_m.distance_squared(view.eye_m) < ROADS_RANGE_M.powi(2)
+                {
+                    self.roads.note_ground(point_m);
                 }
             }
         }

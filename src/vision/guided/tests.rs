@@ -58,6 +58,7 @@ impl Scene {
             pose: Some(pose),
             goal_bearing_deg: Some(-f64::from(heading_deg)),
             gaze_deg: None,
+            objects: None,
             truth: None,
         };
         let detections = Vec::from_iter(self.class.map(|class| Detection {

@@ -8,10 +8,13 @@ use super::super::{Perception, View};
 use crate::frame::Class;
 
 const RANGE_M: f32 = 18.0;
+const CAR_RANGE_M: f32 = 45.0;
 /// A velocity is the slope through the places of this long a time.
 const HISTORY_S: f64 = 1.0;
 /// One that is not seen again is kept this long, and carries on as it was going.
 const COASTS_S: f64 = 1.5;
+/// One that moves is kept longer if it has left the view, or is a car and may be behind a parked one.
+const COASTS_HIDDEN_S: f64 = 5.0;
 const LANE_MEMORY_S: f64 = 30.0;
 
 #[derive(Debug, Clone)]
@@ -95,7 +98,11 @@ impl Tracker {
         self.tracks.retain_mut(|track| {
             let (seen_s, seen_m) = track.history[track.history.len() - 1];
             track.at_m = seen_m + track.velocity_mps * (time_s - seen_s) as f32;
-            time_s - seen_s < COASTS_S
+            let is_in_view = view
+                .project(track.at_m.extend(view.eye_m.y).xzy())
+                .is_some_and(|(at_px, _)| (0.0..view.depth_m.width() as f32).contains(&at_px.x));
+            let is_hidden = track.is_moving() && (!is_in_view || track.class == Class::Car);
+            time_s - seen_s < if is_hidden { COASTS_HIDDEN_S } else { COASTS_S }
         });
         for found in seen.detections.iter().filter(|found| found.class.is_obstacle()) {
             let Some((anchor_px, depth_m)) =
@@ -106,7 +113,9 @@ impl Tracker {
             // The box's middle is steadier than any one pixel's place in it.
             let at_m =
                 (view.eye_m + view.ray(anchor_px.with_x(found.rect.centre().x)) * depth_m).xz();
-            if at_m.distance(view.eye_m.xz()) > RANGE_M {
+            if at_m.distance(view.eye_m.xz())
+                > if found.class == Class::Car { CAR_RANGE_M } else { RANGE_M }
+            {
                 continue;
             }
             let near = self.tracks.iter_mut().filter(|track| {
