@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
+from platformdirs import user_data_path
 from torch import Tensor, nn
 
 
@@ -47,3 +48,27 @@ def export(
         opset_version=17,
         dynamo=False,
     )
+
+
+def export_for_objects(
+    network: nn.Module, inputs: dict[str, Tensor], output: str, path: Path
+) -> None:
+    """The output takes any number of rows, as does each input whose example has several."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    counted = [name for name, example in inputs.items() if len(example) > 1]
+    torch.onnx.export(
+        network.cpu().eval(),
+        tuple(inputs.values()),
+        path,
+        input_names=list(inputs),
+        output_names=[output],
+        dynamic_axes={name: {0: "count"} for name in (*counted, output)},
+        opset_version=17,
+        dynamo=False,
+        external_data=False,
+    )
+
+
+def networks_folder() -> Path:
+    """Where phosnav looks for the networks that it does not embed."""
+    return user_data_path("phosnav", appauthor=False) / "networks"
