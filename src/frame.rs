@@ -236,6 +236,14 @@ impl Rect {
     }
 }
 
+/// The nearest 8-bit level. Unlike a cast, this vectorises.
+#[inline(always)]
+pub(crate) fn rounded_level(level: f32) -> u32 {
+    /// Adding this leaves a small number, rounded, in the low bits.
+    const ROUNDER: f32 = (1 << 23) as f32;
+    (level.clamp(0.0, 255.0) + ROUNDER).to_bits() & 0xff
+}
+
 /// Distances along the optical axis, in metres. The sky is infinitely far.
 pub type DepthImage = ImageBuffer<Luma<f32>, Vec<f32>>;
 
@@ -267,6 +275,8 @@ pub struct Frame {
     pub goal_bearing_deg: Option<f64>,
     /// Where the eye looked, to the right of and above straight ahead, if that is known.
     pub gaze_deg: Option<Vec2>,
+    /// The objects of a photograph, if they have been found already.
+    pub objects: Option<std::sync::Arc<[Outline]>>,
     /// What it truly shows. Only a condition that names the truth as its source gets this.
     pub truth: Option<Truth>,
 }
@@ -284,6 +294,7 @@ impl Frame {
             pose: None,
             goal_bearing_deg: None,
             gaze_deg: None,
+            objects: None,
             truth: None,
         }
     }
@@ -291,6 +302,49 @@ impl Frame {
     /// The same frame, with the goal's bearing.
     pub fn with_goal(self, bearing_deg: f64) -> Self {
         Self { goal_bearing_deg: Some(bearing_deg), ..self }
+    }
+}
+
+/// An object and its mask, for a picture of any size.
+#[derive(Debug, Clone)]
+pub struct Outline {
+    /// Its number among the picture's annotations or detections.
+    pub id: u64,
+    /// What it is.
+    pub class: String,
+    /// Its box, in shares of the picture's width and height.
+    pub rect: Rect,
+    /// Stretched over the box, and above zero on the object.
+    pub mask: GrayImage,
+}
+
+impl Outline {
+    /// One that fills its box.
+    pub fn of_box(class: String, rect: Rect) -> Self {
+        Self { id: 0, class, rect, mask: GrayImage::from_pixel(1, 1, Luma([1])) }
+    }
+
+    /// The columns and rows of its box in a picture. There is at least one of each.
+    pub fn span(&self, size_px: UVec2) -> (std::ops::Range<u32>, std::ops::Range<u32>) {
+        let [min, max] = [self.rect.min, self.rect.max]
+            .map(|share| (share * size_px.as_vec2()).round().as_uvec2());
+        let min = min.min(size_px - 1);
+        let max = max.clamp(min + 1, size_px);
+        (min.x..max.x, min.y..max.y)
+    }
+
+    /// Its pixels in a picture.
+    pub fn pixels(&self, size_px: UVec2) -> impl Iterator<Item = UVec2> {
+        let (columns, rows) = self.span(size_px);
+        let (first_px, box_px) = (
+            UVec2::new(columns.start, rows.start),
+            UVec2::new(columns.len() as u32, rows.len() as u32),
+        );
+        let scale = UVec2::from(self.mask.dimensions()).as_vec2() / box_px.as_vec2();
+        let all = rows.flat_map(move |y| columns.clone().map(move |x| UVec2::new(x, y)));
+        all.filter(move |at| {
+            self.mask[(((at - first_px).as_vec2() + 0.5) * scale).as_uvec2().into()].0 != [0]
+        })
     }
 }
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import onnx
 import torch
-from platformdirs import user_data_path
 from torch import Tensor, nn
 from transformers import AutoModelForDepthEstimation, DetrForObjectDetection, SamModel
 from transformers.models.sam.modeling_sam import SamVisionAttention
 
+from .common import networks_folder
 from .vgg import IMAGENET_MEAN, IMAGENET_SD
 
 # Width and height. SAM and MiDaS have learnt their positions at these sizes.
@@ -143,7 +143,7 @@ def main() -> None:
     parser.add_argument(
         "--out",
         type=Path,
-        default=user_data_path("phosnav", appauthor=False) / "networks",
+        default=networks_folder(),
         help="the folder to write into; phosnav looks in the default, %(default)s",
     )
     parser.add_argument("--only", nargs="+", choices=NETWORKS, default=list(NETWORKS))

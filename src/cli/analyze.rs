@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::output::{print, require_distinct};
-use crate::analysis::{Analysis, Dataset, Measure, Options};
+use crate::analysis::{Analysis, Dataset, Measure, Options, RecognitionSummary};
 use crate::files::{AtPath, write_atomically};
+use crate::record::Results;
 use crate::report::{Page, findings, overview};
+use crate::study::{Recognised, Records};
 
 /// Fit the mixed models and rank tests, and write a report
 #[derive(clap::Args)]
@@ -26,19 +28,43 @@ pub struct Analyze {
 
 impl Analyze {
     pub fn run(self) -> anyhow::Result<()> {
-        let data = Dataset::read(&self.input, &self.options)?;
-        let analysis = Analysis::of(&data);
-        let page = Page::new(&data, &analysis);
+        let records = if self.input.is_dir() {
+            Records::read(&Results { path: self.input.clone() })?
+        } else {
+            None
+        };
+        let recognition = records.as_ref().map_or(Vec::new(), RecognitionSummary::all);
+        let (page, mut tables, mut results, analysis) =
+            match records.as_ref().map(|records| &records.materials.study) {
+                Some(study) if !study.has_walks() => {
+                    anyhow::ensure!(
+                        !recognition.is_empty(),
+                        "{} holds no trial yet",
+                        self.input.display()
+                    );
+                    (Page::of_recognition(&study.name, &recognition), Vec::new(), json!({}), None)
+                }
+                _ => {
+                    let data = Dataset::read(&self.input, &self.options)?;
+                    let analysis = Analysis::of(&data);
+                    (
+                        Page::new(&data, &analysis, &recognition),
+                        Vec::from_iter(analysis.tables(&data)),
+                        json!(analysis),
+                        Some(analysis),
+                    )
+                }
+            };
+        if let Some(records) = records.filter(|_| !recognition.is_empty()) {
+            tables.push(("recognition", Recognised::table(&RecognitionSummary::trials(&records))));
+            results["recognition"] = json!(recognition);
+        }
         let figures = page
             .figures
             .into_iter()
             .map(|(name, svg)| (format!("figures/{name}.svg"), svg.into_bytes()));
-        let tables = analysis
-            .tables(&data)
-            .into_iter()
-            .map(|(name, csv)| (format!("tables/{name}.csv"), csv));
+        let tables = tables.into_iter().map(|(name, csv)| (format!("tables/{name}.csv"), csv));
         let mut files = Vec::from_iter(figures.chain(tables));
-        let mut results = json!(analysis);
         results["files"] = files.iter().map(|(name, _)| name.as_str()).collect();
         files.push(("report.html".into(), page.html.into_bytes()));
         files.push(("results.json".into(), format!("{results:#}\n").into_bytes()));
@@ -53,7 +79,18 @@ impl Analyze {
             .iter()
             .try_for_each(|(name, contents)| write_atomically(&self.out.join(name), contents))?;
 
-        if self.json { print(format_args!("{results:#}")) } else { print_findings(&analysis) }?;
+        if self.json {
+            print(format_args!("{results:#}"))?;
+        } else {
+            analysis.iter().try_for_each(print_findings)?;
+            recognition.iter().try_for_each(|summary| {
+                print(format_args!(
+                    "Recognised under {}: {}",
+                    summary.condition,
+                    summary.accuracy_text()
+                ))
+            })?;
+        }
         eprintln!("Wrote {}", self.out.join("report.html").display());
         Ok(())
     }

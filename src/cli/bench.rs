@@ -16,7 +16,7 @@ use crate::prosthesis::{Axons, Grid, ImplantKind, Model, Retinotopy, Spatial};
 use crate::scenario::{Course, Layout, generate};
 use crate::sim::render::{Camera, Renderer, StreetMesh};
 use crate::stats::{Cell, Design, Fit, Observations, quantile};
-use crate::vision::canny;
+use crate::vision::{Parvo, Retina, canny};
 
 const FRAMES: u32 = 100;
 /// Each frame is timed this many times, after one round that is not counted.
@@ -56,12 +56,15 @@ impl Bench {
             medians.insert(name.into(), at(&times_ms, 0.5));
             tails.insert(name.into(), at(&times_ms, 0.99));
         }
+        let mut retina = Retina::default();
         let figures = json!({
             "pipeline_ms": medians,
             "pipeline_p99_ms": tails,
             "scoreboard_prima_256_ms": at(&spatial_ms(ImplantKind::Prima, Model::Scoreboard, 50.0, 4.0)?, 0.5),
             "axon_map_argus2_256_ms": at(&spatial_ms(ImplantKind::Argus2, Model::AxonMap(Axons::default()), 300.0, 15.0)?, 0.5),
             "canny_640x480_ms": at(&canny_ms(self.seed)?, 0.5),
+            "retina_grey_256_ms": at(&retina_ms(&frames)?, 0.5),
+            "retina_colour_256_ms": at(&time_each(&frames, |frame| Ok(retina.step(&frame.colour)))?, 0.5),
             "glmm_pair_n12_ms": at(&glmm_pair_ms()?, 0.5),
             "capture_256_ms": at(&time_each(&poses, capture)?, 0.5),
             "gpu": renderer.description(),
@@ -104,6 +107,18 @@ fn spatial_ms(
         .map(|_| implant.names.iter().map(|_| rng.random_range(0.05..1.0)).collect())
         .collect();
     time_each(&frames, |amplitudes| Ok(spatial.brightness(&amplitudes)))
+}
+
+fn retina_ms(frames: &[crate::frame::Frame]) -> anyhow::Result<Vec<f64>> {
+    let (mut cells, greys) = (
+        Parvo::new(256, 256),
+        Vec::from_iter(frames.iter().map(|frame| image::imageops::grayscale(&frame.colour))),
+    );
+    time_each(&greys, |grey| {
+        let mut levels = Vec::from_iter(grey.iter().map(|&level| f32::from(level)));
+        cells.step(&mut levels);
+        Ok(levels)
+    })
 }
 
 /// Sixty soft, noisy rectangles, which is the picture that OpenCV is timed on.

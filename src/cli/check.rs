@@ -6,6 +6,7 @@ use super::output::print;
 use crate::files::{FileError, Source, rounded};
 use crate::frame::Class;
 use crate::pipeline::{self, Condition};
+use crate::record::WIDEST_WINDOW_DEG;
 use crate::scenario::{self, Course, Difficulty};
 use crate::study::{self, Protocol, Questionnaire};
 
@@ -61,11 +62,15 @@ fn check(file: &Path) -> Result<Verdict, FileError> {
         check_scenario(&source)
     } else if has_any(&["scene", "prosthesis"]) {
         let condition = Condition::checked(&source)?;
-        try_networks([&condition], &source)?;
+        try_networks([&condition], WIDEST_WINDOW_DEG, &source)?;
         Ok(plain(json!(condition), format!("{} is a valid condition", condition.name)))
-    } else if has_any(&["conditions", "scenarios"]) {
+    } else if has_any(&["conditions", "scenarios", "recognition"]) {
         let protocol = Protocol::load(file)?;
-        try_networks(protocol.materials.conditions.values(), &source)?;
+        try_networks(
+            protocol.materials.conditions.values(),
+            protocol.study().settings.window_deg,
+            &source,
+        )?;
         Ok(check_study(&protocol))
     } else if has_any(&["items"]) {
         Questionnaire::checked(&source)
@@ -78,10 +83,12 @@ fn check(file: &Path) -> Result<Verdict, FileError> {
 /// The shipped networks on the CPU are known to work, and loading them takes time.
 fn try_networks<'a>(
     conditions: impl IntoIterator<Item = &'a Condition>,
+    window_deg: f32,
     source: &Source,
 ) -> Result<(), FileError> {
     let mut own = conditions.into_iter().filter(|condition| condition.is_untried());
-    own.try_for_each(Condition::try_pipeline).map_err(|error| source.error(format!("{error:#}")))
+    own.try_for_each(|condition| condition.try_pipeline(window_deg))
+        .map_err(|error| source.error(format!("{error:#}")))
 }
 
 fn check_scenario(source: &Source) -> Result<Verdict, FileError> {
@@ -121,6 +128,13 @@ fn check_study(protocol: &Protocol) -> Verdict {
         study.name,
         study.orders()
     )];
+    lines.extend(study.recognition.iter().map(|looks| {
+        format!(
+            "  recognition: {} photographs, {} conditions",
+            looks.stimuli.len(),
+            looks.conditions.len()
+        )
+    }));
     lines.extend(layouts.iter().map(|layout| format!("  {}: {layout}", layout.name)));
     let mut json = json!(study);
     json["layouts"] = json!(layouts);

@@ -10,13 +10,16 @@ mod doctor;
 mod edit;
 mod encode;
 mod export;
+mod features;
 mod generate;
 mod import;
+mod label;
 mod output;
 mod percept;
 mod power;
 mod render;
 mod replay;
+mod saliency;
 mod schema;
 mod simulate;
 mod study;
@@ -52,10 +55,19 @@ enum Command {
     Schema(schema::Schema),
     Render(render::Render),
     Percept(percept::Percept),
+    Label(label::Label),
+    Features(features::Features),
+    #[command(subcommand)]
+    Saliency(saliency::Saliency),
     Dataset(dataset::Dataset),
     Detect(detect::Detect),
     Encode(encode::Encode),
     Bench(bench::Bench),
+    /// Print the script that completes phosnav's commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command in this process's arguments.
@@ -87,6 +99,9 @@ impl Command {
             Self::Schema(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Percept(command) => command.run(),
+            Self::Label(command) => command.run(),
+            Self::Features(command) => command.run(),
+            Self::Saliency(command) => command.run(),
             Self::Dataset(command) => command.run(),
             Self::Detect(command) => command.run(),
             Self::Encode(command) => command.run(),
@@ -96,6 +111,11 @@ impl Command {
             Self::Power(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Doctor(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "phosnav", &mut script);
+                output::print(String::from_utf8(script)?.trim_end())
+            }
         }
     }
 }

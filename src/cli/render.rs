@@ -10,8 +10,8 @@ use super::percept::pair;
 use crate::files::video::{VideoReader, VideoWriter};
 use crate::files::{AtPath, FileError, is_picture, require_within, save_picture};
 use crate::frame::Eye;
-use crate::photo::{DepthFiles, Lens, Photo, Presentation, pictures_in};
-use crate::pipeline::{Condition, Viewer};
+use crate::photo::{Companions, Lens, Needs, Photo, PhotoReader, Presentation, pictures_in};
+use crate::pipeline::{Condition, Gaze, Viewer};
 use crate::prosthesis::ImplantKind;
 use crate::record::ParticipantId;
 use crate::report::Sheet;
@@ -30,18 +30,17 @@ pub struct Render {
     /// A picture, a folder or a video, as the input is
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// A 16-bit PNG of millimetres, or a folder of them: by the pictures' names, or one for each frame of a video
-    #[arg(long, value_name = "PATH")]
-    depth: Option<PathBuf>,
-    /// The depth images have no scale, and brighter is nearer
-    #[arg(long)]
-    relative_depth: bool,
+    #[command(flatten)]
+    companions: Companions,
     /// Take the picture for the camera's whole view, and show only the condition's crop of it
     #[arg(long)]
     crop: bool,
     /// The implanted eye
     #[arg(long, default_value = "right", ignore_case = true)]
     eye: Eye,
+    /// The width of the projection, for the true geometry
+    #[arg(long, value_name = "DEG", default_value_t = Viewer::default().window_deg)]
+    window_deg: f32,
     /// Whose dropout and thresholds to use
     #[arg(long, value_name = "ID", default_value = "anonymous")]
     participant: ParticipantId,
@@ -49,7 +48,7 @@ pub struct Render {
     #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = pair, allow_hyphen_values = true)]
     gaze_deg: [f64; 2],
     /// How long a photo has been in view, for conditions that change in time
-    #[arg(long, value_name = "S", default_value_t = 0.1)]
+    #[arg(long, value_name = "S", default_value_t = crate::photo::AFTER_S)]
     after_s: f64,
     /// Let a video flash more than three times a second
     #[arg(long)]
@@ -60,8 +59,7 @@ pub struct Render {
 struct Views {
     conditions: Vec<Condition>,
     sheet: Option<Sheet>,
-    /// As much of a picture as any of them needs.
-    side_px: u32,
+    reader: PhotoReader,
 }
 
 impl Views {
@@ -84,20 +82,24 @@ impl Render {
             .into_iter()
             .try_for_each(|deg| require_within("--gaze-deg", deg, -80.0..=80.0))
             .map_err(anyhow::Error::msg)?;
+        require_within(
+            "--window-deg",
+            self.window_deg.into(),
+            1.0..=crate::record::WIDEST_WINDOW_DEG.into(),
+        )
+        .map_err(anyhow::Error::msg)?;
         let is_folder = self.input.metadata().at_path(&self.input)?.is_dir();
         [&self.input]
             .into_iter()
-            .chain(&self.depth)
+            .chain(self.companions.paths())
             .try_for_each(|read| require_distinct(read, &self.out))?;
-        let (views, depths) = (
-            self.views()?,
-            DepthFiles { path: self.depth.clone(), is_relative: self.relative_depth },
-        );
+        let views = self.views()?;
         let is_video = !is_folder && !is_picture(&self.input) && !is_picture(&self.out);
         let presentation = Presentation {
             viewer: Viewer {
                 participant: self.participant.to_string(),
                 eye: self.eye,
+                window_deg: self.window_deg,
                 ..Viewer::default()
             },
             crops: self.crop,
@@ -105,20 +107,15 @@ impl Render {
             limits_flashes: is_video && !self.no_flash_limiter,
         };
         if is_folder {
-            self.folder(&views, &depths, &presentation)?;
+            self.folder(&views, &presentation)?;
         } else if is_video {
-            self.video(&views, &depths, views.lenses(&presentation)?)?;
+            self.video(&views, views.lenses(&presentation)?)?;
         } else {
             ensure!(
                 is_picture(&self.out),
                 FileError::at(&self.out, "must end in .png, .jpg, .tiff, .webp or .bmp")
             );
-            self.still(
-                &views,
-                &depths,
-                &mut views.lenses(&presentation)?,
-                [&self.input, &self.out],
-            )?;
+            self.still(&views, &mut views.lenses(&presentation)?, [&self.input, &self.out])?;
         }
         eprintln!("Wrote {}", self.out.display());
         Ok(())
@@ -142,31 +139,31 @@ impl Render {
                 .collect::<Result<_, _>>()?,
         };
         ensure!(conditions.len() <= 100, "a sheet holds at most 100 percepts");
+        ensure!(
+            self.gaze_deg == [0.0; 2]
+                || conditions.iter().any(|condition| condition.gaze == Gaze::Live),
+            "--gaze-deg has no effect unless a condition has the gaze \"live\""
+        );
         captions.insert(0, "input".into());
         let columns = captions.len().div_ceil(captions.len().div_ceil(5));
-        let side_px =
-            conditions.iter().map(|condition| condition.camera.size_px).fold(256, u32::max);
+        let reader = PhotoReader::new(&self.companions, Needs::of(&conditions))?;
+        reader.require_targets(&conditions)?;
         Ok(Views {
             sheet: (conditions.len() > 1).then(|| Sheet::new(&captions, columns)),
             conditions,
-            side_px,
+            reader,
         })
     }
 
     fn still(
         &self,
         views: &Views,
-        depths: &DepthFiles,
+
         lenses: &mut [Lens],
         [input, out]: [&Path; 2],
     ) -> anyhow::Result<()> {
-        let mut photo = Photo::read(input, views.side_px)?;
-        if let Some(path) =
-            depths.of(input).filter(|_| views.conditions.iter().any(Condition::needs_depth))
-        {
-            require_distinct(&path, out)?;
-            photo.depth_m = Some(depths.read(&path, photo.size_px())?);
-        }
+        views.reader.depths.of(input).iter().try_for_each(|path| require_distinct(path, out))?;
+        let photo = views.reader.read(input)?;
         let percepts = lenses
             .iter_mut()
             .map(|lens| lens.still(&photo, self.after_s))
@@ -176,20 +173,17 @@ impl Render {
     }
 
     /// A picture that cannot be read does not stop the others.
-    fn folder(
-        &self,
-        views: &Views,
-        depths: &DepthFiles,
-        presentation: &Presentation,
-    ) -> anyhow::Result<()> {
+    fn folder(&self, views: &Views, presentation: &Presentation) -> anyhow::Result<()> {
         ensure!(
-            self.depth.as_ref().is_none_or(|path| path.is_dir()),
+            self.companions.depth.path.as_ref().is_none_or(|path| path.is_dir()),
             "for a folder of pictures, --depth must be a folder too"
         );
-        let mut inputs = pictures_in(&self.input)?;
-        let companions: std::collections::HashSet<_> =
-            inputs.iter().filter_map(|input| depths.of(input)).collect();
-        inputs.retain(|input| !companions.contains(input));
+        let inputs = pictures_in(&self.input)?;
+        let out = std::path::absolute(&self.out)?;
+        ensure!(
+            !out.ends_with("depth"),
+            "a folder called depth would be taken for the pictures' depth images; choose another --out"
+        );
         // Some file systems ignore letter case.
         let stem = |input: &PathBuf| input.file_stem().unwrap_or_default().to_ascii_lowercase();
         let (stems, bar) = (inputs.iter().map(stem).counts(), progress(inputs.len(), "pictures"));
@@ -200,7 +194,7 @@ impl Render {
                     if stems[&stem(input)] > 1 { input.file_name() } else { input.file_stem() };
                 let out = self.out.join(name.unwrap_or_default()).with_added_extension("png");
                 bar.inc(1);
-                self.still(views, depths, &mut lenses, [input, &out])
+                self.still(views, &mut lenses, [input, &out])
                     .inspect_err(|error| bar.suspend(|| eprintln!("error: {error:#}")))
                     .is_err()
             });
@@ -220,20 +214,21 @@ impl Render {
         Ok(())
     }
 
-    fn video(
-        &self,
-        views: &Views,
-        depths: &DepthFiles,
-        mut lenses: Vec<Lens>,
-    ) -> anyhow::Result<()> {
+    fn video(&self, views: &Views, mut lenses: Vec<Lens>) -> anyhow::Result<()> {
+        ensure!(
+            self.companions.annotations.is_none(),
+            "--annotations is for photographs, not for a video"
+        );
         let rate_hz =
             views.conditions.iter().map(|condition| condition.update_rate_hz).fold(1.0, f64::max);
         let (mut writer, mut reader) = (
             VideoWriter::create(&self.out, rate_hz)?,
-            VideoReader::open(&self.input, rate_hz, views.side_px)?,
+            VideoReader::open(&self.input, rate_hz, views.reader.needs.side_px)?,
         );
         let depth_frames = self
+            .companions
             .depth
+            .path
             .as_ref()
             .map(|folder| anyhow::Ok((folder, pictures_in(folder)?, reader.own_rate_hz()?)))
             .transpose()?;
@@ -248,8 +243,9 @@ impl Render {
                     time_s * own_rate_hz < paths.len() as f64,
                     FileError::at(folder, "has fewer images than the video has frames")
                 );
-                photo.depth_m = Some(depths.read(&paths[index], photo.size_px())?);
+                photo.depth_m = Some(views.reader.depths.read(&paths[index], photo.size_px())?);
             }
+            let photo = views.reader.complete(photo)?;
             let percepts = lenses
                 .iter_mut()
                 .map(|lens| lens.video(&photo, time_s))

@@ -36,6 +36,10 @@ fn shard(text: &str) -> Result<[u32; 2], &'static str> {
 impl Simulate {
     pub fn run(self) -> anyhow::Result<()> {
         let protocol = Protocol::load(&self.study)?;
+        anyhow::ensure!(
+            protocol.study().has_walks(),
+            "this study has no walks, and simulated participants recognise nothing"
+        );
         anyhow::ensure!(!protocol.needs_gaze(), NO_EYES);
         protocol.try_pipelines()?;
         let (renderer, folder) = (Renderer::headless()?, protocol.open_simulation(&self.out)?);

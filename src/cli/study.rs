@@ -58,14 +58,20 @@ impl Study {
                 let protocol = Protocol::load(&study)?;
                 protocol.try_pipelines()?;
                 let display = crate::sim::app::Display::find_with_gaze(xr, protocol.needs_gaze())?;
-                ui::visit::run(
+                let (visit, bar) = (
                     Visit::open(
                         protocol,
                         &out,
                         &Enrolment { participant, replaces, has_headset: xr },
                     )?,
-                    display,
-                )
+                    super::output::progress(0, "photographs"),
+                );
+                visit.prepare_stimuli(|done, count| {
+                    bar.set_length(count as u64);
+                    bar.set_position(done as u64);
+                })?;
+                bar.finish_and_clear();
+                ui::visit::run(visit, display)
             }
         }
     }

@@ -52,6 +52,9 @@ pub struct TrialOptions {
     /// The eye that sees the window
     #[arg(long, default_value = "right", ignore_case = true)]
     eye: Eye,
+    /// The window's width and height
+    #[arg(long, value_name = "DEG", default_value_t = Settings::default().window_deg)]
+    window_deg: f32,
     /// When the trial ends as a timeout
     #[arg(long, value_name = "S", default_value_t = Settings::default().time_limit_s)]
     time_limit_s: f64,
@@ -80,6 +83,7 @@ impl TrialOptions {
         );
         let settings = Settings {
             eye: self.eye,
+            window_deg: self.window_deg,
             time_limit_s: self.time_limit_s,
             flash_limiter: !(self.headless || self.no_flash_limiter),
             ..Settings::default()
@@ -88,7 +92,7 @@ impl TrialOptions {
         anyhow::ensure!(!self.headless || condition.gaze != Gaze::Live, NO_EYES);
         // The shipped networks on the CPU are known to work, and loading them twice takes time.
         if condition.is_untried() {
-            condition.try_pipeline()?;
+            condition.try_pipeline(settings.window_deg)?;
         }
         let unnamed = if walker == Walker::Human { "anonymous" } else { "simulated" };
         let participant = self

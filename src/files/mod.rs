@@ -62,7 +62,8 @@ impl Source {
         Self::read_up_to(path, MAX_TEXT_BYTES)
     }
 
-    fn read_up_to(path: &Path, max_bytes: u64) -> Result<Self, FileError> {
+    /// The same, with another limit on its size.
+    pub fn read_up_to(path: &Path, max_bytes: u64) -> Result<Self, FileError> {
         Self::decode(path, &read_bytes(path, max_bytes)?)
     }
 
@@ -83,17 +84,35 @@ impl Source {
 
 /// Reads a file, unless it is larger than `max_bytes`.
 pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
-        .at_path(path)?;
-    if bytes.len() as u64 > max_bytes {
+    let (file, mut bytes) = (File::open(path).at_path(path)?, Vec::new());
+    // A pipe states no length, so it has to be read.
+    let is_too_long = file.metadata().at_path(path)?.len() > max_bytes
+        || file.take(max_bytes + 1).read_to_end(&mut bytes).at_path(path)? as u64 > max_bytes;
+    if is_too_long {
         return Err(FileError::at(
             path,
             format!("is larger than the limit of {} MB", max_bytes >> 20),
         ));
     }
     Ok(bytes)
+}
+
+/// The files of a folder whose names are wanted, with 2.png before 10.png. Hidden ones are passed over.
+pub fn files_in(
+    folder: &Path,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<std::path::PathBuf>, FileError> {
+    let paths = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
+    let mut paths = paths.at_path(folder)?;
+    paths.retain(|path| {
+        path.file_name()
+            .map(|name| name.to_string_lossy())
+            .is_some_and(|name| !name.starts_with('.') && is_wanted(&name))
+            && path.is_file()
+    });
+    paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
+    Ok(paths)
 }
 
 /// A path as a user typed it in a file. One from Windows names the same file elsewhere.

@@ -56,7 +56,8 @@ impl VideoReader {
         let whole = std::path::absolute(path).at_path(path)?;
         let ffmpeg = Ffmpeg::start(|command| {
             command
-                .args(["-protocol_whitelist", "file", "-i"])
+                // A damaged file must not pass for a shorter one.
+                .args(["-xerror", "-protocol_whitelist", "file", "-i"])
                 .arg(whole)
                 .args(["-vf", &format!("fps={rate_hz}:eof_action=pass,scale={size}:flags=area")])
                 .args(["-f", "image2pipe", "-c:v", "bmp", "-pix_fmt", "bgr24", "-"])
@@ -90,7 +91,7 @@ impl VideoReader {
         let [b'B', b'M', a, b, c, d] = bytes[..] else {
             ensure!(
                 self.ffmpeg.0.wait()?.success(),
-                "{} is neither a picture nor a video that ffmpeg can read",
+                "{} is neither a picture nor a video that ffmpeg can read to its end",
                 self.path.display()
             );
             return Ok(None);

@@ -1,6 +1,7 @@
 //! Where networks come from, and what runs them.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -13,11 +14,26 @@ use super::Network;
 use crate::files::Source;
 
 /// The networks inside the binary. Each has a card in `models/`.
-pub const SHIPPED: [(&str, &[u8]); 3] = [
+pub const SHIPPED: [(&str, &[u8]); 5] = [
     ("street", include_bytes!("../../models/street.onnx")),
     ("encoder", include_bytes!("../../models/encoder.onnx")),
     ("sparse", include_bytes!("../../models/sparse.onnx")),
+    ("ranker", include_bytes!("../../models/ranker.onnx")),
+    ("saliency", include_bytes!("../../models/saliency.onnx")),
 ];
+
+/// Where the networks that are too large to ship are put.
+pub fn installed_folder() -> PathBuf {
+    dirs::data_local_dir().unwrap_or_default().join("phosnav").join("networks")
+}
+
+/// The file that a user names from `folder`. `installed:NAME` is one in the [`installed_folder`].
+pub fn locate(folder: &Path, typed: &str) -> PathBuf {
+    let typed = crate::files::typed_path(typed);
+    typed
+        .strip_prefix("installed:")
+        .map_or_else(|| folder.join(&typed), |name| installed_folder().join(name))
+}
 
 /// One of ONNX Runtime's execution providers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -6,10 +6,11 @@ mod runtime;
 
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
-pub use library::{Library, Provider, SHIPPED};
-use ort::session::Session;
+pub use library::{Library, Provider, SHIPPED, installed_folder, locate};
+use ort::session::builder::SessionBuilder;
+use ort::session::{Session, SessionInputValue};
 use ort::value::{TensorElementType, TensorRef};
-pub use picture::{PictureNetwork, SMOOTH, resized};
+pub use picture::{PictureNetwork, SMOOTH, add_planes, resized};
 use serde::{Deserialize, Serialize};
 
 use crate::files::sha256_hex;
@@ -36,31 +37,51 @@ pub struct Tensor<'a> {
     pub values: &'a [f32],
 }
 
-/// An ONNX network with one input, run on the calling thread.
+/// An ONNX network of 32-bit floats.
 pub struct Network {
     session: Session,
     /// What it is and what runs it.
     pub provenance: Provenance,
 }
 
+fn session_builder(threads: usize) -> anyhow::Result<SessionBuilder> {
+    let builder = Session::builder(runtime::environment()?)?
+        .with_intra_threads(threads)
+        .map_err(ort::Error::<()>::from)?;
+    Ok(builder.with_intra_op_spinning(false).map_err(ort::Error::<()>::from)?)
+}
+
 impl Network {
+    /// It runs on the calling thread, since more would take cores from the render loop.
     fn load(name: &str, onnx: &[u8], provider: Provider) -> anyhow::Result<Self> {
-        // More threads, or spinning ones, would take cores from the render loop.
-        let builder = Session::builder(runtime::environment()?)?
-            .with_intra_threads(1)
-            .map_err(ort::Error::<()>::from)?
-            .with_intra_op_spinning(false)
-            .map_err(ort::Error::<()>::from)?;
-        let session = provider.register(builder)?.commit_from_memory(onnx).with_context(|| {
+        let session = provider.register(session_builder(1)?)?.commit_from_memory(onnx).with_context(|| {
             format!("{name} is not an ONNX file that holds its own weights (PyTorch: external_data=False)")
         })?;
+        Ok(Self::of(session, name, sha256_hex(onnx), provider))
+    }
+
+    /// A large network for photographs, on every core. No trial runs it, so it is not hashed.
+    pub fn open(path: &std::path::Path) -> anyhow::Result<Self> {
+        let name = path.display().to_string();
+        let session = session_builder(rayon::current_num_threads())?
+            .commit_from_file(path)
+            .with_context(|| format!("{name} is not an ONNX file"))?;
+        Ok(Self::of(session, &name, String::new(), Provider::Cpu))
+    }
+
+    fn of(session: Session, name: &str, sha256: String, provider: Provider) -> Self {
         let provenance = Provenance {
             name: name.into(),
-            sha256: sha256_hex(onnx),
+            sha256,
             provider: provider.name().into(),
             runtime: ort::info().into(),
         };
-        Ok(Self { session, provenance })
+        Self { session, provenance }
+    }
+
+    /// How many inputs it has.
+    pub fn input_count(&self) -> usize {
+        self.session.inputs().len()
     }
 
     /// The dimensions of its one input of 32-bit floats. Those that it leaves open are -1.
@@ -87,11 +108,23 @@ impl Network {
         input: &[f32],
         read: impl FnOnce(&[Tensor]) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
+        self.run_on(&[(&shape, input)], read)
+    }
+
+    /// The same, with the shape and values of each of its inputs.
+    pub fn run_on<T>(
+        &mut self,
+        inputs: &[(&[usize], &[f32])],
+        read: impl FnOnce(&[Tensor]) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let names =
             self.session.outputs().iter().map(|output| output.name().to_owned()).collect_vec();
         let run = || {
-            let outputs =
-                self.session.run(ort::inputs![TensorRef::from_array_view((shape, input))?])?;
+            let tensors = inputs.iter().map(|&(shape, values)| {
+                TensorRef::from_array_view((shape.to_vec(), values)).map(SessionInputValue::from)
+            });
+            let tensors: Vec<_> = tensors.try_collect()?;
+            let outputs = self.session.run(tensors.as_slice())?;
             let tensor = |name: &String| {
                 outputs[name.as_str()]
                     .try_extract_tensor()

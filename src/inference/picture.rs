@@ -3,7 +3,7 @@
 use anyhow::{bail, ensure};
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use glam::UVec2;
-use image::{DynamicImage, GrayImage, RgbImage};
+use image::{DynamicImage, GrayImage, ImageBuffer, Luma, RgbImage};
 
 use super::{Network, Tensor, spelt};
 
@@ -62,22 +62,32 @@ impl PictureNetwork {
         read: impl FnOnce(&[Tensor]) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         let size_px = self.size_px(UVec2::new(picture.width(), picture.height()));
-        let picture = resized(picture, size_px, SMOOTH)?;
-        let levels = if self.channels == 1 {
-            picture.into_luma8().into_raw()
-        } else {
-            picture.into_rgb8().into_raw()
-        };
         self.input.clear();
-        for (channel, [mean, sd]) in self.normal.into_iter().enumerate().take(self.channels) {
-            let plane = levels[channel..].iter().step_by(self.channels);
-            self.input.extend(plane.map(|&level| (f32::from(level) / 255.0 - mean) / sd));
-        }
+        add_normalised(picture, size_px, &self.normal[..self.channels], &mut self.input)?;
         self.network.run(
             [1, self.channels, size_px.y as usize, size_px.x as usize],
             &self.input,
             read,
         )
+    }
+
+    /// Runs a network whose output is one number for each place of the picture, at any size.
+    pub fn map(
+        &mut self,
+        picture: &DynamicImage,
+    ) -> anyhow::Result<ImageBuffer<Luma<f32>, Vec<f32>>> {
+        self.run(picture, |outputs| match *outputs {
+            [
+                output @ Tensor {
+                    shape:
+                        &([1, height @ 1..=MAX_SIDE_PX, width @ 1..=MAX_SIDE_PX]
+                        | [1, 1, height @ 1..=MAX_SIDE_PX, width @ 1..=MAX_SIDE_PX]),
+                    ..
+                },
+            ] => Ok(ImageBuffer::from_raw(width as u32, height as u32, output.checked()?.to_vec())
+                .expect("it has this size")),
+            _ => Err(Tensor::mismatch(outputs, "one map, [1, 1, height, width]")),
+        })
     }
 
     /// Runs a network whose output is a picture of the same kind, of any size.
@@ -107,6 +117,34 @@ impl PictureNetwork {
             })
         })
     }
+}
+
+/// Adds the red, green and blue planes of a picture that is stretched to `size_px`, from 0 to 1.
+pub fn add_planes(
+    picture: &DynamicImage,
+    size_px: UVec2,
+    planes: &mut Vec<f32>,
+) -> anyhow::Result<()> {
+    add_normalised(picture, size_px, &[[0.0, 1.0]; 3], planes)
+}
+
+fn add_normalised(
+    picture: &DynamicImage,
+    size_px: UVec2,
+    normal: &[[f32; 2]],
+    planes: &mut Vec<f32>,
+) -> anyhow::Result<()> {
+    let picture = resized(picture, size_px, SMOOTH)?;
+    let levels = if normal.len() == 1 {
+        picture.into_luma8().into_raw()
+    } else {
+        picture.into_rgb8().into_raw()
+    };
+    for (channel, [mean, sd]) in normal.iter().enumerate() {
+        let plane = levels[channel..].iter().step_by(normal.len());
+        planes.extend(plane.map(|&level| (f32::from(level) / 255.0 - mean) / sd));
+    }
+    Ok(())
 }
 
 /// An opaque picture at another size.

@@ -12,11 +12,13 @@ use crate::vision::coco::read_depth;
 const RELATIVE_M: [f32; 2] = [1.0, 20.0];
 
 /// Where depth images are, and what their levels mean.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, clap::Args)]
 pub struct DepthFiles {
-    /// One image, or a folder of them. Without it they are looked for beside each photograph.
+    /// A 16-bit PNG of millimetres, or a folder of them [default: one beside the photo, or else MiDaS]
+    #[arg(long = "depth", value_name = "PATH")]
     pub path: Option<PathBuf>,
-    /// Whether brighter is nearer, on no scale. Otherwise levels are millimetres.
+    /// The depth images have no scale, and brighter is nearer
+    #[arg(long = "relative-depth")]
     pub is_relative: bool,
 }
 
@@ -57,8 +59,7 @@ impl DepthFiles {
                 false => error,
             })?,
         };
-        let (own, wanted) = (UVec2::from(depth_m.dimensions()).as_vec2(), picture_px.as_vec2());
-        if (own / own.max_element() - wanted / wanted.max_element()).abs().max_element() > 0.02 {
+        if !super::have_one_shape(depth_m.dimensions().into(), picture_px) {
             return Err(FileError::at(path, "does not have the shape of its picture"));
         }
         Ok(depth_m)

@@ -1,18 +1,29 @@
 //! Photographs and videos as an implant's wearer would see them.
 
+mod annotations;
 mod depth;
+mod fixations;
+mod labels;
+mod networks;
+mod reader;
 
 use std::path::Path;
 
 pub use depth::DepthFiles;
+pub use fixations::{FixationTable, picture_name};
 use glam::{UVec2, Vec2};
 use image::{DynamicImage, RgbaImage};
+pub use labels::{Distance, Label, Reason};
+pub use reader::{Companions, Needs, PhotoReader};
 
-use crate::files::{FileError, on_black, read_picture};
-use crate::frame::{DepthImage, Frame};
+use crate::files::{FileError, files_in, is_picture, on_black};
+use crate::frame::{DepthImage, Frame, Outline};
 use crate::inference::{SMOOTH, resized};
 use crate::pipeline::{Condition, Pipeline, Shutter, Viewer};
 use crate::vision::nearest;
+
+/// How long a photograph has been in view, unless that is given. A transient is at its peak then.
+pub const AFTER_S: f64 = 0.1;
 
 /// A picture, and what is known about it.
 #[derive(Debug, Clone)]
@@ -21,24 +32,33 @@ pub struct Photo {
     pub picture: DynamicImage,
     /// Of the same view, at any size.
     pub depth_m: Option<DepthImage>,
+    /// What it shows.
+    pub objects: Option<std::sync::Arc<[Outline]>>,
 }
 
 impl Photo {
     /// A bare picture.
     pub fn new(picture: DynamicImage) -> Self {
-        Self { picture: on_black(picture), depth_m: None }
-    }
-
-    /// Reads a file, and keeps at most `side_px` along its longer side.
-    pub fn read(path: &Path, side_px: u32) -> anyhow::Result<Self> {
-        let photo = Self::new(read_picture(path)?);
-        let is_larger = photo.size_px().max_element() > side_px;
-        Ok(if is_larger { Self::new(photo.at_size(side_px)?.into()) } else { photo })
+        Self { picture: on_black(picture), depth_m: None, objects: None }
     }
 
     /// Its width and height.
     pub fn size_px(&self) -> UVec2 {
         UVec2::new(self.picture.width(), self.picture.height())
+    }
+
+    /// What a camera would give that has `side_px` and sees `field_deg` along the longer side.
+    pub fn frame(&self, side_px: u32, field_deg: f32) -> anyhow::Result<Frame> {
+        let frame = Frame::of_picture(self.at_size(side_px)?, field_deg);
+        let size_px = frame.intrinsics.size_px;
+        let depth_m = self.depth_m.as_ref().and_then(|depth_m| {
+            DepthImage::from_raw(
+                size_px.x,
+                size_px.y,
+                nearest(depth_m, depth_m.dimensions().into(), size_px),
+            )
+        });
+        Ok(Frame { depth_m, objects: self.objects.clone(), ..frame })
     }
 
     /// The picture with `side_px` along its longer side.
@@ -113,40 +133,39 @@ impl Lens {
             .pipeline
             .step(frame)
             .map_err(|error| FileError::at(&self.condition.name, format!("{error:#}")))?;
-        self.showing = stages.percept.picture;
+        let picture = stages.percept.picture;
+        // The window is square.
+        self.showing = if picture.width() == picture.height() {
+            picture
+        } else {
+            crate::pipeline::squared(&picture.into()).into_rgba8()
+        };
         Ok(())
     }
 
     fn frame(&self, photo: &Photo) -> anyhow::Result<Frame> {
-        let frame =
-            Frame::of_picture(photo.at_size(self.condition.camera.size_px)?, self.field_deg);
-        let size_px = frame.intrinsics.size_px;
-        let depth_m = photo.depth_m.as_ref().and_then(|depth_m| {
-            DepthImage::from_raw(
-                size_px.x,
-                size_px.y,
-                nearest(depth_m, depth_m.dimensions().into(), size_px),
-            )
-        });
-        Ok(Frame { depth_m, gaze_deg: Some(self.gaze_deg), ..frame })
+        Ok(Frame {
+            gaze_deg: Some(self.gaze_deg),
+            ..photo.frame(self.condition.camera.size_px, self.field_deg)?
+        })
     }
 }
 
-/// The pictures in a folder, with 2.png before 10.png. Hidden files are passed over.
+/// The pictures in a folder, with 2.png before 10.png, and without their depth images.
 pub fn pictures_in(folder: &Path) -> Result<Vec<std::path::PathBuf>, FileError> {
-    use crate::files::{AtPath, is_picture};
-    let entries = std::fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<std::path::PathBuf> = entries.at_path(folder)?;
-    paths.retain(|path| {
-        is_picture(path)
-            && path.is_file()
-            && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
-    });
-    paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
+    let mut paths = files_in(folder, |name| is_picture(name.as_ref()))?;
+    let companions: std::collections::HashSet<_> =
+        paths.iter().filter_map(|path| DepthFiles::default().of(path)).collect();
+    paths.retain(|path| !companions.contains(path));
     if paths.is_empty() {
         Err(FileError::at(folder, "holds no PNG, JPEG, TIFF, WebP or BMP picture"))
     } else {
         Ok(paths)
     }
+}
+
+fn have_one_shape(first_px: UVec2, second_px: UVec2) -> bool {
+    let [first, second] =
+        [first_px, second_px].map(|size_px| size_px.as_vec2() / size_px.max_element() as f32);
+    first.abs_diff_eq(second, 0.02)
 }

@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 use super::{Gaze, Periphery};
 use crate::files::{
     AtPath, Bundle, FileError, Source, Versioned, read_bytes, require_within, sha256_hex,
-    typed_path,
 };
 use crate::frame::{Intrinsics, Stamp};
 use crate::inference::{Library, Provider};
 use crate::prosthesis::{EncoderKind, Geometry, ImplantKind, ProsthesisSettings, Time};
-use crate::vision::{Depth, Edges, Guided, Smart, Sources};
+use crate::vision::ranking::Priority;
+use crate::vision::{Depth, Edges, Guided, Saliency, SaliencyModel, Smart, Sources};
 
 /// The conditions that ship with phosnav.
 pub static BUNDLED: Bundle = Bundle {
@@ -46,6 +46,9 @@ pub struct Condition {
     /// Notes for people.
     #[serde(default)]
     pub description: String,
+    /// Whether the camera's picture first goes through the retina's parvocellular filter.
+    #[serde(default)]
+    pub retina: bool,
     /// What is made of the street.
     pub scene: Scene,
     /// Your own ONNX files from picture to picture, through which the scene's crop goes in turn.
@@ -124,6 +127,10 @@ pub enum Scene {
     Smart(Smart),
     /// The obstacles that matter, steadily, and a ball on a planned way to the goal.
     Guided(Guided),
+    /// The objects that a ranker finds the most important.
+    Priority(Priority),
+    /// Where people would look.
+    Saliency(Saliency),
 }
 
 /// A square camera with colour and depth.
@@ -159,7 +166,7 @@ impl Condition {
         Self::checked(&BUNDLED.resolve(file_or_name.as_ref())?)
     }
 
-    /// The same with another implant, if it has one. A CSV's path starts from the current folder.
+    /// The same with another implant. A CSV's path starts from the current folder.
     pub fn load_with_implant(
         file_or_name: &Path,
         mut implant: ImplantKind,
@@ -169,7 +176,13 @@ impl Condition {
             *path = std::path::absolute(&path).at_path(&path)?.to_string_lossy().into();
         }
         let mut condition = Self::parse(&source)?;
-        condition.prosthesis.iter_mut().for_each(|prosthesis| prosthesis.implant = implant.clone());
+        condition
+            .prosthesis
+            .as_mut()
+            .ok_or_else(|| {
+                source.error("has no implant to replace; leave it out, or leave out --implant")
+            })?
+            .implant = implant;
         condition.resolved(&source)
     }
 
@@ -197,7 +210,7 @@ impl Condition {
         self.validate().map_err(|problem| source.error(problem))?;
         let folder = Path::new(&source.origin).parent().unwrap_or(Path::new(""));
         let mut condition = self
-            .with_files(|path, _| folder.join(typed_path(path)))
+            .with_files(|path, _| crate::inference::locate(folder, path))
             .map_err(|error| source.error(format!("its file {error}")))?;
         let library = Library { files: &condition.files.0, provider: condition.provider };
         if let Some(prosthesis) = &mut condition.prosthesis {
@@ -213,6 +226,11 @@ impl Condition {
     /// Reads the files that it names from where `locate` finds them, given each one's path and known hash.
     pub fn with_files(mut self, locate: impl Fn(&str, &str) -> PathBuf) -> Result<Self, FileError> {
         let gaze = if let Gaze::Recording(path) = &self.gaze { Some(path) } else { None };
+        let scene = match &self.scene {
+            Scene::Priority(priority) => priority.ranker.as_ref(),
+            Scene::Saliency(Saliency { model: SaliencyModel::Network(path), .. }) => Some(path),
+            _ => None,
+        };
         let implant = self.prosthesis.iter().flat_map(ProsthesisSettings::files);
         let paths = self
             .sources()
@@ -220,7 +238,8 @@ impl Condition {
             .flat_map(Sources::files)
             .chain(&self.filters)
             .chain(implant)
-            .chain(gaze);
+            .chain(gaze)
+            .chain(scene);
         let paths = Vec::from_iter(paths.cloned());
         if let Some(path) = self.sha256.keys().find(|path| !paths.contains(path)) {
             return Err(FileError::at(
@@ -248,10 +267,12 @@ impl Condition {
     }
 
     /// Whether its pipeline could fail to build: with the researcher's own files or provider, or
-    /// with phosphenes that take too much memory.
+    /// with an implant that does not fit the memory or the window.
     pub fn is_untried(&self) -> bool {
         let is_usual = |prosthesis: &ProsthesisSettings| {
-            prosthesis.implant == ImplantKind::Prima && prosthesis.model == Default::default()
+            prosthesis.implant == ImplantKind::Prima
+                && prosthesis.model == Default::default()
+                && prosthesis.geometry == Geometry::Stretched
         };
         !self.sha256.is_empty()
             || self.provider != Provider::Cpu
@@ -259,8 +280,8 @@ impl Condition {
     }
 
     /// Loads its networks and runs its own once, to see that they fit.
-    pub fn try_pipeline(&self) -> anyhow::Result<()> {
-        super::Pipeline::new(self, &Default::default()).map(drop)
+    pub fn try_pipeline(&self, window_deg: f32) -> anyhow::Result<()> {
+        super::Pipeline::new(self, &super::Viewer { window_deg, ..Default::default() }).map(drop)
     }
 
     /// Its networks.
@@ -271,9 +292,9 @@ impl Condition {
     /// Where its scene's knowledge of the street comes from, if it needs any.
     pub fn sources(&self) -> Option<&Sources> {
         match &self.scene {
-            Scene::Smart(Smart { sources, .. }) | Scene::Guided(Guided { sources, .. }) => {
-                Some(sources)
-            }
+            Scene::Smart(Smart { sources, .. })
+            | Scene::Guided(Guided { sources, .. })
+            | Scene::Priority(Priority { sources, .. }) => Some(sources),
             _ => None,
         }
     }
@@ -323,10 +344,13 @@ impl Condition {
             );
         }
         match &self.scene {
+            Scene::Depth(_) if self.retina => Err("retina has no effect on depth; unset it".into()),
             Scene::Depth(depth) => depth.validate(),
             Scene::Edges(edges) => edges.validate(),
             Scene::Smart(smart) => smart.validate(),
             Scene::Guided(guided) => guided.validate(),
+            Scene::Priority(priority) => priority.validate(),
+            Scene::Saliency(saliency) => saliency.validate(),
             Scene::Camera => Ok(()),
             Scene::Street | Scene::Black => self.require_no_camera_settings(),
         }
@@ -339,6 +363,7 @@ impl Condition {
             ("filters", !self.filters.is_empty()),
             ("camera", self.camera != CameraSettings::default()),
             ("crop_deg", self.crop_deg != Self::default_crop_deg()),
+            ("retina", self.retina),
             ("crop_centred", self.crop_centred),
             ("zoom", self.zoom != Self::default_zoom()),
             ("update_rate_hz", self.update_rate_hz != Self::default_update_rate_hz()),
@@ -356,8 +381,12 @@ impl Condition {
 
     /// Whether a percept depends on the frames before it.
     pub fn has_memory(&self) -> bool {
-        matches!(self.scene, Scene::Guided(_))
-            || self.prosthesis.as_ref().is_some_and(|prosthesis| prosthesis.time != Time::default())
+        self.retina || matches!(self.scene, Scene::Guided(_)) || self.changes_in_time()
+    }
+
+    /// Whether its implant has any model of time.
+    pub fn changes_in_time(&self) -> bool {
+        self.prosthesis.as_ref().is_some_and(|prosthesis| prosthesis.time != Time::default())
     }
 
     /// The stamp of a frame that is taken exactly on time.

@@ -37,7 +37,14 @@ impl GazeRecording {
             let angles_deg = angle_deg("gaze_x_deg")?.zip(angle_deg("gaze_y_deg")?);
             gazes.extend(angles_deg.map(|(x, y)| (time_s, vec2(x as f32, y as f32))));
         }
-        if gazes.is_empty() { Err(source.error("has no row with a gaze")) } else { Ok(Self(gazes)) }
+        match gazes.first() {
+            None => Err(source.error("has no row with a gaze")),
+            Some((first_s, _)) if *first_s > 5.0 => {
+                Err(source
+                    .error(format!("begins at {first_s} s; count time_s from the start signal")))
+            }
+            Some(_) => Ok(Self(gazes)),
+        }
     }
 
     pub fn at(&self, time_s: f64) -> Vec2 {

@@ -40,7 +40,7 @@ use self::simplifier::Simplifier;
 use crate::frame::{DepthImage, Eye, Frame, Percept, Truth};
 use crate::inference::{PictureNetwork, Provenance, Provider};
 use crate::prosthesis::{Geometry, Prosthesis};
-use crate::vision::{Crop, Perception, Selection};
+use crate::vision::{Crop, Perception, Retina, Selection};
 
 /// Who looks through a pipeline.
 #[derive(Debug, Clone)]
@@ -64,6 +64,8 @@ impl Default for Viewer {
 /// A condition, ready to run. It sees only its frames, never the world.
 pub struct Pipeline {
     condition: Condition,
+    /// With the number of the last frame that it saw.
+    retina: Option<(Retina, u64)>,
     simplifier: Simplifier,
     filters: Vec<PictureNetwork>,
     prosthesis: Option<Prosthesis>,
@@ -78,6 +80,8 @@ pub struct Pipeline {
 pub struct Stages {
     /// What the camera saw.
     pub frame: Frame,
+    /// Its picture after the retina, if the condition has one.
+    pub retina: Option<RgbaImage>,
     /// The part of it that was used.
     pub crop: Option<Crop>,
     /// What the network found, and what was chosen from that.
@@ -103,14 +107,16 @@ impl Pipeline {
         let is_true = settings.is_some_and(|settings| settings.geometry == Geometry::True);
         let mut pipeline = Self {
             condition: condition.clone(),
+            retina: condition.retina.then(Default::default),
             simplifier: Simplifier::new(&condition.scene, library, viewer.seed)?,
             filters: filters.collect::<Result<_, _>>()?,
-            projection: prosthesis.as_ref().filter(|_| is_true).map(|prosthesis| Projection {
-                window_deg: viewer.window_deg,
-                implant_deg: prosthesis.field_deg(),
-                sees_with_eye: prosthesis.sees_with_eye,
-                periphery: condition.periphery.clone(),
-            }),
+            projection: prosthesis
+                .as_ref()
+                .filter(|_| is_true)
+                .map(|prosthesis| {
+                    Projection::new(prosthesis, viewer.window_deg, condition.periphery.clone())
+                })
+                .transpose()?,
             prosthesis,
             gaze: match &condition.gaze {
                 Gaze::Recording(path) => Some(GazeRecording::read(&library.text(path)?)?),
@@ -156,9 +162,18 @@ impl Pipeline {
     }
 
     /// Turns a frame into a percept. A frame whose number is not above the last starts afresh.
-    pub fn step(&mut self, frame: Frame) -> anyhow::Result<Stages> {
+    pub fn step(&mut self, mut frame: Frame) -> anyhow::Result<Stages> {
         let (started, crop) = (Instant::now(), self.crop(&frame));
+        let mut retina = self.retina.as_mut().map(|(retina, last)| {
+            if frame.stamp.frame <= std::mem::replace(last, frame.stamp.frame) {
+                *retina = Retina::default();
+            }
+            retina.step(&frame.colour)
+        });
+        // The scene sees the filtered picture, and all else the camera's own.
+        retina.iter_mut().for_each(|picture| std::mem::swap(picture, &mut frame.colour));
         let (mut shapes, understanding) = self.simplifier.simplify(&frame, &crop)?;
+        retina.iter_mut().for_each(|picture| std::mem::swap(picture, &mut frame.colour));
         for filter in &mut self.filters {
             shapes = shapes.map(|shapes| filter.filter(&shapes)).transpose()?;
         }
@@ -187,7 +202,7 @@ impl Pipeline {
             Percept { stamp: frame.stamp, picture, active_share, gaze_deg, is_flash_limited };
         let crop = shapes.is_some().then_some(crop);
         let pipeline_ms = started.elapsed().as_secs_f64() * 1000.0;
-        Ok(Stages { frame, crop, understanding, shapes, amplitudes, percept, pipeline_ms })
+        Ok(Stages { frame, retina, crop, understanding, shapes, amplitudes, percept, pipeline_ms })
     }
 
     fn crop(&self, frame: &Frame) -> Crop {
@@ -228,7 +243,7 @@ impl Pipeline {
 }
 
 /// A picture in the middle of a black square.
-fn squared(picture: &DynamicImage) -> DynamicImage {
+pub(crate) fn squared(picture: &DynamicImage) -> DynamicImage {
     let side_px = picture.width().max(picture.height());
     let (mut square, corner_px) = (
         RgbaImage::from_pixel(side_px, side_px, Rgba([0, 0, 0, 255])),
@@ -249,6 +264,7 @@ fn blank_frame(condition: &Condition) -> Frame {
         depth_m: Some(DepthImage::from_pixel(side_px, side_px, [f32::INFINITY].into())),
         pose: Some(Default::default()),
         gaze_deg: Some(Vec2::ZERO),
+        objects: Some([].into()),
         truth: Some(Truth { objects: Vec::new(), walkable: GrayImage::new(side_px, side_px) }),
         ..Frame::of_picture(RgbaImage::new(side_px, side_px), condition.camera.field_deg)
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::frame::{Frame, Intrinsics, Rect};
 use crate::inference::resized;
+use crate::prosthesis::Prosthesis;
 
 const WINDOW_PX: u32 = 512;
 /// A scotoma fades into natural vision over this angle.
@@ -29,11 +30,13 @@ impl Default for Periphery {
 }
 
 pub(super) struct Projection {
-    pub window_deg: f32,
-    /// Where the implant's percept lies from the gaze, with +y downward.
-    pub implant_deg: Rect,
-    pub sees_with_eye: bool,
-    pub periphery: Option<Periphery>,
+    window_deg: f32,
+    /// Where the implant lies from the gaze, with +y downward.
+    implant_deg: Rect,
+    /// The same for its percept, which reaches further.
+    percept_deg: Rect,
+    sees_with_eye: bool,
+    periphery: Option<Periphery>,
 }
 
 /// Where a direction, with +y downward, meets a flat picture.
@@ -46,18 +49,42 @@ fn downward(gaze_deg: Vec2) -> Vec2 {
     gaze_deg.with_y(-gaze_deg.y)
 }
 
+fn area_px(area_deg: &Rect, picture: &Intrinsics, gaze_deg: Vec2) -> Rect {
+    let [min, max] =
+        [area_deg.min, area_deg.max].map(|deg| place_px(picture, deg + downward(gaze_deg)));
+    Rect { min, max }
+}
+
 impl Projection {
-    fn implant_px(&self, picture: &Intrinsics, gaze_deg: Vec2) -> Rect {
-        let [min, max] = [self.implant_deg.min, self.implant_deg.max]
-            .map(|deg| place_px(picture, deg + downward(gaze_deg)));
-        Rect { min, max }
+    pub fn new(
+        prosthesis: &Prosthesis,
+        window_deg: f32,
+        periphery: Option<Periphery>,
+    ) -> anyhow::Result<Self> {
+        let ([implant_deg, percept_deg], needed_deg) =
+            (prosthesis.fields_deg(), (2.0 * prosthesis.reach_deg()).ceil());
+        anyhow::ensure!(
+            needed_deg <= window_deg.ceil(),
+            "at its true size the implant reaches past the window of {window_deg} degrees; make window_deg {needed_deg} or more"
+        );
+        Ok(Self {
+            window_deg,
+            implant_deg,
+            percept_deg,
+            sees_with_eye: prosthesis.sees_with_eye,
+            periphery,
+        })
     }
 
     /// What falls on the implant. Beyond the window it is dark.
     pub fn patch(&self, shapes: &DynamicImage, gaze_deg: Vec2) -> anyhow::Result<DynamicImage> {
         let window =
             Intrinsics::from_field_deg(UVec2::new(shapes.width(), shapes.width()), self.window_deg);
-        let area = self.implant_px(&window, if self.sees_with_eye { gaze_deg } else { Vec2::ZERO });
+        let area = area_px(
+            &self.implant_deg,
+            &window,
+            if self.sees_with_eye { gaze_deg } else { Vec2::ZERO },
+        );
         let mut patch = RgbaImage::from_pixel(PATCH_PX, PATCH_PX, BLACK);
         let scale = PATCH_PX as f32 / area.size().max(Vec2::splat(1e-3));
         paint(
@@ -80,7 +107,7 @@ impl Projection {
                 Intrinsics::from_field_deg(UVec2::splat(WINDOW_PX), self.window_deg),
                 RgbaImage::from_pixel(WINDOW_PX, WINDOW_PX, BLACK),
             );
-            paint(&mut view, &percept.into(), &self.implant_px(&window, gaze_deg))?;
+            paint(&mut view, &percept.into(), &area_px(&self.percept_deg, &window, gaze_deg))?;
             return Ok(view);
         };
         // The percept needs more pixels than a small camera has.
@@ -105,7 +132,7 @@ impl Projection {
                 .iter_mut()
                 .for_each(|level| *level = (f32::from(*level) * seen) as u8);
         }
-        let area = self.implant_px(&field, gaze_deg);
+        let area = area_px(&self.percept_deg, &field, gaze_deg);
         let (columns, rows) = area.pixels(field.size_px);
         let mut phosphenes = RgbaImage::new(columns.len() as u32, rows.len() as u32);
         let corner_px = Vec2::new(columns.start as f32, rows.start as f32);

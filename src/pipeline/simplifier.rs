@@ -7,7 +7,10 @@ use image::DynamicImage;
 use super::Scene;
 use crate::frame::Frame;
 use crate::inference::{Library, Provenance};
-use crate::vision::{Crop, Depth, Edges, Guide, Perceiver, Perception, Selection, Smart, View};
+use crate::vision::ranking::{Ranker, outlines};
+use crate::vision::{
+    Crop, Depth, Edges, Guide, Perceiver, Perception, Predictor, Saliency, Selection, Smart, View,
+};
 
 /// Beyond every street: the anchor of a box that holds only ground or sky.
 const NOWHERE_M: glam::Vec2 = glam::Vec2::splat(1e5);
@@ -20,6 +23,8 @@ pub(super) enum Simplifier {
     Edges(Edges),
     Smart(Smart, Box<Perceiver>),
     Guided(Box<Guide>, Box<Perceiver>),
+    Priority(Box<Ranker>, Box<Perceiver>),
+    Saliency(Saliency, Predictor),
 }
 
 /// The image, and what was found and chosen for it.
@@ -31,6 +36,13 @@ impl Simplifier {
         Ok(match scene {
             Scene::Street => Self::Whole,
             Scene::Black => Self::Black,
+            Scene::Priority(priority) => Self::Priority(
+                Ranker::new(priority, library)?.into(),
+                perceiver(&priority.sources)?,
+            ),
+            Scene::Saliency(saliency) => {
+                Self::Saliency(saliency.clone(), Predictor::new(&saliency.model, library)?)
+            }
             Scene::Camera => Self::Crop,
             Scene::Depth(depth) => Self::Depth(depth.clone()),
             Scene::Edges(edges) => Self::Edges(edges.clone()),
@@ -46,6 +58,10 @@ impl Simplifier {
             Self::Smart(_, perceiver) | Self::Guided(_, perceiver) => {
                 perceiver.networks().collect()
             }
+            Self::Priority(ranker, perceiver) => {
+                perceiver.networks().chain([&ranker.network.provenance]).collect()
+            }
+            Self::Saliency(_, predictor) => predictor.provenance().into_iter().collect(),
             _ => Vec::new(),
         }
     }
@@ -62,6 +78,25 @@ impl Simplifier {
                 let mut selection = smart.select(&seen, depth_m, &frame.intrinsics, crop);
                 anchor(&mut selection, frame, &seen);
                 (Some(selection.draw(crop).into()), Some((seen, selection)))
+            }
+            Self::Saliency(saliency, predictor) => {
+                (Some(saliency.draw(predictor, &crop.cut(&frame.colour).into())?.into()), None)
+            }
+            Self::Priority(ranker, _) if let Some(objects) = &frame.objects => {
+                (Some(ranker.draw(objects, frame, depth_m()?, crop)?.1.into()), None)
+            }
+            Self::Priority(ranker, perceiver) => {
+                ranker.settings.context.require_target_among(
+                    crate::frame::Class::ALL.map(|class| class.name()).into(),
+                )?;
+                let (depth_m, seen) =
+                    (depth_m()?, perceiver.perceive(frame, ranker.settings.min_score)?);
+                let (obstacles, drawing) =
+                    ranker.draw(&outlines(&seen, depth_m), frame, depth_m, crop)?;
+                let mut selection =
+                    Selection { obstacles, anchors_m: Vec::new(), centreline: None, ball: None };
+                anchor(&mut selection, frame, &seen);
+                (Some(drawing.into()), Some((seen, selection)))
             }
             Self::Guided(guide, perceiver) => {
                 let seen = perceiver.perceive(frame, guide.settings.min_score)?;

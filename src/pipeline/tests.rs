@@ -64,7 +64,9 @@ fn the_true_prima_is_seven_degrees_wide_moves_with_the_eye_and_ends_at_the_proje
 #[test]
 fn a_spot_stays_in_place_for_an_implant_that_sees_with_the_eye_and_moves_for_a_head_camera() {
     let spot = |x: u32, y: u32, _| 255 * u8::from(x.abs_diff(128) < 5 && y.abs_diff(128) < 5);
-    for (implant, expected_deg) in [("prima", 0.0), ("imie", 2.0)] {
+    for (implant, expected_deg) in
+        [(json!("prima"), 0.0), (json!({"grid": {"columns": 20, "rows": 20}}), 2.0)]
+    {
         let keys = json!({"prosthesis": {"implant": implant, "geometry": "true", "encoder": "mean"}, "gaze": "live", "crop_centred": true, "crop_deg": 17});
         let found = lit_deg(&percepts(&keys, 1, vec2(2.0, 0.0), spot)[0], 17.0, |level| level > 40);
         assert!(found.centre().abs_diff_eq(vec2(expected_deg, 0.0), 0.4), "{implant}: {found:?}");
@@ -100,6 +102,12 @@ fn every_parameter_changes_the_percepts() {
     let mut variants = vec![
         json!({}),
         json!({"zoom": 2}),
+        json!({"retina": true}),
+        json!({"scene": {"saliency": {}}}),
+        json!({"scene": {"saliency": {"floor": 0.3}}}),
+        json!({"scene": {"saliency": {"keeps_texture": true}}}),
+        json!({"scene": {"saliency": {"model": "frequency_tuned"}}}),
+        json!({"scene": {"saliency": {"model": "centre"}}}),
         json!({"crop_deg": 20}),
         json!({"crop_centred": true}),
         json!({"prosthesis": true_size}),

@@ -60,6 +60,8 @@ pub struct Prosthesis {
     thresholds: Vec<f32>,
     temporal: Option<Temporal>,
     spatial: Spatial,
+    /// What its percept covers.
+    area_um: Rect,
     side_px: u32,
 }
 
@@ -73,13 +75,17 @@ impl Prosthesis {
     ) -> anyhow::Result<Self> {
         settings.validate().map_err(anyhow::Error::msg)?;
         let implant = settings.placed_implant(eye, |path| library.text(path))?;
-        let pitches = implant.percept_um().size().max_element() / implant.pitch_um;
+        let area_um = Rect::around(
+            implant.percept_um().centre(),
+            implant.percept_um().size() + 2.0 * settings.margin_um(&implant),
+        );
+        let pitches = area_um.size().max_element() / implant.pitch_um;
         let side_px = match settings.model {
             // It holds nothing finer, and the display stretches it smoothly.
             Model::Smooth(_) => (5.0 * pitches).clamp(64.0, 512.0),
             _ => (6.0 * pitches).clamp(256.0, 1024.0),
         } as u32;
-        let grid = Grid::over_retina(&implant.percept_um(), UVec2::splat(side_px));
+        let grid = Grid::over_retina(&area_um, UVec2::splat(side_px));
         let rng =
             |purpose| crate::seed::rng(settings.seed, &format!("{purpose} of {participant}"), 0);
         let normal = rng("thresholds").sample_iter::<f32, _>(rand_distr::StandardNormal);
@@ -98,11 +104,17 @@ impl Prosthesis {
             sees_with_eye: settings.implant.sees_with_eye(),
             encoder: Encoder::new(&settings.encoder(), settings.levels, library)?,
             thresholds,
-            temporal: (settings.time != Time::default())
-                .then(|| Temporal::new(&settings.time, &implant, &mut rng("raster"))),
+            temporal: (settings.time != Time::default()).then(|| {
+                Temporal::new(
+                    &settings.time,
+                    &implant.clone().placed(glam::Vec2::ZERO, -settings.rotation_deg),
+                    &mut rng("raster"),
+                )
+            }),
             spatial: Spatial::new(&implant, &settings.model, settings.rho_um, eye, &grid)
                 .map_err(anyhow::Error::msg)?,
             side_px,
+            area_um,
             implant,
         })
     }
@@ -112,9 +124,23 @@ impl Prosthesis {
         self.encoder.provenance()
     }
 
-    /// Where its percept lies for an eye that looks straight ahead, with +y downward.
-    pub fn field_deg(&self) -> Rect {
-        let area_um = self.implant.percept_um();
+    /// Where the picture that it takes lies, and where its percept does, for an eye that looks
+    /// straight ahead and with +y downward.
+    pub fn fields_deg(&self) -> [Rect; 2] {
+        [self.implant.percept_um(), self.area_um].map(Self::field_deg)
+    }
+
+    /// How far out its furthest electrode is seen, across or down.
+    pub fn reach_deg(&self) -> f32 {
+        let seen_deg = self
+            .implant
+            .positions_um
+            .iter()
+            .map(|at_um| Retinotopy::Watson.seen_at_deg(at_um.as_dvec2()));
+        seen_deg.map(|deg| deg.abs().max_element() as f32).fold(0.0, f32::max)
+    }
+
+    fn field_deg(area_um: Rect) -> Rect {
         let [centre_um, half_um] = [area_um.centre(), area_um.size() / 2.0].map(|um| um.as_dvec2());
         let edges = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
         Rect::bounding(edges.map(|edge| {
@@ -146,10 +172,8 @@ impl Prosthesis {
 
 #[multiversion::multiversion(targets = "simd")]
 fn to_grey(brightness: &[f32], gain: f32, rgba: &mut [u8]) {
-    /// Adding this leaves a small number, rounded, in the low bits. Unlike a cast, it vectorises.
-    const ROUNDER: f32 = (1 << 23) as f32;
     for (pixel, brightness) in rgba.as_chunks_mut().0.iter_mut().zip(brightness) {
-        let level = ((brightness * gain).clamp(0.0, 255.0) + ROUNDER).to_bits() & 0xff;
+        let level = crate::frame::rounded_level(brightness * gain);
         *pixel = ((level * 0x01_01_01) | 0xff00_0000).to_le_bytes();
     }
 }

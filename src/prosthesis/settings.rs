@@ -99,6 +99,28 @@ impl ProsthesisSettings {
         })
     }
 
+    /// How far its phosphenes are drawn beyond the implant. One that fills the window ends there.
+    pub(super) fn margin_um(&self, implant: &Implant) -> f32 {
+        let rho_um =
+            self.rho_um.or(self.model.usual_rho_um(implant)).unwrap_or(implant.pitch_um / 2.0);
+        let streak_um = if let Model::AxonMap(axons) = &self.model { axons.lambda_um } else { 0.0 };
+        if self.geometry == Geometry::True {
+            (3.0 * rho_um.hypot(streak_um)).min(5000.0)
+        } else {
+            0.0
+        }
+    }
+
+    /// Whether it differs from one participant to the next.
+    pub fn is_personal(&self) -> bool {
+        let is_random = self
+            .time
+            .raster
+            .as_ref()
+            .is_some_and(|raster| raster.pattern == super::Pattern::Random);
+        self.dropout > 0.0 || self.threshold_sd > 0.0 || is_random
+    }
+
     fn is_upright_prima(&self) -> bool {
         self.implant == ImplantKind::Prima && self.rotation_deg == 0.0
     }

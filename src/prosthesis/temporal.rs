@@ -72,11 +72,12 @@ impl Default for Raster {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Pattern {
-    /// Bands from the top down.
+    /// Bands of the array from its top down.
     Rows,
     /// Bands from the left.
     Columns,
-    /// Interleaved, so that neighbours are in different groups.
+    /// Interleaved. Neighbours are in different groups on a square grid, and on a hexagonal one from
+    /// four groups on.
     Checkerboard,
     /// Equal groups by chance, fixed for a participant.
     Random,

@@ -213,7 +213,14 @@ impl Results {
     ) -> Result<(), FileError> {
         let file = ResultFile { version: ResultFile::VERSION, summary: summary.clone() };
         write_atomically(&self.folder_of(slot).join(RESULT), tidy_json(&file).as_bytes())?;
-        self.write_index(INDEX, &index_bytes(&before?), &index_bytes(&self.summaries()?))
+        let mut rows = before?;
+        let before = index_bytes(&rows);
+        let key = |row: &Summary| (row.participant.clone(), row.trial, row.attempt);
+        match rows.binary_search_by_key(&key(summary), key) {
+            Ok(index) => rows[index] = summary.clone(),
+            Err(index) => rows.insert(index, summary.clone()),
+        }
+        self.write_index(INDEX, &before, &index_bytes(&rows))
     }
 
     /// Replaces a table that may lack the rows of folders that were copied in. If it has a line that

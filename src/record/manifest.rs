@@ -12,6 +12,9 @@ use crate::inference::Provenance;
 use crate::pipeline::{Condition, Viewer};
 use crate::scenario::{Course, Models, Scenario, Street};
 
+/// No window is wider.
+pub const WIDEST_WINDOW_DEG: f32 = 90.0;
+
 /// The contents of `manifest.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Manifest {
@@ -181,7 +184,7 @@ impl Settings {
     /// Finds the first number that is out of bounds.
     pub fn validate(&self) -> Result<(), String> {
         require_within("time_limit_s", self.time_limit_s, 0.1..=36_000.0)?;
-        require_within("window_deg", self.window_deg.into(), 1.0..=90.0)?;
+        require_within("window_deg", self.window_deg.into(), 1.0..=WIDEST_WINDOW_DEG.into())?;
         require_within("eye_height_m", self.eye_height_m, 0.8..=crate::scenario::BODY_HEIGHT_M)?;
         require_within("speed_mps", self.speed_mps, 0.0..=3.0)
     }

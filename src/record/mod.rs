@@ -10,7 +10,7 @@ mod rows;
 
 pub(crate) use folder::is_same_folder;
 pub use folder::{INDEX, Placement, Results};
-pub use manifest::{Equipment, Manifest, Settings, Slot, Walker};
+pub use manifest::{Equipment, Manifest, Settings, Slot, WIDEST_WINDOW_DEG, Walker};
 pub use metrics::{Deviation, Odometer, Timings};
 pub use participant::ParticipantId;
 pub use recorder::Recorder;

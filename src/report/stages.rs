@@ -23,6 +23,7 @@ pub fn stage_pictures(stages: &Stages) -> Vec<(&'static str, RgbaImage)> {
     let detections = stages.understanding.as_ref().map(detections);
     let pictures = [
         ("camera", Some(camera)),
+        ("retina", stages.retina.clone()),
         ("depth", stages.frame.depth_m.as_ref().map(depth)),
         ("detections", detections),
         ("shapes", stages.shapes.as_ref().map(image::DynamicImage::to_rgba8)),

@@ -118,3 +118,40 @@ impl Feed {
         }
     }
 }
+
+#[test]
+fn a_stalled_worker_has_its_picture_taken_down_and_then_ends_the_trial() {
+    use crate::record::{Placement, Results, Walker};
+    let (folder, renderer) = (tempfile::tempdir().unwrap(), Renderer::headless().unwrap());
+    let spec = TrialSpec {
+        course: crate::scenario::Course::load("practice".as_ref()).unwrap().into(),
+        condition: crate::pipeline::Condition::load("direct").unwrap(),
+        settings: Default::default(),
+        walker: Walker::Human,
+        seed: 0,
+        participant_seed: 0,
+        results: Results::open(folder.path()).unwrap(),
+        placement: Placement::Next { participant: "P01".parse().unwrap(), practice: false },
+    };
+    let mut feed = Feed::new(
+        &renderer,
+        StreetMesh::new(&renderer, &spec.course.street).unwrap().into(),
+        &spec,
+    )
+    .unwrap();
+    let mut trial = Trial::start(spec.clone(), Default::default(), spec.first_eye()).unwrap();
+    let (gate, waiting) = crossbeam_channel::bounded(0);
+    feed.source
+        .as_ref()
+        .unwrap()
+        .1
+        .submit(move || anyhow::bail!("released after {}", waiting.iter().count()));
+    gate.send(()).unwrap();
+    feed.content = Content::Picture(Default::default());
+    let mut step_to = |time_s| {
+        trial.advance(time_s, &Default::default());
+        feed.step(&trial).map(|_| matches!(feed.content, Content::Black))
+    };
+    assert_eq!([0.0, 0.9, 1.1].map(|time_s| step_to(time_s).unwrap()), [false, false, true]);
+    assert!(step_to(5.1).unwrap_err().to_string().contains("no percept for 5 s"));
+}

@@ -11,7 +11,7 @@ use super::render::{Camera, Placement, Renderer, StreetMesh, WindowPass};
 use crate::files::AtPath;
 use crate::files::video::VideoWriter;
 use crate::frame::{Frame, Stamp};
-use crate::pipeline::{Condition, Pipeline, Stages};
+use crate::pipeline::{Condition, Gaze, Pipeline, Stages};
 use crate::record::{Event, Recording};
 use crate::report::{Map, caption};
 use crate::scenario::Course;
@@ -98,6 +98,12 @@ impl Replayer {
     /// A replay of `walked` under `condition`.
     pub fn new(renderer: &Renderer, walked: &Walked, condition: Condition) -> anyhow::Result<Self> {
         let manifest = &walked.recording.manifest;
+        let has_gaze = condition.gaze != Gaze::Live || manifest.condition.gaze == Gaze::Live;
+        anyhow::ensure!(
+            has_gaze,
+            "{} follows the eye, but no gaze was recorded in this walk",
+            condition.name
+        );
         // Whoever watches is a person, even if the walker was not.
         let limits_flashes = manifest.settings.flash_limiter || manifest.equipment.headless;
         Ok(Self {

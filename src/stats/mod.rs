@@ -8,6 +8,8 @@ mod laplace;
 pub mod power;
 pub mod ranks;
 mod residuals;
+mod saliency;
+mod transport;
 mod wald;
 
 pub use describe::{Description, quantile};
@@ -15,6 +17,7 @@ pub use design::{Cell, Design, Term};
 pub use family::{Family, Response};
 pub use fit::{Fit, FitError, MIN_GROUPS, Observations};
 pub use residuals::Diagnostics;
+pub use saliency::{Fixations, SaliencyScores};
 pub use wald::{ALPHA, Estimate, bonferroni, tukey_p};
 
 #[cfg(test)]

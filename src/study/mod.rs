@@ -3,6 +3,7 @@
 mod folder;
 mod plan;
 mod questionnaire;
+mod recognition;
 mod records;
 mod resolve;
 mod schema;
@@ -14,6 +15,7 @@ mod visit;
 pub use folder::Enrolment;
 pub use plan::{MAX_PARTICIPANTS, PlannedTrial};
 pub use questionnaire::{Answer, Item, Questionnaire};
+pub use recognition::{Recognised, Recognition, Stimulus, UNSEEN, Verdict};
 pub use records::{Person, Rating, Records};
 pub use resolve::{BUNDLED, Materials, Protocol};
 pub use schema::{MARGIN, Margins, Study};

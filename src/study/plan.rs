@@ -34,13 +34,16 @@ pub struct PlannedTrial {
 impl Study {
     /// How many participants make a balanced set of orders.
     pub fn orders(&self) -> usize {
-        williams(self.conditions.len()).len()
+        if self.has_walks() { williams(self.conditions.len()).len() } else { 1 }
     }
 
     /// The schedule of each slot, from the first on. No slot depends on how many follow it.
     pub fn schedules(&self) -> impl Iterator<Item = Vec<PlannedTrial>> {
         let mut tally = Tally::new(self);
         (0..).flat_map(move |set| {
+            if !self.has_walks() {
+                return vec![Vec::new()];
+            }
             let mut rng = seed::rng(self.seed, "plan", set);
             let mut orders = williams(self.conditions.len());
             orders.shuffle(&mut rng);
@@ -51,7 +54,11 @@ impl Study {
             };
             let orders: Vec<Vec<usize>> = orders.iter().map(after_baseline).collect();
             let starts = tally.add_balanced(&orders, &mut rng);
-            orders.into_iter().zip(starts).map(|(order, start)| self.schedule(&order, start))
+            orders
+                .into_iter()
+                .zip(starts)
+                .map(|(order, start)| self.schedule(&order, start))
+                .collect()
         })
     }
 

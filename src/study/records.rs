@@ -16,6 +16,8 @@ pub struct Records {
     pub people: Vec<Person>,
     /// Their answers to the study's questionnaires, by participant.
     pub ratings: Vec<Rating>,
+    /// Their recognition trials.
+    pub recognised: Vec<super::Recognised>,
 }
 
 /// A participant.
@@ -96,6 +98,10 @@ impl Records {
                 })
             });
         let (people, ratings) = (people.collect(), ratings.collect());
-        Ok(Some(Self { materials, people, ratings }))
+        let recognised = visits
+            .iter()
+            .flat_map(|visit| super::recognition::recognised(&materials, visit))
+            .collect();
+        Ok(Some(Self { materials, people, ratings, recognised }))
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::PlannedTrial;
 use super::questionnaire::{self, Questionnaire, require_readable};
-use super::schema::{MARGIN, Margins, Shared, Study};
+use super::schema::{MARGIN, Margins, Occasion, Shared, Study};
 use crate::files::{
     Bundle, FileError, Source, Versioned, require_unique, require_within, suggestion, typed_path,
 };
@@ -40,6 +40,9 @@ pub struct Materials {
     pub scenarios: BTreeMap<String, Scenario>,
     /// The hashes of each scenario's model files.
     pub model_files: BTreeMap<String, BTreeMap<String, String>>,
+    /// The hashes of the photographs, depth images and annotations of its recognition trials.
+    #[serde(default)]
+    pub photo_files: BTreeMap<String, String>,
     /// Its questionnaires.
     pub questionnaires: BTreeMap<String, Questionnaire>,
 }
@@ -50,12 +53,17 @@ pub struct Protocol {
     /// The study and its files.
     pub materials: Materials,
     pub(super) courses: BTreeMap<String, Arc<Course>>,
+    /// Where its paths start.
+    pub(super) folder: std::path::PathBuf,
 }
 
 impl Protocol {
     /// Builds each condition's pipeline, so that a bad network is refused before anyone is enrolled.
     pub fn try_pipelines(&self) -> anyhow::Result<()> {
-        self.materials.conditions.values().try_for_each(Condition::try_pipeline)
+        self.materials
+            .conditions
+            .values()
+            .try_for_each(|condition| condition.try_pipeline(self.study().settings.window_deg))
     }
 
     /// Whether a condition follows the participant's own eye.
@@ -75,7 +83,8 @@ impl Protocol {
             .baseline
             .iter()
             .chain(&study.conditions)
-            .chain(study.practice.iter().map(|walk| &walk.condition));
+            .chain(study.practice.iter().map(|walk| &walk.condition))
+            .chain(study.recognition.iter().flat_map(|recognition| &recognition.conditions));
         let mut conditions = named.load(&pipeline::BUNDLED, walked, Condition::checked)?;
         for condition in conditions.values_mut().filter(|condition| condition.uses_camera()) {
             condition.display_delay_ms =
@@ -101,9 +110,30 @@ impl Protocol {
             .iter()
             .map(|(name, course)| (name.clone(), course.street.models.hashes()))
             .collect();
-        let materials = Materials { study, conditions, scenarios, model_files, questionnaires };
+        let photos = study.recognition.iter().flat_map(|recognition| {
+            recognition.all().map(|stimulus| &stimulus.picture).chain(&recognition.annotations)
+        });
+        let hashed = |path: &String| {
+            let bytes = crate::files::read_bytes(&named.folder.join(typed_path(path)), 1 << 30);
+            bytes
+                .map(|bytes| (path.clone(), crate::files::sha256_hex(&bytes)))
+                .map_err(|error| source.error(format!("its file {error}")))
+        };
+        let mut photo_files: BTreeMap<_, _> = photos.map(hashed).collect::<Result<_, _>>()?;
+        for stimulus in study.recognition.iter().flat_map(super::Recognition::all) {
+            if let Some(depth) = crate::photo::DepthFiles::default()
+                .of(&named.folder.join(typed_path(&stimulus.picture)))
+            {
+                photo_files.insert(
+                    format!("with the depth of {}", stimulus.picture),
+                    crate::files::sha256_hex(&crate::files::read_bytes(&depth, 1 << 30)?),
+                );
+            }
+        }
+        let materials =
+            Materials { study, conditions, scenarios, model_files, photo_files, questionnaires };
         materials.validate().map_err(|problem| source.error(problem))?;
-        Ok(Self { materials, courses })
+        Ok(Self { materials, courses, folder: named.folder.into() })
     }
 
     /// A person's next attempt at a trial, in a folder that holds the study under this hash.
@@ -187,10 +217,27 @@ impl Named<'_> {
 impl Study {
     fn validate(&self) -> Result<(), String> {
         require_unique("studies", [self.name.clone()])?;
+        self.recognition
+            .iter()
+            .try_for_each(super::Recognition::validate)
+            .map_err(|problem| format!("recognition: {problem}"))?;
+        if !self.has_walks()
+            && (self.breaks.is_some()
+                || self.questionnaires.iter().any(|asked| asked.after != Occasion::AllTrials))
+        {
+            return Err(
+                "without walks there are no breaks, and questionnaires come after \"all_trials\""
+                    .into(),
+            );
+        }
+        if self.recognition.is_some() && self.use_dominant_eye {
+            return Err("recognition's percepts are made before the dominant eye is asked; unset use_dominant_eye".into());
+        }
+        let least = f64::from(self.has_walks());
         for (key, count, range) in [
-            ("the number of conditions", self.conditions.len(), 1.0..=12.0),
+            ("the number of conditions", self.conditions.len(), least..=12.0),
             ("the number of baseline conditions", self.baseline.len(), 0.0..=12.0),
-            ("the number of scenarios", self.scenarios.len(), 1.0..=24.0),
+            ("the number of scenarios", self.scenarios.len(), least..=24.0),
             ("repetitions", self.repetitions as usize, 1.0..=20.0),
             ("the number of practice walks", self.practice.len(), 0.0..=20.0),
             ("the number of questionnaires", self.questionnaires.len(), 0.0..=20.0),
@@ -265,7 +312,7 @@ impl Materials {
         let forms = self.questionnaires.values().map(|questionnaire| questionnaire.name.clone());
         require_unique(
             "questionnaires or steps of the visit",
-            forms.chain(OWN_FORMS.map(String::from)),
+            forms.chain(OWN_FORMS.map(String::from)).chain([super::recognition::FORM.into()]),
         )?;
         require_among(
             "condition_instructions",
@@ -282,17 +329,34 @@ impl Materials {
         {
             return Err(format!("{:?} has excludes, which only the screening can have", form.name));
         }
-        self.require_shared_settings()
+        let mut still = study
+            .recognition
+            .iter()
+            .flat_map(|recognition| &recognition.conditions)
+            .map(|name| &self.conditions[name]);
+        if let Some(condition) = still.find(|condition| {
+            condition.gaze != pipeline::Gaze::Fixed
+                || condition.changes_in_time()
+                || condition.needs_truth()
+                || matches!(condition.scene, pipeline::Scene::Guided(_))
+        }) {
+            return Err(format!(
+                "recognition shows still photographs, so {:?} cannot change in time, follow a gaze, use the truth, or guide",
+                condition.name
+            ));
+        }
+        let mut looked_at =
+            study.recognition.iter().map(|recognition| recognition.conditions.iter());
+        looked_at.try_for_each(|names| self.require_shared_settings(names))?;
+        self.require_shared_settings(study.baseline.iter().chain(&study.conditions))
     }
 
     /// A difference in rate or delay would be confounded with the difference under study.
-    fn require_shared_settings(&self) -> Result<(), String> {
-        let compared = self
-            .study
-            .baseline
-            .iter()
-            .chain(&self.study.conditions)
-            .map(|name| &self.conditions[name]);
+    fn require_shared_settings<'a>(
+        &self,
+        names: impl Iterator<Item = &'a String>,
+    ) -> Result<(), String> {
+        let compared = names.map(|name| &self.conditions[name]);
         let compared: Vec<_> = compared.filter(|condition| condition.uses_camera()).collect();
         let crop =
             |condition: &Condition| (condition.crop_deg, condition.crop_centred, condition.zoom);
@@ -347,6 +411,7 @@ impl Materials {
             .or_else(|| differing("condition", &self.conditions, &other.conditions))
             .or_else(|| differing("scenario", &self.scenarios, &other.scenarios))
             .or_else(|| differing("model or texture in", &self.model_files, &other.model_files))
+            .or_else(|| differing("file", &self.photo_files, &other.photo_files))
             .or_else(|| differing("questionnaire", &self.questionnaires, &other.questionnaires))
     }
 }

@@ -30,9 +30,14 @@ pub struct Study {
     #[serde(default)]
     pub baseline: Vec<String>,
     /// Conditions whose order is counterbalanced.
+    #[serde(default)]
     pub conditions: Vec<String>,
     /// The layouts, which are balanced over the conditions.
+    #[serde(default)]
     pub scenarios: Vec<String>,
+    /// Trials with photographs, which follow the walks. A study may have these alone.
+    #[serde(default)]
+    pub recognition: Option<super::Recognition>,
     /// How many trials in a row each condition gets.
     #[serde(default = "Study::default_repetitions")]
     pub repetitions: u32,
@@ -157,6 +162,14 @@ impl Versioned for Study {
 }
 
 impl Study {
+    /// Whether its participants walk, and do not only look at photographs.
+    pub fn has_walks(&self) -> bool {
+        let lists = [&self.baseline, &self.conditions, &self.scenarios];
+        self.recognition.is_none()
+            || !self.practice.is_empty()
+            || lists.iter().any(|list| !list.is_empty())
+    }
+
     fn default_repetitions() -> u32 {
         1
     }

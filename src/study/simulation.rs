@@ -64,7 +64,8 @@ impl Protocol {
     /// Rebuilds the tables from the participants' folders, as after shards have been put together.
     pub fn index_simulation(&self, results: &Results) -> Result<(), FileError> {
         let _lock = results.lock()?;
-        let [participants, ..] = super::tables::tables(&self.materials, &folder::visits(results)?);
+        let participants =
+            super::tables::tables(&self.materials, &folder::visits(results)?).swap_remove(0);
         results.extend_index(participants.0, &participants.1)?;
         results.extend_index(crate::record::INDEX, results.rebuilt_index()?.text.as_bytes())
     }

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::resolve::{DETAILS, Materials, OWN_FORMS};
-use super::schema::Occasion;
+use super::schema::{Asked, Occasion};
 use super::{Answer, Item, PlannedTrial, Questionnaire};
 use crate::seed;
 
@@ -44,6 +44,8 @@ pub struct Prompt {
     pub reply: Reply,
     /// The answers that end the visit.
     pub excludes: Vec<String>,
+    /// An item of its form. If that got no answer, this is not asked.
+    pub follows: Option<String>,
 }
 
 /// What it takes to move on from a prompt.
@@ -55,13 +57,33 @@ pub enum Reply {
     Wait(f64),
     /// A press of the button while the head is tracked. Its height is recorded.
     EyeHeight,
+    /// A press shows a stimulus, and the next takes it away. The time between is recorded.
+    Look {
+        /// Which of the visit's stimuli.
+        number: usize,
+        /// After this it goes by itself, and no time is recorded.
+        limit_s: f64,
+    },
 }
 
 impl Prompt {
-    fn new(form: &str, item: impl ToString, title: &str, text: &str, reply: Reply) -> Self {
+    pub(super) fn new(
+        form: &str,
+        item: impl ToString,
+        title: &str,
+        text: &str,
+        reply: Reply,
+    ) -> Self {
         let key =
             Key { form: form.into(), item: item.to_string(), after_trial: None, condition: None };
-        Self { key, title: title.into(), text: text.into(), reply, excludes: Vec::new() }
+        Self {
+            key,
+            title: title.into(),
+            text: text.into(),
+            reply,
+            excludes: Vec::new(),
+            follows: None,
+        }
     }
 
     fn asking(form: &Questionnaire, item: &Item) -> Self {
@@ -96,7 +118,33 @@ impl Materials {
                 steps.extend(prompts.into_iter().map(Step::Prompt));
             }
         }
+        let looks = self
+            .study
+            .recognition
+            .iter()
+            .flat_map(|recognition| recognition.prompts(self.study.seed, slot));
+        let forms = self.study.questionnaires.iter().filter(|_| schedule.is_empty());
+        let questions = forms.flat_map(|asked| self.questions(asked, &mut rng));
+        for mut prompt in looks.chain(questions) {
+            prompt.key.after_trial = schedule.last().map(|last| last.trial);
+            steps.push(Step::Prompt(prompt));
+        }
         steps
+    }
+
+    fn questions(&self, asked: &Asked, rng: &mut seed::Rng) -> Vec<Prompt> {
+        let form = &self.questionnaires[&asked.questionnaire];
+        // Neither the order of the pairs nor that within one may favour an item.
+        let mut pairs = form.pairs();
+        pairs.shuffle(rng);
+        for pair in &mut pairs {
+            if let Answer::Choice(options) = &mut pair.answer
+                && rng.random()
+            {
+                options.reverse();
+            }
+        }
+        form.items.iter().chain(&pairs).map(|item| Prompt::asking(form, item)).collect()
     }
 
     fn opening(&self) -> Vec<Prompt> {
@@ -112,13 +160,9 @@ impl Materials {
         let wanted = details.items.iter().filter(|item| study.details.contains(&item.name));
         prompts.extend(wanted.map(|item| Prompt::asking(details, item)));
         let posture = "Sit or stand as you will during the walks, and look straight ahead.";
-        prompts.push(Prompt::new(
-            calibration,
-            "eye_height_m",
-            "Eye height",
-            posture,
-            Reply::EyeHeight,
-        ));
+        prompts.extend(study.has_walks().then(|| {
+            Prompt::new(calibration, "eye_height_m", "Eye height", posture, Reply::EyeHeight)
+        }));
         let pages = (1..).zip(&study.instructions);
         prompts.extend(pages.map(|(page, text)| {
             Prompt::new(
@@ -149,24 +193,12 @@ impl Materials {
         due.sort_by_key(|asked| asked.after as u8);
         let mut prompts = Vec::new();
         for asked in due {
-            let form = &self.questionnaires[&asked.questionnaire];
-            // Neither the order of the pairs nor that within one may favour an item.
-            let mut pairs = form.pairs();
-            pairs.shuffle(rng);
-            for pair in &mut pairs {
-                if let Answer::Choice(options) = &mut pair.answer
-                    && rng.random()
-                {
-                    options.reverse();
-                }
-            }
             let about = Some(&self.conditions[&trial.condition].name)
                 .filter(|_| asked.after != Occasion::AllTrials);
             prompts.extend(
-                form.items
-                    .iter()
-                    .chain(&pairs)
-                    .map(|item| Prompt::asking(form, item).after(trial.trial, about)),
+                self.questions(asked, rng)
+                    .into_iter()
+                    .map(|prompt| prompt.after(trial.trial, about)),
             );
         }
         if let Some(breaks) = self

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::recognition::{FORM, Recognised, recognised};
 use super::resolve::{DETAILS, Materials};
 use super::steps::Key;
 use super::visit::{NoteKind, Status, VisitFile};
@@ -43,16 +44,25 @@ struct NoteRow<'a> {
 }
 
 /// The name and contents of each table.
-pub(super) fn tables(materials: &Materials, visits: &[VisitFile]) -> [(&'static str, Vec<u8>); 3] {
+pub(super) fn tables(materials: &Materials, visits: &[VisitFile]) -> Vec<(&'static str, Vec<u8>)> {
     let participants: Vec<_> = visits.iter().map(|visit| participant_row(visit, visits)).collect();
     let responses: Vec<_> =
         visits.iter().flat_map(|visit| responses(materials, visit)).map(as_text).collect();
     let notes: Vec<_> = visits.iter().flat_map(note_rows).collect();
-    [
+    let looks = materials.study.recognition.is_some().then(|| {
+        (
+            "recognition.csv",
+            Recognised::table(&Vec::from_iter(
+                visits.iter().flat_map(|visit| recognised(materials, visit)),
+            )),
+        )
+    });
+    let always = [
         ("participants.csv", csv_table(&participants)),
         ("responses.csv", csv_table(&responses)),
         ("notes.csv", csv_table(&notes)),
-    ]
+    ];
+    always.into_iter().chain(looks).collect()
 }
 
 fn participant_row<'a>(visit: &'a VisitFile, visits: &'a [VisitFile]) -> ParticipantRow<'a> {
@@ -75,7 +85,11 @@ fn participant_row<'a>(visit: &'a VisitFile, visits: &'a [VisitFile]) -> Partici
 /// Each answer, and after a questionnaire's last, its scores.
 pub(super) fn responses<'a>(materials: &Materials, visit: &'a VisitFile) -> Vec<ResponseRow<'a>> {
     let mut rows = Vec::new();
-    let answers: Vec<_> = visit.answers.iter().filter(|answer| !answer.is_retracted).collect();
+    let answers: Vec<_> = visit
+        .answers
+        .iter()
+        .filter(|answer| !answer.is_retracted && answer.key.form != FORM)
+        .collect();
     for sitting in answers
         .chunk_by(|a, b| (&a.key.form, a.key.after_trial) == (&b.key.form, b.key.after_trial))
     {
@@ -130,4 +144,18 @@ fn note_rows(visit: &VisitFile) -> impl Iterator<Item = NoteRow<'_>> {
         text: as_text_cell(&note.text),
         time_utc: note.time_utc,
     })
+}
+
+impl Recognised {
+    /// The bytes of `recognition.csv`.
+    pub fn table(rows: &[Self]) -> Vec<u8> {
+        let as_text = |row: &Self| Self {
+            picture: as_text_cell(&row.picture),
+            condition: as_text_cell(&row.condition),
+            truth: as_text_cell(&row.truth),
+            answer: row.answer.as_deref().map(as_text_cell),
+            ..row.clone()
+        };
+        csv_table(&Vec::from_iter(rows.iter().map(as_text)))
+    }
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, anyhow, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::recognition::is_no_answer;
 use super::resolve::DETAILS;
 use super::steps::Key;
 use super::tables::tables;
@@ -149,11 +150,12 @@ pub struct Visit {
     pub protocol: Protocol,
     /// The study's folder.
     pub results: Results,
-    study_sha256: String,
+    pub(super) study_sha256: String,
     file: VisitFile,
     steps: Vec<Step>,
     attempts: Vec<Summary>,
     stage: Stage,
+    progress: f32,
     _lock: File,
 }
 
@@ -192,6 +194,7 @@ impl Visit {
             steps,
             attempts: Vec::new(),
             stage: Stage::Complete,
+            progress: 0.0,
             _lock,
         };
         visit.store(file)?;
@@ -238,10 +241,9 @@ impl Visit {
         self.attempts.iter().rfind(|attempt| attempt.trial == trial)
     }
 
-    /// The share of its steps that are done.
+    /// The share of its steps that lie before the one that it is at.
     pub fn progress(&self) -> f32 {
-        self.steps.iter().filter(|step| self.waiting_at(&self.file, step).is_none()).count() as f32
-            / self.steps.len() as f32
+        self.progress
     }
 
     /// What the participant reads before a trial.
@@ -284,7 +286,7 @@ impl Visit {
                 ensure!(value.parse::<f64>()? >= *least_s, "the break lasts at least {least_s} s");
                 value.into()
             }
-            Reply::EyeHeight => value.into(),
+            Reply::EyeHeight | Reply::Look { .. } => value.into(),
         };
         let after_attempt = prompt
             .key
@@ -301,11 +303,13 @@ impl Visit {
         Ok(self.change(|file| file.answers.push(given))?)
     }
 
-    /// Whether the last reply can be taken back: not once a trial has followed it.
+    /// Whether the last reply can be taken back: not once a trial has followed it, and never a look
+    /// at a stimulus.
     pub fn can_go_back(&self) -> bool {
         let last = self.file.answers.iter().rfind(|given| !given.is_retracted);
         last.is_some_and(|given| {
-            self.attempts.iter().all(|attempt| Some(attempt.trial) <= given.key.after_trial)
+            let is_look = |step: &Step| matches!(step, Step::Prompt(Prompt { key, reply: Reply::Look { .. }, .. }) if *key == given.key);
+            self.attempts.iter().all(|attempt| Some(attempt.trial) <= given.key.after_trial) && !self.steps.iter().any(is_look)
         })
     }
 
@@ -358,6 +362,8 @@ impl Visit {
             given.is_retracted |= attempt > given.after_attempt;
         }
         let stage = self.stage_of(&file);
+        let done = self.steps.iter().take_while(|step| self.waiting_at(&file, step).is_none());
+        self.progress = done.count() as f32 / self.steps.len() as f32;
         // Until the first answer an id is only a proposal, so a mistyped one leaves nothing.
         if file.answers.is_empty() && file.notes.is_empty() {
             (self.file, self.stage) = (file, stage);
@@ -412,7 +418,15 @@ impl Visit {
     fn waiting_at(&self, file: &VisitFile, step: &Step) -> Option<Stage> {
         match step {
             Step::Prompt(prompt) => {
-                match file.value(&prompt.key.form, &prompt.key.item, prompt.key.after_trial) {
+                let value = |item| file.value(&prompt.key.form, item, prompt.key.after_trial);
+                match value(&prompt.key.item) {
+                    None if prompt
+                        .follows
+                        .as_ref()
+                        .is_some_and(|before| value(before).is_none_or(is_no_answer)) =>
+                    {
+                        None
+                    }
                     None => Some(Stage::Prompt(prompt.clone())),
                     Some(value) => prompt
                         .excludes

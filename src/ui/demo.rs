@@ -1,4 +1,4 @@
-//! The demo: walk a street, and change the condition with the number keys.
+//! The demo: walk a street, and change the condition with a key.
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
@@ -11,9 +11,25 @@ use crate::sim::live::{Ended, LiveTrial};
 use crate::sim::render::Renderer;
 use crate::trial::TrialSpec;
 
-const NUMBER_KEYS: [KeyCode; 9] = {
+/// Each condition's key, and its name.
+const KEYS: [(KeyCode, char); 14] = {
     use KeyCode::*;
-    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
+    [
+        (Digit1, '1'),
+        (Digit2, '2'),
+        (Digit3, '3'),
+        (Digit4, '4'),
+        (Digit5, '5'),
+        (Digit6, '6'),
+        (Digit7, '7'),
+        (Digit8, '8'),
+        (Digit9, '9'),
+        (Digit0, '0'),
+        (KeyU, 'U'),
+        (KeyI, 'I'),
+        (KeyO, 'O'),
+        (KeyK, 'K'),
+    ]
 };
 
 #[derive(Resource)]
@@ -43,9 +59,10 @@ fn direct(
     (live, endings): (Option<ResMut<LiveTrial>>, Res<Messages<Ended>>),
     mut commands: Commands,
 ) -> anyhow::Result<()> {
-    let mut choices = NUMBER_KEYS.into_iter().zip(&demo.conditions);
-    let chosen =
-        choices.find(|(key, _)| keys.just_pressed(*key)).map(|(_, condition)| condition.clone());
+    let mut choices = KEYS.into_iter().zip(&demo.conditions);
+    let chosen = choices
+        .find(|((key, _), _)| keys.just_pressed(*key))
+        .map(|(_, condition)| condition.clone());
     if let Some(condition) = &chosen {
         demo.spec.condition = condition.clone();
     }
@@ -85,9 +102,8 @@ fn show_keys(mut contexts: EguiContexts, demo: Res<Demo>, live: Option<Res<LiveT
         contexts.ctx_mut()?,
         |ui| {
             ui.set_width(190.0);
-            for (number, condition) in (1..=NUMBER_KEYS.len()).zip(&demo.conditions) {
-                let label =
-                    egui::RichText::new(format!("{number}   {}", condition.name)).size(15.0);
+            for ((_, key), condition) in KEYS.into_iter().zip(&demo.conditions) {
+                let label = egui::RichText::new(format!("{key}   {}", condition.name)).size(15.0);
                 ui.label(if *condition == demo.spec.condition { label.strong() } else { label });
             }
             ui.add_space(8.0);

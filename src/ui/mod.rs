@@ -2,6 +2,7 @@
 
 pub mod demo;
 pub mod editor;
+pub mod label;
 pub mod launcher;
 mod panels;
 pub mod replay;

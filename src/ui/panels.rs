@@ -35,7 +35,7 @@ pub fn view(ui: &Ui, monitor: &mut Monitor) {
 }
 
 /// Reuses `old` if it can, since a new texture reaches the screen a frame late.
-fn upload(ui: &Ui, picture: &RgbaImage, old: Option<TextureHandle>) -> TextureHandle {
+pub fn upload(ui: &Ui, picture: &RgbaImage, old: Option<TextureHandle>) -> TextureHandle {
     let size = [picture.width() as usize, picture.height() as usize];
     let (image, options) =
         (egui::ColorImage::from_rgba_premultiplied(size, picture), egui::TextureOptions::LINEAR);
@@ -75,7 +75,8 @@ impl StagesPanel {
             Some(_) => {}
             None => *self = Self::default(),
         }
-        let side = (ui.available_width() / 5.0 - 8.0).clamp(20.0, 170.0);
+        let side =
+            (ui.available_width() / self.pictures.len().max(5) as f32 - 8.0).clamp(20.0, 170.0);
         ui.set_min_height(side + 24.0);
         ui.horizontal(|ui| {
             for (name, texture) in &self.pictures {

@@ -8,6 +8,9 @@ mod edges;
 mod guide;
 mod guided;
 mod perception;
+pub mod ranking;
+mod retina;
+mod saliency;
 mod smart;
 mod view;
 
@@ -20,5 +23,7 @@ pub use guided::{Guide, Guided};
 pub use perception::{
     Detection, GroundSource, ObjectSource, Perceiver, Perception, Sources, nearest,
 };
+pub use retina::{Parvo, Retina};
+pub use saliency::{Predictor, Saliency, SaliencyMap, SaliencyModel};
 pub use smart::{Selection, Smart};
 pub use view::View;

@@ -1,6 +1,6 @@
 //! Between a frame's pixels and the world.
 
-use glam::{Mat3A, Vec2, Vec3, Vec3A};
+use glam::{Mat3A, UVec2, Vec2, Vec3, Vec3A};
 use itertools::iproduct;
 
 use super::Perception;
@@ -52,19 +52,25 @@ impl<'a> View<'a> {
         })
     }
 
-    /// A point on what a box shows: the nearer quartile of its middle, leaving out the ground.
+    /// A point on what a box shows.
     pub fn anchor_m(&self, rect: &Rect, seen: &Perception) -> Option<Vec3> {
-        let shares =
-            iproduct!(2..=8_u8, 2..=8_u8).map(|(x, y)| Vec2::new(x.into(), y.into()) / 10.0);
-        let pixels = shares.map(|share| (rect.min + share * rect.size()).as_uvec2());
-        let solid = pixels.filter(|at| {
-            seen.walkable.get_pixel_checked(at.x, at.y).is_some_and(|level| level.0 == [0])
-        });
-        let mut depths = Vec::from_iter(solid.map(|at| (self.depth_m[(at.x, at.y)].0[0], at)));
-        depths.sort_by(|a, b| a.0.total_cmp(&b.0));
-        depths
-            .get(depths.len() / 4)
-            .map(|(_, at)| self.point_m(at.x, at.y))
-            .filter(|point_m| point_m.is_finite())
+        near_pixel(rect, self.depth_m, seen).map(|(_, at)| self.point_m(at.x, at.y))
     }
+}
+
+/// The depth and place of a pixel on what a box shows: the nearer quartile of its middle, leaving
+/// out the ground.
+pub(super) fn near_pixel(
+    rect: &Rect,
+    depth_m: &DepthImage,
+    seen: &Perception,
+) -> Option<(f32, UVec2)> {
+    let shares = iproduct!(2..=8_u8, 2..=8_u8).map(|(x, y)| Vec2::new(x.into(), y.into()) / 10.0);
+    let pixels = shares.map(|share| (rect.min + share * rect.size()).as_uvec2());
+    let solid = pixels.filter(|at| {
+        seen.walkable.get_pixel_checked(at.x, at.y).is_some_and(|level| level.0 == [0])
+    });
+    let mut depths = Vec::from_iter(solid.map(|at| (depth_m[(at.x, at.y)].0[0], at)));
+    depths.sort_by(|a, b| a.0.total_cmp(&b.0));
+    depths.get(depths.len() / 4).copied().filter(|(distance_m, _)| distance_m.is_finite())
 }

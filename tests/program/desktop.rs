@@ -156,7 +156,7 @@ fn the_mouse_is_the_gaze_which_moves_the_implant_and_is_logged() {
     assert!(is_there(&lab.rows(SAMPLES).pop().unwrap()));
     let lit = bounds(&screen.photograph(&window), |[_, _, blue]| blue > 40);
     assert!(
-        lit.centre().distance([741.0, 293.0].into()) < 6.0 && (lit.size().x - 240.0).abs() < 15.0,
+        lit.centre().distance([741.0, 293.0].into()) < 6.0 && (lit.size().x - 248.0).abs() < 15.0,
         "{lit:?}"
     );
     screen.act("mousemove 2500 1400");

@@ -1,14 +1,17 @@
 //! Tests of the program as users run it. They share one binary, since each would link Bevy.
 
+mod abuse;
 mod analysis;
 mod commands;
 mod desktop;
 mod editor;
 mod headless;
 mod headset;
+mod manual;
 mod networks;
 mod peers;
 mod published_layouts;
+mod ranking;
 mod remote_headset;
 mod render;
 mod replay;

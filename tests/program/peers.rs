@@ -5,7 +5,8 @@ use phosnav::frame::Eye;
 use phosnav::prosthesis::{
     Implant, ImplantKind, Retinotopy, approach, bundle_deg, deliverable, photovoltaic_response,
 };
-use phosnav::vision::{Norm, canny};
+use phosnav::stats::Fixations;
+use phosnav::vision::{Norm, Parvo, Retina, canny};
 use serde_json::Value;
 
 use crate::support::{Lab, in_project};
@@ -217,6 +218,66 @@ fn canny_gives_the_edges_of_opencv() {
             canny(&open(format!("image_{name}")), 50, 150, norm)
                 == open(format!("canny_{name}_{suffix}")),
             "{name} {suffix}"
+        );
+    }
+}
+
+#[test]
+fn the_retina_gives_the_parvo_channel_of_opencv() {
+    let open = |name: &str| image::open(in_project(&format!("tests/fixtures/{name}.png"))).unwrap();
+    let (street, peer, mut cells) =
+        (open("image_street"), fixture("retina_parvo"), Parvo::new(96, 72));
+    for frame in 1..=30 {
+        let mut levels = Vec::from_iter(street.to_luma8().iter().map(|&level| f32::from(level)));
+        cells.step(&mut levels);
+        let mean = levels.iter().sum::<f32>() / levels.len() as f32;
+        let sd = (levels.iter().map(|level| (level - mean).powi(2)).sum::<f32>()
+            / levels.len() as f32)
+            .sqrt();
+        if let Some(raw) =
+            peer.get(format!("raw_after_{frame}_frame{}", if frame > 1 { "s" } else { "" }))
+        {
+            assert!(
+                largest_gap(levels.iter().map(|level| (level - mean) / sd), &raw["data"]) < 1e-3,
+                "{frame}"
+            );
+        }
+    }
+    let (ours, theirs) = (Retina::settled(&street.to_rgba8()), open("retina_parvo").to_rgba8());
+    assert!(ours.iter().zip(theirs.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+}
+
+#[test]
+fn the_saliency_metrics_are_those_of_pysaliency() {
+    let peer = fixture("saliency_metrics");
+    let places = |key: &str| {
+        numbers(&peer[key]["x"])
+            .into_iter()
+            .zip(numbers(&peer[key]["y"]))
+            .map(|at| DVec2::from(at).as_uvec2())
+            .collect()
+    };
+    let mut fixations = Fixations::new(
+        UVec2::new(24, 18),
+        places("fixations"),
+        places("other_image_fixations"),
+        1.5,
+    );
+    let density = numbers(&peer["fixation_density"]["data"]);
+    let gain = density.iter().sum::<f64>() / fixations.density.iter().sum::<f64>();
+    assert!(
+        largest_gap(
+            fixations.density.iter().map(|own| own * gain),
+            &peer["fixation_density"]["data"]
+        ) < 1e-3 * density.iter().copied().fold(0.0, f64::max)
+    );
+    fixations.density = density;
+    let scores = serde_json::json!(fixations.score(&numbers(&peer["saliency"]["data"])));
+    for (name, expected) in peer["metrics"].as_object().unwrap() {
+        let found = &scores[name.trim_end_matches("_expected")];
+        assert!(
+            (found.as_f64().unwrap() - expected.as_f64().unwrap()).abs() < 1e-5,
+            "{name}: {found}"
         );
     }
 }

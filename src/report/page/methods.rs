@@ -153,6 +153,7 @@ fn condition(Manifest { condition, equipment, .. }: &Manifest) -> String {
     };
     facts.extend(condition.crop_centred.then(|| "centred on the camera's axis".into()));
     facts.extend((condition.zoom != 1.0).then(|| format!("magnified {} times", condition.zoom)));
+    facts.extend(condition.retina.then(|| "through a parvocellular retina filter".into()));
     facts.extend(gaze);
     facts.extend(condition.periphery.as_ref().map(|periphery| {
         format!("natural vision around a scotoma of {} degrees", periphery.scotoma_deg)

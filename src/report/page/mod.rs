@@ -2,6 +2,7 @@
 
 mod findings;
 mod methods;
+mod recognition;
 mod tables;
 
 use itertools::Itertools;
@@ -12,7 +13,7 @@ pub use self::findings::{findings, overview};
 use self::tables::Tables;
 use super::words::{capitalised, counted, number, p_is};
 use super::{Map, plots};
-use crate::analysis::{Analysis, Dataset, Measure, Model, Walk};
+use crate::analysis::{Analysis, Dataset, Measure, Model, RecognitionSummary, Walk};
 use crate::stats::Diagnostics;
 
 /// A report and its figures.
@@ -32,7 +33,7 @@ struct Writer<'a> {
 
 impl Page {
     /// Lays out an analysis. A trial's folder that cannot be read is named on the page.
-    pub fn new(data: &Dataset, analysis: &Analysis) -> Self {
+    pub fn new(data: &Dataset, analysis: &Analysis, recognition: &[RecognitionSummary]) -> Self {
         let mut writer = Writer { data, analysis, tables: Tables(analysis), figures: Vec::new() };
         let (walks, unreadable) = data.walks();
         let title = format!(
@@ -40,36 +41,46 @@ impl Page {
             data.name,
             if data.simulated == Some(true) { " (simulated data)" } else { "" }
         );
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (title) }
-                    style { (PreEscaped(include_str!("../../../assets/report.css"))) }
-                }
-                body {
-                    h1 { "Analysis of " (title) }
-                    @if data.simulated != Some(false) { p.banner { (analysis.note) } }
-                    (writer.summary())
-                    @for measure in Measure::ALL { (writer.measure(measure)) }
-                    @if !analysis.questionnaires.is_empty() { h2 { "Questionnaires" } }
-                    @for items in analysis.questionnaires.chunk_by(|a, b| a.questionnaire == b.questionnaire) {
-                        (writer.tables.questionnaire(items))
-                    }
-                    (writer.paths(&walks))
-                    @for error in &unreadable { p.caveat { "A path is not drawn: " (error) } }
-                    h2 { "Methods" }
-                    @for paragraph in methods::methods(data, analysis, &walks) { p { (paragraph) } }
-                    h2 { "Trials left out" }
-                    @if analysis.excluded.is_empty() { p { "None." } }
-                    (writer.tables.excluded())
-                }
+        let body = html! {
+            @if data.simulated != Some(false) { p.banner { (analysis.note) } }
+            (writer.summary())
+            @for measure in Measure::ALL { (writer.measure(measure)) }
+            (recognition::section(recognition))
+            @if !analysis.questionnaires.is_empty() { h2 { "Questionnaires" } }
+            @for items in analysis.questionnaires.chunk_by(|a, b| a.questionnaire == b.questionnaire) {
+                (writer.tables.questionnaire(items))
             }
+            (writer.paths(&walks))
+            @for error in &unreadable { p.caveat { "A path is not drawn: " (error) } }
+            h2 { "Methods" }
+            @for paragraph in methods::methods(data, analysis, &walks) { p { (paragraph) } }
+            h2 { "Trials left out" }
+            @if analysis.excluded.is_empty() { p { "None." } }
+            (writer.tables.excluded())
         };
-        Self { html: page.into_string(), figures: writer.figures }
+        Self { html: document(&title, &body), figures: writer.figures }
     }
+
+    /// The report of a study without walks.
+    pub fn of_recognition(title: &str, summaries: &[RecognitionSummary]) -> Self {
+        Self { html: document(title, &recognition::section(summaries)), figures: Vec::new() }
+    }
+}
+
+fn document(title: &str, body: &Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("../../../assets/report.css"))) }
+            }
+            body { h1 { "Analysis of " (title) } (body) }
+        }
+    };
+    page.into_string()
 }
 
 impl Writer<'_> {

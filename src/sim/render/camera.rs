@@ -156,6 +156,7 @@ impl Shot {
             pose: Some(pose),
             goal_bearing_deg: None,
             gaze_deg: None,
+            objects: None,
             truth: truth.transpose()?,
         })
     }

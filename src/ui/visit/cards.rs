@@ -40,6 +40,7 @@ impl Card {
                             (least_s - session.since.elapsed().as_secs_f64()).ceil()
                         )
                     }
+                    Reply::Look { .. } => format!("Press {button} to see it."),
                     Reply::Wait(_) | Reply::EyeHeight => format!("Press {button} to go on."),
                 };
                 if let Reply::Answer(Answer::Scale { low, high, .. }) = &prompt.reply {

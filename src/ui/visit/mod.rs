@@ -14,7 +14,7 @@ use self::cards::Card;
 use crate::files::rounded;
 use crate::sim::app::{self, Display, FrameSystems};
 use crate::sim::controls::{Controls, Head, MouseLook};
-use crate::sim::display::{Monitor, Showing};
+use crate::sim::display::{Content, Monitor, Showing};
 use crate::sim::live::{Ended, LiveTrial};
 use crate::sim::render::Renderer;
 use crate::study::{Answer, NoteKind, Prompt, Reply, Stage, Visit};
@@ -49,6 +49,8 @@ struct Session {
     /// What the last practice walk showed, until the next walk starts.
     coaching: String,
     showing: Option<Card>,
+    /// When the stimulus that is showing was put up.
+    looking_since: Option<Instant>,
 }
 
 /// Runs the visit until a window is closed.
@@ -66,6 +68,7 @@ pub fn run(visit: Visit, display: Display) -> anyhow::Result<()> {
         last_trial: None,
         coaching: String::new(),
         showing: None,
+        looking_since: None,
     };
     app::run("phosnav dashboard", display, |app| {
         let exit = |mut exit: MessageWriter<AppExit>| {
@@ -151,10 +154,37 @@ fn direct(
             session.requests.push(Request::Confirm);
         }
     }
+    if session
+        .looked_s()
+        .is_some_and(|(looked_s, limit_s)| looked_s >= limit_s || head.hindrance.is_some())
+    {
+        // A press in this very frame must not start the next stimulus too.
+        session.requests = vec![Request::Confirm];
+    }
     for request in std::mem::take(&mut session.requests) {
         let result = match (request, session.stage.clone()) {
             (Request::Note(kind, trial), _) => session.add_note(kind, trial),
             _ if is_walking => continue,
+            (Request::Back, _) if session.looking_since.is_some() => continue,
+            (Request::Confirm, Stage::Prompt(Prompt { reply: Reply::Look { number, .. }, .. }))
+                if session.looking_since.is_none() =>
+            {
+                head.hindrance
+                    .map_or_else(
+                        || session.visit.stimulus(number),
+                        |reason| Err(anyhow::anyhow!("the picture cannot be shown: {reason}")),
+                    )
+                    .map(|(picture, width_deg)| {
+                        let eye = Some(session.visit.protocol.study().settings.eye);
+                        *showing = Showing {
+                            content: Content::Picture(picture.into()),
+                            width_deg,
+                            eye,
+                            tick_deg: None,
+                        };
+                        (session.looking_since, session.showing) = (Some(Instant::now()), None);
+                    })
+            }
             (Request::Back, _) => session.visit.go_back(),
             (Request::Confirm, Stage::Prompt(prompt)) => session.reply(&prompt.reply, &head),
             (Request::Confirm, Stage::Ready(trial)) => {
@@ -169,7 +199,7 @@ fn direct(
         session.follow_stage();
     }
     let card = Card::of(&session, &head);
-    if !is_walking && session.showing.as_ref() != Some(&card) {
+    if !is_walking && session.looking_since.is_none() && session.showing.as_ref() != Some(&card) {
         *showing = session.showing.insert(card).showing();
     }
 }
@@ -180,7 +210,16 @@ impl Session {
             (self.stage, self.since, self.chosen) =
                 (self.visit.stage().clone(), Instant::now(), None);
             self.typed.clear();
+            self.looking_since = None;
         }
+    }
+
+    /// How long a stimulus has been up, and how long it may be.
+    fn looked_s(&self) -> Option<(f64, f64)> {
+        let Stage::Prompt(Prompt { reply: Reply::Look { limit_s, .. }, .. }) = self.stage else {
+            return None;
+        };
+        Some((self.looking_since?.elapsed().as_secs_f64(), limit_s))
     }
 
     fn answer(&self) -> Option<&Answer> {
@@ -224,6 +263,11 @@ impl Session {
                 self.chosen.map_or(self.typed.clone(), |chosen| self.options().swap_remove(chosen))
             }
             Reply::Wait(_) => rounded(self.since.elapsed().as_secs_f64(), 1).to_string(),
+            Reply::Look { .. } if head.hindrance.is_some() => crate::study::UNSEEN.into(),
+            Reply::Look { .. } => self
+                .looked_s()
+                .filter(|(looked_s, limit_s)| looked_s < limit_s)
+                .map_or(String::new(), |(looked_s, _)| rounded(looked_s, 3).to_string()),
             Reply::EyeHeight if head.headset.is_none() => String::new(),
             Reply::EyeHeight => match head.hindrance {
                 Some(reason) => anyhow::bail!("the eye's height cannot be measured: {reason}"),
