@@ -133,6 +133,17 @@ pub enum Scene {
     Saliency(Saliency),
 }
 
+impl Scene {
+    /// Its edge detector, if it has one.
+    pub(crate) fn edges_mut(&mut self) -> Option<&mut Edges> {
+        match self {
+            Self::Edges(edges) => Some(edges),
+            Self::Priority(priority) => priority.edges.as_mut(),
+            _ => None,
+        }
+    }
+}
+
 /// A square camera with colour and depth.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -219,6 +230,11 @@ impl Condition {
                 .map_err(|error| source.error(format!("its implant: {error}")))?;
             prosthesis.encoder = Some(prosthesis.encoder());
             prosthesis.rho_um = prosthesis.rho_um.or(prosthesis.model.usual_rho_um(&implant));
+            let pitch_deg = condition.crop_deg / condition.zoom * implant.pitch_um
+                / implant.percept_um().size().max_element();
+            // A tenth wider, to the nearest tenth of a degree.
+            let width_deg = ((11.0 * pitch_deg).round() / 10.0).min(Edges::WIDEST_DEG);
+            condition.scene.edges_mut().map(|edges| edges.line_width_deg.get_or_insert(width_deg));
         }
         Ok(condition)
     }

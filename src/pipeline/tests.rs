@@ -163,6 +163,7 @@ fn every_parameter_changes_the_percepts() {
         [
             json!({}),
             json!({"norm": "l2"}),
+            json!({"blur_deg": 0.3}),
             json!({"low_threshold": 140}),
             json!({"high_threshold": 400}),
             json!({"line_width_deg": 0.5}),
@@ -192,4 +193,15 @@ fn every_parameter_changes_the_percepts() {
         let same = seen.insert(crate::files::sha256_hex(&Vec::from_iter(pixels)), variant.clone());
         assert_eq!(same, None, "{variant}");
     }
+}
+
+#[test]
+fn lines_are_as_wide_as_the_implants_electrodes_are_apart() {
+    let width_deg = |implant: &str| {
+        let mut condition =
+            Condition::load_with_implant("edges".as_ref(), implant.parse().unwrap()).unwrap();
+        condition.scene.edges_mut().unwrap().line_width_deg
+    };
+    // A tenth more than 30 degrees over 19.5 pitches, and over 30.
+    assert_eq!([width_deg("prima"), width_deg("30x30")], [Some(1.7), Some(1.1)]);
 }

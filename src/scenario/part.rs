@@ -103,6 +103,22 @@ impl Part {
         Self { vertices_m, triangles, colour, finish: Finish::Plain, role: Role::Solid, skin: None }
     }
 
+    /// The same with all its corners within each cube of `cell_m` merged into one of them. What is
+    /// thinner than that may go.
+    pub fn coarsened(&self, cell_m: f32) -> Self {
+        let mut firsts = std::collections::BTreeMap::new();
+        let merged = (0..).zip(&self.vertices_m).map(|(index, at_m)| {
+            *firsts.entry((at_m / cell_m).round().as_ivec3().to_array()).or_insert(index)
+        });
+        let merged: Vec<u32> = merged.collect();
+        let triangles =
+            self.triangles.iter().map(|triangle| triangle.map(|index| merged[index as usize]));
+        Self {
+            triangles: triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect(),
+            ..self.clone()
+        }
+    }
+
     /// A box between two opposite corners.
     pub(super) fn cuboid(from_m: Vec3, to_m: Vec3, colour: Colour) -> Self {
         let (from, to) = (Vec2::new(from_m.x, from_m.z), Vec2::new(to_m.x, to_m.z));

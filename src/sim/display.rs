@@ -124,7 +124,8 @@ struct Painter {
     window: WindowPass,
     uploaded: Option<(Arc<RgbaImage>, wgpu::TextureView)>,
     street_camera: Option<render::Camera>,
-    drawn: Option<(Arc<StreetMesh>, Pose)>,
+    /// With the count of its moves then.
+    drawn: Option<(Arc<StreetMesh>, Pose, u64)>,
 }
 
 fn draw(
@@ -232,13 +233,12 @@ impl Painter {
         let camera =
             self.street_camera.get_or_insert_with(|| render::Camera::new(renderer, intrinsics));
         if is_resized
-            || self
-                .drawn
-                .as_ref()
-                .is_none_or(|(mesh, pose)| !Arc::ptr_eq(mesh, &scene.0) || *pose != scene.1)
+            || self.drawn.as_ref().is_none_or(|(mesh, pose, moves)| {
+                !Arc::ptr_eq(mesh, &scene.0) || *pose != scene.1 || *moves != mesh.moves()
+            })
         {
             camera.draw(encoder, &scene.0, scene.1);
-            self.drawn = Some(scene);
+            self.drawn = Some((scene.0.clone(), scene.1, scene.0.moves()));
         }
         camera.colour.clone()
     }

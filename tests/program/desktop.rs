@@ -162,3 +162,22 @@ fn the_mouse_is_the_gaze_which_moves_the_implant_and_is_logged() {
     screen.act("mousemove 2500 1400");
     wait_for_event(&lab, "pause");
 }
+
+#[test]
+fn traffic_moves_under_normal_while_the_head_is_still() {
+    let (lab, screen, mut street) = (Lab::new(), Screen::new(), field(30.0));
+    let movement = json!({"waypoints": [{"x_m": 2, "z_m": -20}], "speed_mps": 1});
+    street["objects"] =
+        json!([{"class": "car", "x_m": -2, "z_m": -20, "colour": "#ff00ff", "movement": movement}]);
+    lab.write("s.json", street);
+    let _program = screen.start(&mut lab.command("walk s.json --condition normal --out r"));
+    let window = screen.window("phosnav");
+    let car_px = || {
+        Some(bounds(&screen.photograph(&window), |[red, green, blue]| {
+            red > 90 && blue > 90 && green < 30
+        }))
+        .filter(|car| car.area() > 0.0)
+    };
+    let first_px = wait_for("the car", car_px).centre().x;
+    wait_for("the car to move", || car_px().filter(|car| (car.centre().x - first_px).abs() > 60.0));
+}

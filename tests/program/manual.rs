@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Lab, PROGRAM, field, in_project};
+use crate::support::{Lab, field, in_project, path_with_program};
 
 fn pages() -> Vec<PathBuf> {
     let within = |folder| {
@@ -20,13 +20,8 @@ fn blocks<'a>(page: &'a str, languages: &'a [&str]) -> impl Iterator<Item = &'a 
 }
 
 fn shell(lab: &Lab, line: &str) -> std::process::Output {
-    let path = format!(
-        "{}:{}",
-        PathBuf::from(PROGRAM).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
     let mut command = Command::new("bash");
-    command.args(["-c", line]).current_dir(lab.path("")).env("PATH", path);
+    command.args(["-c", line]).current_dir(lab.path("")).env("PATH", path_with_program());
     // No runtime is there, so no headset on this machine is woken.
     command
         .env("XR_RUNTIME_JSON", "none.json")
@@ -45,7 +40,7 @@ fn lab_with_inputs() -> Lab {
     );
     lab.write("amplitudes.csv", "electrode,amplitude\nA5,1\n");
     lab.write("fixations.csv", "image,x,y\na.png,0.2,0.2\n");
-    lab.write("labels.csv", "image,environment,scene,mode,target,object,annotation_id,reason,distance,importance,confidence,labelled_by\na.png,outdoor,roadside,walking,,car,11,safety,near,5,5,\n");
+    lab.write("labels.csv", "image,environment,scene,mode,target,object,annotation_id,reason,distance,importance,confidence,labelled_by\na.png,outdoor,roadside,walking,,car,11,safety,near,5,5,P01\n");
     lab.write(
         "contrast.json",
         json!({"version": 1, "name": "contrast", "scene": "camera", "prosthesis": {}}),
@@ -59,6 +54,8 @@ fn lab_with_inputs() -> Lab {
     let made = shell(
         &lab,
         "set -e; convert photos/a.png photo.jpg; cp photos/depth/a.png photo_depth.png
+        mkdir -p coco/annotations coco/val2017; cp -r photos coco/train2017; cp coco.json coco/annotations/instances.json
+        cp labels.csv ranking_labels.csv
         ffmpeg -v error -loop 1 -i photo.jpg -t 0.2 walk.mp4
         for who in P01 P01 P01 P02 P03; do for way in edges smart_k3; do
             phosnav walk short.json --condition $way --participant $who --headless --out results

@@ -72,6 +72,7 @@ fn the_table_of_electrodes_is_in_the_order_of_the_amplitudes() {
 /// `.ci/run` installs PyTorch, and `scripts/test` alone skips these.
 mod with_other_tools {
     use image::{Luma, Rgb, RgbImage};
+    use itertools::Itertools;
     use phosnav::prosthesis::{Prosthesis, ProsthesisSettings};
 
     use super::*;
@@ -79,7 +80,11 @@ mod with_other_tools {
     fn python(lab: &Lab, arguments: &str) -> String {
         let mut command = std::process::Command::new("python3");
         command.args(arguments.split(' ')).current_dir(lab.path("")).env("OMP_NUM_THREADS", "1");
-        let output = command.env("PYTHONPATH", in_project("models")).output().unwrap();
+        let output = command
+            .env("PATH", crate::support::path_with_program())
+            .env("PYTHONPATH", in_project("models"))
+            .output()
+            .unwrap();
         assert!(
             output.status.success(),
             "{arguments}: {}",
@@ -144,6 +149,79 @@ mod with_other_tools {
                 .zip(theirs)
                 .all(|(pixel, level)| (f32::from(pixel.0[0]) - 255.0 * level.min(1.0)).abs() < 0.6)
         );
+    }
+
+    #[test]
+    #[ignore = "needs PyTorch"]
+    fn rankers_and_saliency_networks_train_and_render() {
+        let lab = crate::ranking::lab_with_photo();
+        lab.run("dataset --frames 5 --out d");
+        let annotations = lab.json("d/annotations.json");
+        let objects = annotations["annotations"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|object| object["iscrowd"] == 0);
+        let label = |object: &Value| {
+            let class = phosnav::frame::Class::ALL
+                [object["category_id"].as_u64().unwrap() as usize - 1]
+                .name();
+            format!(
+                "{:06}.png,outdoor,roadside,walking,,{class},{},safety,near,3,3,\n",
+                object["image_id"].as_u64().unwrap(),
+                object["id"]
+            )
+        };
+        let labels = String::from_iter(
+            objects.unique_by(|object| object["image_id"].to_string()).map(label),
+        );
+        lab.write(
+            "labels.csv",
+            String::from_utf8(phosnav::photo::Label::table(&[])).unwrap() + &labels,
+        );
+        lab.run("features d/images --annotations d/annotations.json --labels labels.csv --out features.csv");
+        assert!(
+            python(&lab, "-m training.train_ranker features.csv --untrained --epochs 1 --out .")
+                .contains("Largest object")
+        );
+        lab.write(
+            "d/fixations.csv",
+            String::from_iter(
+                ["image,x,y\n".into()]
+                    .into_iter()
+                    .chain((1..=5).map(|number| format!("{number:06}.png,0.{number},0.5\n"))),
+            ),
+        );
+        python(&lab, "-m training.train_saliency d --steps 2 --pictures 4 --untrained --out .");
+        for scene in [
+            json!({"priority": {"ranker": "ranker_full.onnx"}}),
+            json!({"saliency": {"model": {"network": "saliency_small.onnx"}, "floor": 0}}),
+        ] {
+            write_condition(&lab, json!({"scene": scene, "prosthesis": null}));
+            lab.run("render photos/a.png --annotations coco.json --condition c.json --out o.png");
+            assert!(
+                image::open(lab.path("o.png")).unwrap().into_luma8().iter().any(|&level| level > 0),
+                "{scene}"
+            );
+        }
+    }
+
+    #[test]
+    #[ignore = "needs PyTorch"]
+    fn a_bare_photograph_gets_its_objects_masks_and_depth_from_the_installed_networks() {
+        let lab = crate::ranking::lab_with_photo();
+        std::fs::remove_dir_all(lab.path("photos/depth")).unwrap();
+        let mut render = crate::ranking::with_own_networks(
+            &lab,
+            "render photos/a.png --condition priority --out o.png",
+        );
+        std::fs::copy(in_project("tests/program/toy_networks.py"), lab.path("make.py")).unwrap();
+        python(&lab, "make.py");
+        for name in ["detector.onnx", "masks.onnx", "depth.onnx"] {
+            std::fs::rename(lab.path(name), lab.path("phosnav/networks").join(name)).unwrap();
+        }
+        assert!(render.status().unwrap().success());
+        assert_eq!(crate::render::lit(&lab, "o.png"), [true, false, false, false]);
     }
 
     #[test]

@@ -56,15 +56,21 @@ fn the_masks_of_annotations_are_shown_by_rank_and_a_search_changes_the_rank() {
     lab.run(&format!(
         "render {RANKED} --condition direct,edges,priority,canny_priority --out sheets"
     ));
-    let mut bare = lab.command("render photos/a.png --condition priority --out o.png");
-    let runtime = dirs::data_local_dir().unwrap().join("phosnav/onnxruntime-1.32.0");
-    std::fs::create_dir(lab.path("phosnav")).unwrap();
-    std::os::unix::fs::symlink(&runtime, lab.path("phosnav").join(runtime.file_name().unwrap()))
-        .unwrap();
     crate::support::refused(
-        bare.env("XDG_DATA_HOME", lab.path("")),
+        &mut with_own_networks(&lab, "render photos/a.png --condition priority --out o.png"),
         &["detector.onnx is not installed", "export_photo_networks"],
     );
+}
+
+/// The program, with the lab's folder `phosnav/networks` in place of the installed networks.
+pub fn with_own_networks(lab: &Lab, arguments: &str) -> std::process::Command {
+    let runtime = dirs::data_local_dir().unwrap().join("phosnav/onnxruntime-1.32.0");
+    std::fs::create_dir_all(lab.path("phosnav/networks")).unwrap();
+    std::os::unix::fs::symlink(&runtime, lab.path("phosnav").join(runtime.file_name().unwrap()))
+        .unwrap();
+    let mut command = lab.command(arguments);
+    command.env("XDG_DATA_HOME", lab.path(""));
+    command
 }
 
 #[test]

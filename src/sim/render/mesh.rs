@@ -1,6 +1,7 @@
 //! A street's triangles and shadows, on the graphics device.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{PoisonError, RwLock};
 
 use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
@@ -15,7 +16,14 @@ use crate::scenario::{Kind, Part, Scenario, Street, Texture};
 
 const SHADOW_MAP_PX: u32 = 2048;
 
+/// An obstacle is drawn without the detail that is smaller than these, once a pixel is as large.
+const COARSE_M: [f32; 2] = [0.3, 0.75];
+/// Nearer than this it keeps every detail, whatever the camera.
+const DETAILED_WITHIN_M: f32 = 60.0;
+
 struct Draw {
+    /// For each of `COARSE_M`, if it is an obstacle without textures.
+    coarse: Vec<Range<u32>>,
     indices: Range<u32>,
     /// Where its textured parts begin. They come last.
     plain_end: u32,
@@ -39,6 +47,7 @@ struct Geometry {
 pub struct StreetMesh {
     queue: wgpu::Queue,
     geometry: Geometry,
+    moves: AtomicU64,
     pub(super) light: wgpu::BindGroup,
     /// The class of each thing that is an object.
     pub(super) classes: std::sync::Arc<[Option<crate::frame::Class>]>,
@@ -64,7 +73,9 @@ impl StreetMesh {
         };
         geometry.draw(
             &mut pass,
-            &Vec::from_iter((0..street.things.len()).filter(casts_shadow)),
+            &Vec::from_iter(
+                (0..street.things.len()).filter(casts_shadow).map(|thing| (thing, 0.0)),
+            ),
             None,
         );
         drop(pass);
@@ -78,6 +89,7 @@ impl StreetMesh {
         Ok(Self {
             queue: renderer.queue.clone(),
             geometry,
+            moves: AtomicU64::new(0),
             light: renderer.bind(&renderer.pipelines.light_layout, &light, &shadows),
             classes: street
                 .things
@@ -91,6 +103,7 @@ impl StreetMesh {
     pub fn place(&self, placements: impl IntoIterator<Item = (usize, Affine3A)>) {
         let mut centres_m = self.geometry.centres_m.write().unwrap_or_else(PoisonError::into_inner);
         for (thing, world_from_thing) in placements {
+            self.moves.fetch_add(1, Ordering::Relaxed);
             let rows = rows_of(world_from_thing);
             self.queue.write_buffer(
                 &self.geometry.placements,
@@ -100,6 +113,11 @@ impl StreetMesh {
             centres_m[thing] =
                 world_from_thing.transform_point3(self.geometry.draws[thing].centre_m);
         }
+    }
+
+    /// How often something has been moved. While this stays the same, so does any picture of it.
+    pub fn moves(&self) -> u64 {
+        self.moves.load(Ordering::Relaxed)
     }
 
     /// Draws the things that may be in view, the nearest first so that they spare the others' pixels.
@@ -125,7 +143,11 @@ impl StreetMesh {
             centres_m[*thing].distance(view.eye_m.truncate()) + draws[*thing].radius_m
         };
         things.sort_by_cached_key(|thing| far_side_m(thing).to_bits());
-        self.geometry.draw(pass, &things, textured);
+        let with_pixel_m = |thing: usize| {
+            let near_side_m = far_side_m(&thing) - 2.0 * draws[thing].radius_m;
+            (thing, if near_side_m > DETAILED_WITHIN_M { near_side_m * view.eye_m.w } else { 0.0 })
+        };
+        self.geometry.draw(pass, &Vec::from_iter(things.into_iter().map(with_pixel_m)), textured);
     }
 }
 
@@ -152,13 +174,17 @@ impl Geometry {
             }
             let (centre_m, radius_m) =
                 (thing.bounds_m.0.midpoint(thing.bounds_m.1), thing.bounding_sphere_m().1);
-            draws.push(Draw {
-                indices: first..indices.len() as u32,
-                plain_end,
-                textured,
-                centre_m,
-                radius_m,
-            });
+            let (whole, mut coarse) = (first..indices.len() as u32, Vec::new());
+            let is_obstacle = matches!(thing.kind, Kind::Object(class) if class.is_obstacle());
+            for cell_m in COARSE_M.into_iter().filter(|_| is_obstacle && textured.is_empty()) {
+                let from = indices.len() as u32;
+                thing
+                    .parts
+                    .iter()
+                    .for_each(|part| append(&part.coarsened(cell_m), &mut corners, &mut indices));
+                coarse.push(from..indices.len() as u32);
+            }
+            draws.push(Draw { coarse, indices: whole, plain_end, textured, centre_m, radius_m });
             placements.push(rows_of(thing.world_from_thing));
         }
         anyhow::ensure!(
@@ -180,20 +206,26 @@ impl Geometry {
         })
     }
 
+    /// Each thing comes with the size of detail that it can do without.
     fn draw(
         &self,
         pass: &mut wgpu::RenderPass,
-        things: &[usize],
+        things: &[(usize, f32)],
         textured: Option<&wgpu::RenderPipeline>,
     ) {
         pass.set_vertex_buffer(0, self.corners.slice(..));
         pass.set_vertex_buffer(1, self.placements.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         let draws =
-            things.iter().map(|&thing| (&self.draws[thing], thing as u32..thing as u32 + 1));
-        for (draw, instance) in draws.clone() {
+            things.iter().map(|&(thing, _)| (&self.draws[thing], thing as u32..thing as u32 + 1));
+        for ((draw, instance), (_, pixel_m)) in draws.clone().zip(things) {
             let end = if textured.is_some() { draw.plain_end } else { draw.indices.end };
-            pass.draw_indexed(draw.indices.start..end, 0, instance);
+            let coarse = draw.coarse.iter().zip(COARSE_M).rfind(|(_, cell_m)| cell_m <= pixel_m);
+            pass.draw_indexed(
+                coarse.map_or(draw.indices.start..end, |(indices, _)| indices.clone()),
+                0,
+                instance,
+            );
         }
         let Some(pipeline) = textured else { return };
         for (draw, instance) in draws {
