@@ -1,19 +1,19 @@
 """Times phosnav's commands on usual inputs and on large ones, and prints a Markdown table.
 
-It needs phosnav and ffmpeg on the PATH, and an otherwise idle machine.
+It needs phosnav and ffmpeg on the PATH, a display (xvfb-run gives one), and an otherwise idle machine.
 """
 
 import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 WALK = "walk --headless --out r --condition"
-SLOW = f"{WALK} slow.json field.json --time-limit-s"
 # Each job, and its commands for a usual input and for a large one.
 JOBS = {
     "`--help`": ["--help"],
@@ -25,7 +25,13 @@ JOBS = {
     "20 s of a headless trial under `smart_k3`: the same streets": [
         f"{WALK} smart_k3 {street} --time-limit-s 20" for street in ("street_a", "crowded.json")
     ],
-    "A trial under `smart_k3` at 1 Hz: 6 minutes; an hour": [f"{SLOW} 360", f"{SLOW} 3600"],
+    "Start to first percept and exit, in a window, with the count-in of 2 s: the same streets": [
+        f"walk {street} --condition smart_k3 --out r --time-limit-s 0.1"
+        for street in ("street_a", "crowded.json")
+    ],
+    "A long trial at 30 Hz, with a camera of 64 pixels: 6 minutes; an hour": [
+        f"{WALK} small.json field.json --time-limit-s {limit_s}" for limit_s in (360, 3600)
+    ],
     "`study simulate`, 8 trials of one step each: 24 people; 240": [
         f"study simulate steps.json --participants {n} --out study-{n}" for n in (24, 240)
     ],
@@ -42,6 +48,11 @@ JOBS = {
     ],
     "`dataset`: 50 frames; 500": [f"dataset --frames {n} --out frames-{n}" for n in (50, 500)],
     "`detect` on those": [f"detect frames-{n} --out found.json" for n in (50, 500)],
+    "`encode` those under `edges`": [
+        f"encode frames-{n} --condition edges --out encoded-{n}" for n in (50, 500)
+    ],
+    "`saliency maps` of those": [f"saliency maps frames-{n}/images --out maps" for n in (50, 500)],
+    "`generate`": ["generate --seed 1 --out generated.json"],
     "`percept`, Argus II's axon map: 121 x 121; 401 x 401": [
         f"percept --implant argus2 --model axon-map --amplitudes a.csv --out p.csv --step-deg {deg}"
         for deg in (0.22, 0.065)
@@ -71,7 +82,7 @@ def make_inputs() -> None:
         for n in range(1, 8)
     ]
     street("field", 1000, 60, 45, structures=walls)
-    save("slow", scene={"smart": {}}, prosthesis={}, update_rate_hz=1)
+    save("small", scene="camera", prosthesis={"encoder": "mean"}, camera={"size_px": 64})
     conditions = ["blind", "direct", "edges", "smart_k3"]
     save("steps", conditions=conditions, scenarios=["step.json"], repetitions=2)
     Path("a.csv").write_text("electrode,amplitude\nC5,1\n")
@@ -102,13 +113,13 @@ def measure(arguments: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="run the jobs whose titles hold this")
+    parser.add_argument("--only", default="", help="run the jobs whose titles match this pattern")
     only = parser.parse_args().only
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         make_inputs()
         print("| Job | Usual | Large |\n|---|---|---|")
-        for title in (title for title in JOBS if only in title):
+        for title in (title for title in JOBS if re.search(only, title)):
             cells = [*map(measure, JOBS[title]), ""]
             print(f"| {title} | {cells[0]} | {cells[1]} |", flush=True)
 

@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::output::{print, require_distinct};
@@ -21,18 +22,30 @@ pub struct Analyze {
     out: PathBuf,
     #[command(flatten)]
     options: Options,
+    /// Count one recognition answer as another, such as auto=car. It can be repeated
+    #[arg(long, value_name = "SAID=MEANT", value_parser = synonym)]
+    same: Vec<(String, String)>,
     /// Print results.json instead of the findings
     #[arg(long)]
     json: bool,
 }
 
+fn synonym(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(said, meant)| (said.into(), meant.into()))
+        .ok_or("write SAID=MEANT, as in auto=car")
+}
+
 impl Analyze {
     pub fn run(self) -> anyhow::Result<()> {
-        let records = if self.input.is_dir() {
+        let mut records = if self.input.is_dir() {
             Records::read(&Results { path: self.input.clone() })?
         } else {
             None
         };
+        for row in records.iter_mut().flat_map(|records| &mut records.recognised) {
+            self.same.iter().for_each(|(said, meant)| row.equate(said, meant));
+        }
         let recognition = records.as_ref().map_or(Vec::new(), RecognitionSummary::all);
         let (page, mut tables, mut results, analysis) =
             match records.as_ref().map(|records| &records.materials.study) {
@@ -58,6 +71,18 @@ impl Analyze {
         if let Some(records) = records.filter(|_| !recognition.is_empty()) {
             tables.push(("recognition", Recognised::table(&RecognitionSummary::trials(&records))));
             results["recognition"] = json!(recognition);
+            results["recognition_synonyms"] = json!(self.same);
+            let rows = &records.recognised;
+            let strays = rows
+                .iter()
+                .filter_map(|row| row.answer.as_ref())
+                .filter(|answer| rows.iter().all(|row| row.truth != **answer));
+            let strays = strays.unique().join(", ");
+            if !strays.is_empty() {
+                eprintln!(
+                    "note: these answers are right for no picture; if one is a synonym, add --same SAID=MEANT: {strays}"
+                );
+            }
         }
         let figures = page
             .figures

@@ -7,6 +7,7 @@ use crate::files::{FileError, Source, rounded};
 use crate::frame::Class;
 use crate::pipeline::{self, Condition};
 use crate::record::WIDEST_WINDOW_DEG;
+use crate::report::counted;
 use crate::scenario::{self, Course, Difficulty};
 use crate::study::{self, Protocol, Questionnaire};
 
@@ -124,15 +125,16 @@ fn check_study(protocol: &Protocol) -> Verdict {
         (protocol.study(), Vec::from_iter(protocol.layouts().map(Difficulty::of)));
     let walks = study.schedules().next().map_or(0, |schedule| schedule.len());
     let mut lines = vec![format!(
-        "{} is a valid study: {walks} walks each, balanced for every {} participants",
+        "{} is a valid study: {} each, balanced for every {}",
         study.name,
-        study.orders()
+        counted(walks, "walk"),
+        counted(study.orders(), "participant")
     )];
     lines.extend(study.recognition.iter().map(|looks| {
         format!(
-            "  recognition: {} photographs, {} conditions",
-            looks.stimuli.len(),
-            looks.conditions.len()
+            "  recognition: {}, {}",
+            counted(looks.stimuli.len(), "photograph"),
+            counted(looks.conditions.len(), "condition")
         )
     }));
     lines.extend(layouts.iter().map(|layout| format!("  {}: {layout}", layout.name)));

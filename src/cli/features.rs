@@ -32,6 +32,7 @@ impl Features {
             .chain(self.companions.paths())
             .try_for_each(|read| require_distinct(read, &self.out))?;
         let (labels, camera) = (Label::read_all(&self.labels)?, CameraSettings::default());
+        anyhow::ensure!(!labels.is_empty(), "{} holds no label", self.labels.display());
         let reader = PhotoReader::new(
             &self.companions,
             Needs { depth: true, objects: true, side_px: camera.size_px },

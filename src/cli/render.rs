@@ -58,7 +58,8 @@ pub struct Render {
 /// The conditions to show, with their captions, and the sheet if there are several.
 struct Views {
     conditions: Vec<Condition>,
-    sheet: Option<Sheet>,
+    /// With how many percepts follow each copy of the input.
+    sheet: Option<(Sheet, usize)>,
     reader: PhotoReader,
 }
 
@@ -69,7 +70,11 @@ impl Views {
 
     fn arrange(&self, photo: &Photo, mut percepts: Vec<RgbaImage>) -> RgbaImage {
         match &self.sheet {
-            Some(sheet) => sheet.fill([photo.picture.to_rgba8()].into_iter().chain(percepts)),
+            Some((sheet, row)) => sheet.fill(
+                percepts
+                    .chunks(*row)
+                    .flat_map(|row| [photo.picture.to_rgba8()].into_iter().chain(row.to_vec())),
+            ),
             None => percepts.swap_remove(0),
         }
     }
@@ -126,7 +131,7 @@ impl Render {
             Condition::load_with_implant(file, implant.clone())
                 .map(|condition| (format!("{}, {implant}", condition.name), condition))
         };
-        let (mut captions, conditions): (Vec<_>, Vec<_>) = match self.implant.is_empty() {
+        let (captions, conditions): (Vec<_>, Vec<_>) = match self.implant.is_empty() {
             true => self
                 .condition
                 .iter()
@@ -144,12 +149,19 @@ impl Render {
                 || conditions.iter().any(|condition| condition.gaze == Gaze::Live),
             "--gaze-deg has no effect unless a condition has the gaze \"live\""
         );
-        captions.insert(0, "input".into());
-        let columns = captions.len().div_ceil(captions.len().div_ceil(5));
+        // With several of each, every implant gets a row.
+        let is_table = self.implant.len() > 1 && self.condition.len() > 1;
+        let row = if is_table { self.condition.len() } else { conditions.len() };
+        let captions = captions
+            .chunks(row)
+            .flat_map(|row| ["input".into()].into_iter().chain(row.to_vec()))
+            .collect_vec();
+        let columns =
+            if is_table { row + 1 } else { captions.len().div_ceil(captions.len().div_ceil(5)) };
         let reader = PhotoReader::new(&self.companions, Needs::of(&conditions))?;
         reader.require_targets(&conditions)?;
         Ok(Views {
-            sheet: (conditions.len() > 1).then(|| Sheet::new(&captions, columns)),
+            sheet: (conditions.len() > 1).then(|| (Sheet::new(&captions, columns), row)),
             conditions,
             reader,
         })

@@ -172,6 +172,14 @@ fn score(
 ) -> anyhow::Result<Vec<(String, SaliencyScores)>> {
     require_within("--sigma", sigma, 0.001..=1.0).map_err(anyhow::Error::msg)?;
     let (maps, table) = (named_pictures(maps)?, FixationTable::read(fixations)?);
+    let unmapped =
+        Vec::from_iter(table.names().filter(|name| maps.iter().all(|map| map.0 != **name)));
+    if let Some(first) = unmapped.first() {
+        eprintln!(
+            "note: no map for {} of the table's pictures, such as {first}; they count only in the shuffled AUC",
+            unmapped.len()
+        );
+    }
     let bar = progress(maps.len(), "maps");
     let score = |(name, path): &(String, PathBuf)| {
         let map = on_black(read_picture(path)?).into_rgb16();

@@ -42,6 +42,17 @@ impl Simulate {
         );
         anyhow::ensure!(!protocol.needs_gaze(), NO_EYES);
         protocol.try_pipelines()?;
+        for condition in protocol
+            .materials
+            .conditions
+            .values()
+            .filter(|condition| !condition.has_published_view())
+        {
+            eprintln!(
+                "warning: the simulated participant knows only the published crop and geometry, and misjudges places under {}",
+                condition.name
+            );
+        }
         let (renderer, folder) = (Renderer::headless()?, protocol.open_simulation(&self.out)?);
         let slots =
             Vec::from_iter((self.shard[0]..=self.participants).step_by(self.shard[1] as usize));

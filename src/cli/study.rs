@@ -78,6 +78,10 @@ impl Study {
 }
 
 fn plan(protocol: &Protocol, participants: u32) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        protocol.study().has_walks(),
+        "this study has no walks to plan; each visit shuffles its own photographs"
+    );
     let materials = &protocol.materials;
     let row = |slot: u32, planned: PlannedTrial| PlanRow {
         participant: format!("P{slot:02}"),

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use serde::de::{DeserializeOwned, IgnoredAny, IntoDeserializer};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{FileError, Source, suggestion};
@@ -27,7 +27,9 @@ pub trait Versioned: DeserializeOwned {
                 "has version {found}, and this phosnav reads version {known}; \
                  a newer file needs a newer phosnav"
             ))),
-            None => Err(source.error(format!("has no version; add \"version\": {known}"))),
+            None => Err(source.error(format!(
+                "has no key \"version\"; check its spelling, or add \"version\": {known}"
+            ))),
         }
     }
 }
@@ -87,14 +89,6 @@ fn blank_zero_fractions(json: &mut [u8]) {
     }
 }
 
-/// Reads a keyword however it is capitalised or spaced: "Potted plant" is `potted_plant`.
-pub fn keyword<'de, D: Deserializer<'de>, T: DeserializeOwned>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    let typed = String::deserialize(deserializer)?;
-    T::deserialize(typed.trim().to_lowercase().replace([' ', '-'], "_").into_deserializer())
-}
-
 /// Serde reports an unknown word as: unknown field `found`, expected one of `a`, `b`.
 fn with_suggestion(message: String) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
@@ -108,6 +102,9 @@ fn with_suggestion(message: String) -> String {
         ("u64", "a whole number"),
         ("u32", "a whole number"),
         ("u16", "a whole number"),
+        ("unit", "the bare word, without braces"),
+        ("newtype variant", "the word and its value, as in {\"word\": value}"),
+        ("struct ", "braces with the keys of "),
     ];
     plainly.into_iter().fold(message, |message, (name, words)| {
         message.replace(&format!("expected {name}"), &format!("expected {words}"))

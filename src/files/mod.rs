@@ -2,6 +2,7 @@
 
 mod bundled;
 mod json;
+mod keyword;
 mod picture;
 mod table;
 pub mod video;
@@ -11,7 +12,8 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub use bundled::Bundle;
-pub use json::{Versioned, keyword, tidy_json};
+pub use json::{Versioned, tidy_json};
+pub use keyword::{keyword, optional_keyword, plain_keyword};
 pub use picture::{is_picture, on_black, read_picture, save_picture};
 pub use table::{Row, Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
 
@@ -189,7 +191,15 @@ pub fn require_within(
     if range.contains(&found) {
         return Ok(());
     }
-    Err(format!("{key} is {found}; use a value from {} to {}", range.start(), range.end()))
+    // What was typed into a 32-bit float reads best as one.
+    let [found, from, to] = [found, *range.start(), *range.end()].map(|number| {
+        if f64::from(number as f32) == number && number.fract() != 0.0 {
+            (number as f32).to_string()
+        } else {
+            number.to_string()
+        }
+    });
+    Err(format!("{key} is {found}; use a value from {from} to {to}"))
 }
 
 #[cfg(test)]

@@ -31,9 +31,8 @@ impl Source {
         required: &[&'a str],
         optional: &[&'a str],
     ) -> Result<Table<'a>, FileError> {
-        let titles = |record: &StringRecord| {
-            Vec::from_iter(record.iter().map(|cell| cell.to_lowercase().replace([' ', '-'], "_")))
-        };
+        let titles =
+            |record: &StringRecord| Vec::from_iter(record.iter().map(super::plain_keyword));
         let mut likeliest = (required.to_vec(), Vec::new());
         for delimiter in *b",;\t" {
             let mut reader = csv::ReaderBuilder::new();
@@ -102,6 +101,16 @@ impl<'a> Table<'a> {
             {
                 return Err(source.error(format!("has two columns called {title}; keep one")));
             }
+        }
+        // Other columns are passed over, but a misspelt one must not be.
+        let absent = columns.iter().filter(|name| !places.contains_key(*name) && name.len() > 4);
+        let others = header.iter().filter(|title| !columns.contains(&title.as_str()));
+        if let Some((name, title)) = itertools::iproduct!(absent, others)
+            .find(|(name, title)| strsim::damerau_levenshtein(name, title) == 1)
+        {
+            return Err(source.error(format!(
+                "has a column called {title}; did you mean `{name}`? If not, rename it"
+            )));
         }
         let cells = records
             .iter()

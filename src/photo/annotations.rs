@@ -67,8 +67,15 @@ impl Annotations {
         }
         let (mut pictures, mut names) = (HashMap::new(), Vec::new());
         for file in &files {
-            let listing: Listing =
-                serde_json::from_str(&Source::read_up_to(file, 1 << 30)?.text).at_path(file)?;
+            let listing: Listing = Source::read_up_to(file, 1 << 30)?.json()?;
+            if !listing.annotations.is_empty()
+                && listing.annotations.iter().flat_map(|object| object.bbox).all(|px| px <= 1.0)
+            {
+                return Err(FileError::at(
+                    file,
+                    "has no box beyond the first pixel; give them in pixels, not in shares",
+                ));
+            }
             let classes = HashMap::<_, _>::from_iter(
                 listing.categories.into_iter().map(|category| (category.id, category.name)),
             );
@@ -104,6 +111,12 @@ impl Annotations {
                         format!("two pictures are called {}", image.file_name),
                     ));
                 }
+            }
+            if let Some(id) = objects.keys().min() {
+                return Err(FileError::at(
+                    file,
+                    format!("has annotations for the image {id}, which it does not list"),
+                ));
             }
         }
         Ok(Self { path: path.into(), classes: names, pictures })

@@ -33,6 +33,11 @@ impl FixationTable {
         Ok(Self(pictures))
     }
 
+    /// The pictures that it has fixations on.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.0.keys()
+    }
+
     /// Those of one picture, against those of all others in the table. `sigma` is a share of the longer side.
     pub fn of(&self, name: &str, size_px: UVec2, sigma: f64) -> Option<Fixations> {
         let pixel = |at: &DVec2| (at * size_px.as_dvec2()).as_uvec2().min(size_px - 1);

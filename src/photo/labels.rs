@@ -88,6 +88,7 @@ impl Label {
                 target: row.text("target").map(Into::into),
                 object: text("object")?,
                 annotation_id: text("annotation_id")?
+                    .trim_end_matches(".0")
                     .parse()
                     .map_err(|_| row.unusable("annotation_id", "a whole number"))?,
                 reason: word(&row, "reason")?,

@@ -122,7 +122,11 @@ impl PhotoReader {
             .map(|annotations| annotations.of(path, size_px))
             .transpose()?
             .map(Into::into);
-        self.complete(photo)
+        let photo = self.complete(photo)?;
+        if photo.objects.as_ref().is_some_and(|objects| objects.is_empty()) {
+            eprintln!("warning: {} has no objects to rank", path.display());
+        }
+        Ok(photo)
     }
 
     /// Runs the networks for whatever a photograph still lacks.

@@ -50,6 +50,7 @@ pub struct Condition {
     #[serde(default)]
     pub retina: bool,
     /// What is made of the street.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub scene: Scene,
     /// Your own ONNX files from picture to picture, through which the scene's crop goes in turn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -70,7 +71,7 @@ pub struct Condition {
     #[serde(default = "Condition::default_zoom")]
     pub zoom: f32,
     /// Where the eye looks, which moves an implant of the true geometry.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::files::keyword")]
     pub gaze: Gaze,
     /// Natural vision around a scotoma, for an implant of the true geometry.
     #[serde(default)]
@@ -393,6 +394,15 @@ impl Condition {
     /// Whether the window shows something made from the camera's frames.
     pub fn uses_camera(&self) -> bool {
         !matches!(self.scene, Scene::Street | Scene::Black)
+    }
+
+    /// Whether the published crop fills the window.
+    pub fn has_published_view(&self) -> bool {
+        let is_stretched =
+            self.prosthesis.iter().all(|prosthesis| prosthesis.geometry == Geometry::Stretched);
+        is_stretched
+            && (self.crop_deg, self.crop_centred, self.zoom)
+                == (Self::default_crop_deg(), false, Self::default_zoom())
     }
 
     /// Whether a percept depends on the frames before it.

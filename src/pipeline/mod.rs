@@ -116,7 +116,8 @@ impl Pipeline {
                 .map(|prosthesis| {
                     Projection::new(prosthesis, viewer.window_deg, condition.periphery.clone())
                 })
-                .transpose()?,
+                .transpose()
+                .context(condition.name.clone())?,
             prosthesis,
             gaze: match &condition.gaze {
                 Gaze::Recording(path) => Some(GazeRecording::read(&library.text(path)?)?),

@@ -65,7 +65,7 @@ impl Projection {
             (prosthesis.fields_deg(), (2.0 * prosthesis.reach_deg()).ceil());
         anyhow::ensure!(
             needed_deg <= window_deg.ceil(),
-            "at its true size the implant reaches past the window of {window_deg} degrees; make window_deg {needed_deg} or more"
+            "at its true size the implant reaches past the window of {window_deg} degrees; make --window-deg, or a study's settings.window_deg, {needed_deg} or more"
         );
         Ok(Self {
             window_deg,

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, vec2};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::Implant;
 use super::implant::{MAX_ELECTRODES, REACH_UM};
@@ -124,15 +124,6 @@ impl ImplantKind {
                 | Self::Photovoltaic55
                 | Self::Photovoltaic75
         )
-    }
-
-    /// In a file, a device's name may be capitalised and spaced in any way.
-    pub(super) fn typed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let kind = match serde_json::Value::deserialize(deserializer)? {
-            name @ serde_json::Value::String(_) => crate::files::keyword(name),
-            other => Self::deserialize(other),
-        };
-        kind.map_err(serde::de::Error::custom)
     }
 }
 

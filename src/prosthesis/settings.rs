@@ -13,13 +13,15 @@ use crate::frame::Eye;
 #[serde(default, deny_unknown_fields)]
 pub struct ProsthesisSettings {
     /// The device.
-    #[serde(deserialize_with = "ImplantKind::typed")]
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub implant: ImplantKind,
     /// Its place on the retina, from the fovea: +x is seen to the right, and +y downward.
     pub position_um: [f32; 2],
     /// Its turn, clockwise as the wearer sees it.
     pub rotation_deg: f32,
-    /// What decides the amplitudes. By default "neural" for PRIMA as published, and otherwise "mean".
+    /// What decides the amplitudes. By default "neural" for an unturned PRIMA under the scoreboard at
+    /// its usual rho, and otherwise "mean".
+    #[serde(deserialize_with = "crate::files::optional_keyword")]
     pub encoder: Option<EncoderKind>,
     /// How many amplitudes above zero it can deliver. PRIMA has 14 pulse widths.
     pub levels: u32,
@@ -32,6 +34,7 @@ pub struct ProsthesisSettings {
     /// With the participant's id, this decides the dropout, the thresholds and a random raster.
     pub seed: u64,
     /// How stimulation looks.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub model: Model,
     /// The standard deviation of a phosphene, on the retina. By default half the distance between
     /// electrodes, and for blobs a quarter.

@@ -17,3 +17,4 @@ pub use page::{Page, findings, overview};
 pub use plots::power_curve;
 pub use sheet::Sheet;
 pub use stages::{Album, stage_pictures};
+pub use words::counted;

@@ -36,7 +36,7 @@ pub(super) fn p_is(p: f64) -> String {
 }
 
 /// "1 trial", "2 trials".
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

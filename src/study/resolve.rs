@@ -360,9 +360,22 @@ impl Materials {
         let compared: Vec<_> = compared.filter(|condition| condition.uses_camera()).collect();
         let crop =
             |condition: &Condition| (condition.crop_deg, condition.crop_centred, condition.zoom);
-        for [first, second] in compared.array_windows() {
+        // The default encoder follows from other keys, so it can differ unnoticed.
+        let encoder = |condition: &Condition| {
+            condition.prosthesis.as_ref().map(|prosthesis| prosthesis.encoder())
+        };
+        for [first, second] in itertools::Itertools::array_combinations(compared.iter()) {
+            let is_same_scene = std::mem::discriminant(&first.scene)
+                == std::mem::discriminant(&second.scene)
+                && !matches!(first.scene, pipeline::Scene::Priority(_));
+            let encoders = encoder(first).zip(encoder(second)).filter(|_| is_same_scene);
             for (shared, key, is_same) in [
                 (Shared::Camera, "camera", first.camera == second.camera),
+                (
+                    Shared::Encoder,
+                    "encoder",
+                    encoders.is_none_or(|(first, second)| first == second),
+                ),
                 (Shared::CropDeg, "crop_deg", crop(first) == crop(second)),
                 (
                     Shared::UpdateRateHz,

@@ -118,6 +118,8 @@ pub enum Shared {
     Camera,
     /// The crop.
     CropDeg,
+    /// The encoder, among conditions with one kind of scene.
+    Encoder,
     /// The update rate.
     UpdateRateHz,
     /// The display delay.

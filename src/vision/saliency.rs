@@ -22,6 +22,7 @@ pub type SaliencyMap = ImageBuffer<Luma<f32>, Vec<f32>>;
 #[serde(default, deny_unknown_fields)]
 pub struct Saliency {
     /// What predicts the saliency.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub model: SaliencyModel,
     /// Less saliency than this, from 0 to 1, is black.
     pub floor: f32,

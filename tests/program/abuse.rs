@@ -134,6 +134,26 @@ fn no_damaged_file_panics_its_reader() {
             .map(|data| phosnav::analysis::Analysis::of(&data))
             .is_ok()
     });
+    fuzz("fixations", "image,x,y\na.png,0.2,0.5\nb.png,1,0\n", 200, |source| {
+        let table = phosnav::photo::FixationTable::read(&on_disk(source));
+        table.is_ok_and(|table| {
+            table.of("a", [3, 2].into(), 0.1).is_some_and(|looks| looks.score(&[1.0; 6]).emd >= 0.0)
+        })
+    });
+    let labels = std::fs::read_to_string(in_project("models/ranking_labels.csv")).unwrap();
+    fuzz("labels", &labels, 100, |source| {
+        phosnav::photo::Label::read_all(&on_disk(source)).is_ok()
+    });
+    let form = std::fs::read_to_string(in_project("assets/questionnaires/nasa_tlx.json")).unwrap();
+    fuzz("questionnaire", &form, 200, |source| {
+        phosnav::study::Questionnaire::checked(source).is_ok()
+    });
+    let looking = json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": {"implant": "argus1", "geometry": "true"}, "gaze": {"recording": "damaged"}});
+    lab.write("c.json", looking);
+    fuzz("gaze", "time_s,gaze_x_deg,gaze_y_deg\n0,1,2\n0.5,-3,70\n", 60, |source| {
+        on_disk(source);
+        Condition::load(lab.path("c.json")).unwrap().try_pipeline(17.0).is_ok()
+    });
     fuzz("annotations", &lab.read("coco.json"), 300, |source| {
         let (companions, needs) = (
             phosnav::photo::Companions { annotations: Some(on_disk(source)), ..Default::default() },

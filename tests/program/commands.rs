@@ -127,3 +127,32 @@ fn check_warns_only_when_layouts_differ_in_difficulty() {
         warnings("street_a practice")[0].as_str().unwrap().contains("length of the optimal path")
     );
 }
+
+#[test]
+fn keywords_pass_in_any_case_and_a_misspelling_within_one_keeps_its_line() {
+    let lab = Lab::new();
+    let check = |scene: Value, model: Value, encoder: &str| {
+        lab.write("c.json", json!({"version": 1, "name": "c", "scene": scene, "prosthesis": {"model": model, "encoder": encoder}}));
+        lab.run("check c.json --json")
+    };
+    let clean = check(json!({"edges": {}}), json!({"axon_map": {}}), "mean");
+    assert_eq!(check(json!("Edges"), json!({"Axon map": {}}), " MEAN"), clean);
+    lab.write("c.json", "{\"version\": 1, \"name\": \"c\", \"prosthesis\": {\"model\": {\"Axon map\": {\n\"lamda_um\": 1\n}}}}");
+    lab.refuses("check c.json", &["line 2", "did you mean `lambda_um`"]);
+    lab.write("i.csv", "electrode,x_um,y_um,returns\na,0,0,0\nb,9,9,1\n");
+    lab.refuses(
+        "percept --implant i.csv --amplitudes a.csv --out p.csv",
+        &["did you mean `return`"],
+    );
+}
+
+#[test]
+fn a_study_whose_default_encoders_differ_is_refused() {
+    let lab = Lab::new();
+    lab.write(
+        "c.json",
+        json!({"version": 1, "name": "c", "scene": "edges", "prosthesis": {"rho_um": 60}}),
+    );
+    lab.write("s.json", json!({"version": 1, "name": "s", "conditions": ["edges", "smart_k3", "c.json"], "scenarios": ["practice"]}));
+    lab.refuses("check s.json", &["differ in encoder"]);
+}

@@ -60,7 +60,7 @@ fn ordinary_pictures_just_work_and_a_broken_one_stops_no_other() {
     lab.run("render in/4000.png --condition edges,direct,saliency,direct --implant argus2,32x32 --out sheet.jpg");
     assert_eq!(image::image_dimensions(lab.path("sheet.jpg")).unwrap(), (5 * 260 + 4, 2 * 282 + 4));
     lab.write("c.json", json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": {"implant": "argus2", "geometry": "true"}}));
-    lab.refuses("render in/1.png --condition c.json --out o.png", &["make window_deg 20"]);
+    lab.refuses("render in/1.png --condition c.json --out o.png", &["--window-deg", "20 or more"]);
     lab.run("render in/1.png --condition c.json --window-deg 20 --out o.png");
     lab.refuses("render in --condition direct --out in", &["is also the input"]);
     lab.refuses("render in/1.png --condition direct --implant argos2 --out o.png", &["argus2"]);

@@ -20,6 +20,7 @@ pub struct Smooth {
     /// The share of the pass band over which the filter falls to nothing: 0 is sharp, and 1 is Hann's.
     pub taper: f32,
     /// The loss of contrast.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub tone: Tone,
 }
 

@@ -3,7 +3,7 @@
 
 mod stimuli;
 
-use itertools::{Itertools, iproduct};
+use itertools::iproduct;
 use jiff::Timestamp;
 use rand::seq::SliceRandom;
 use schemars::JsonSchema;
@@ -69,7 +69,7 @@ pub(super) struct Showing<'a> {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// The answer is the stimulus's own, letter case and spacing aside.
+    /// The answer is the stimulus's own, letter case, punctuation and articles aside.
     Correct,
     /// It is another.
     Incorrect,
@@ -103,8 +103,37 @@ pub struct Recognised {
     pub time_utc: Timestamp,
 }
 
+/// Without capitals, punctuation or a leading article.
 fn plain(answer: &str) -> String {
-    answer.replace('_', " ").split_whitespace().join(" ").to_lowercase()
+    let lower = answer.to_lowercase().replace(['\'', '’'], "");
+    let words = Vec::from_iter(
+        lower
+            .split(|letter: char| letter.is_whitespace() || "_-.,;:!?\"".contains(letter))
+            .filter(|word| !word.is_empty()),
+    );
+    match words[..] {
+        ["a" | "an" | "the", _, ..] => words[1..].join(" "),
+        _ => words.join(" "),
+    }
+}
+
+impl Recognised {
+    /// Takes one answer for another, and judges it again.
+    pub fn equate(&mut self, said: &str, meant: &str) {
+        if self.answer == Some(plain(said)) {
+            self.answer = Some(plain(meant));
+            self.outcome = Verdict::of(self.answer.as_ref(), &self.truth);
+        }
+    }
+}
+
+impl Verdict {
+    fn of(answer: Option<&String>, truth: &str) -> Self {
+        answer.map_or(
+            Self::NoAnswer,
+            |answer| if answer == truth { Self::Correct } else { Self::Incorrect },
+        )
+    }
 }
 
 impl Recognition {
@@ -122,7 +151,7 @@ impl Recognition {
         require_unique("stimuli or examples", self.all().map(|stimulus| stimulus.picture.clone()))?;
         require_unique(
             "choices",
-            self.choices.iter().map(|choice| plain(choice)).chain([NO_IDEA.into()]),
+            self.choices.iter().map(|choice| plain(choice)).chain([plain(NO_IDEA)]),
         )?;
         self.choices
             .iter()
@@ -219,7 +248,7 @@ impl Recognition {
 
 /// Whether a reply leaves nothing further to ask.
 pub(super) fn is_no_answer(value: &str) -> bool {
-    ["", UNSEEN, NO_IDEA].contains(&plain(value).as_str())
+    ["", UNSEEN, NO_IDEA].map(plain).contains(&plain(value))
 }
 
 impl Showing<'_> {
@@ -248,9 +277,7 @@ pub(super) fn recognised(materials: &Materials, visit: &VisitFile) -> Vec<Recogn
             order: shown.number,
             picture: shown.stimulus.picture.clone(),
             condition: materials.conditions.get(shown.condition)?.name.clone(),
-            outcome: answer.as_ref().map_or(Verdict::NoAnswer, |answer| {
-                if *answer == truth { Verdict::Correct } else { Verdict::Incorrect }
-            }),
+            outcome: Verdict::of(answer.as_ref(), &truth),
             truth,
             answer,
             response_time_s: look.value.parse().ok(),
@@ -264,4 +291,17 @@ pub(super) fn recognised(materials: &Materials, visit: &VisitFile) -> Vec<Recogn
         .iter()
         .flat_map(|recognition| recognition.order(materials.study.seed, visit.slot));
     order.filter(|shown| !shown.is_example).filter_map(row).collect()
+}
+
+#[test]
+fn an_answer_counts_however_it_is_typed_and_a_synonym_when_it_is_named() {
+    assert_eq!(
+        [" The Bus-Station.", "bus_station", "A"].map(plain),
+        ["bus station", "bus station", "a"]
+    );
+    assert!(is_no_answer("Don’t know") && !is_no_answer("car"));
+    let mut row =
+        Recognised { truth: "car".into(), answer: Some("auto".into()), ..Default::default() };
+    row.equate("An auto", "Car");
+    assert_eq!(row.outcome, Verdict::Correct);
 }

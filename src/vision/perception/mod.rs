@@ -44,8 +44,10 @@ pub struct Perception {
 #[serde(default, deny_unknown_fields)]
 pub struct Sources {
     /// What finds the objects.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub objects: ObjectSource,
     /// What finds the walkable ground.
+    #[serde(deserialize_with = "crate::files::keyword")]
     pub ground: GroundSource,
     /// Your own training of the street network, in place of the shipped one: an ONNX file, by its
     /// path from the condition's folder.

@@ -5,7 +5,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{keyword, suggestion};
+use crate::files::{keyword, plain_keyword, suggestion};
 
 /// Declares a list of keywords, in the order of a ranker's embeddings.
 macro_rules! keywords {
@@ -100,10 +100,6 @@ pub fn known_classes<'a>() -> Vec<&'a str> {
     GROUPS.iter().flat_map(|group| group.split(' ')).collect()
 }
 
-fn plain(class: &str) -> String {
-    class.trim().to_lowercase().replace([' ', '-'], "_")
-}
-
 impl Context {
     /// Checks that there is a target exactly when one is looked for.
     pub fn validate(&self) -> Result<(), String> {
@@ -130,12 +126,12 @@ impl Context {
     }
 
     pub(super) fn is_target(&self, class: &str) -> bool {
-        self.target.as_deref().is_some_and(|target| plain(target) == plain(class))
+        self.target.as_deref().is_some_and(|target| plain_keyword(target) == plain_keyword(class))
     }
 
     /// A class's danger, and its relevance to the activity and to the place, from 0 to 1.
     pub(super) fn scores(&self, class: &str) -> [f32; 3] {
-        let class = plain(class);
+        let class = plain_keyword(class);
         let group = GROUPS
             .iter()
             .position(|group| group.split(' ').any(|name| name == class))
