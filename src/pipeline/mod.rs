@@ -17,7 +17,9 @@
 mod condition;
 mod flash;
 mod gaze;
+mod load;
 mod projection;
+mod scene;
 mod simplifier;
 mod timing;
 mod worker;
@@ -25,11 +27,13 @@ mod worker;
 use std::time::Instant;
 
 use anyhow::Context;
-pub use condition::{BUNDLED, CameraSettings, Condition, DISPLAY_DELAY_MS, PUBLISHED, Scene};
+pub use condition::{CameraSettings, Condition, DISPLAY_DELAY_MS, PUBLISHED};
 pub use gaze::Gaze;
 use glam::{UVec2, Vec2};
 use image::{DynamicImage, GrayImage, Rgba, RgbaImage};
+pub use load::BUNDLED;
 pub use projection::Periphery;
+pub use scene::Scene;
 pub use timing::{DelayLine, Shutter};
 pub use worker::Worker;
 

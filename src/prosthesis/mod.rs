@@ -13,11 +13,13 @@
 //! let model = Model::AxonMap(Axons { lambda_um: 800.0, ..Axons::default() });
 //! let spatial = Spatial::new(&implant, &model, Some(150.0), Eye::Right, &grid)?;
 //!
-//! // Building is slow, and each frame is then quick. B9 lies at the upper right.
+//! // Building is slow, and each frame is then quick.
 //! let amplitudes = Vec::from_iter(implant.names.iter().map(|name| f32::from(name == "B9")));
 //! let brightness = spatial.brightness(&amplitudes);
-//! let (upper, lower) = brightness.split_at(brightness.len() / 2);
-//! assert!(upper.iter().any(|&level| level > 0.9) && lower.iter().all(|&level| level < 0.01));
+//!
+//! // B9 is seen 7.5 degrees to the right and 3 up, and its streak stays above the horizontal.
+//! let rows = Vec::from_iter(brightness.chunks(grid.size.x as usize));
+//! assert!(rows[14][45] > 0.9 && rows[21..].concat().iter().all(|&level| level < 0.01));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

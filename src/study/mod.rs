@@ -10,6 +10,7 @@ mod schema;
 mod simulation;
 mod steps;
 mod tables;
+mod validate;
 mod visit;
 
 pub use folder::Enrolment;

@@ -249,7 +249,7 @@ fn walk(ui: &mut Ui, session: &Session, live: Option<&LiveTrial>, map: &mut MapP
                     is_recent(timings.last_drop_s),
                 ),
                 (
-                    format!("Frames later than the set delay: {}", timings.late_frames),
+                    format!("Percepts not ready in time: {}", timings.late_frames),
                     is_recent(timings.last_late_s),
                 ),
                 (
