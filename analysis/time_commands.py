@@ -1,6 +1,6 @@
 """Times phosnav's commands on usual inputs and on large ones, and prints a Markdown table.
 
-It needs phosnav and ffmpeg on the PATH, a display (xvfb-run gives one), and an otherwise idle machine.
+It needs phosnav and ffmpeg on the PATH, a display (xvfb-run gives one), and an idle machine.
 """
 
 import argparse
