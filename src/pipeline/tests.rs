@@ -105,6 +105,7 @@ fn every_parameter_changes_the_percepts() {
         json!({"retina": true}),
         json!({"scene": {"saliency": {}}}),
         json!({"scene": {"saliency": {"floor": 0.3}}}),
+        json!({"scene": {"saliency": {"ceiling": 0.9}}}),
         json!({"scene": {"saliency": {"keeps_texture": true}}}),
         json!({"scene": {"saliency": {"model": "frequency_tuned"}}}),
         json!({"scene": {"saliency": {"model": "centre"}}}),

@@ -11,8 +11,8 @@ use crate::inference::{Library, PictureNetwork, Provenance, SMOOTH, resized};
 
 /// No colour is further than this from another, in Lab.
 const WIDEST_LAB: f32 = 260.0;
-/// A colour this far from the picture's mean is shown as white.
-const WHITE_LAB: f32 = 65.0;
+/// In a drawing, a colour this far from the picture's mean counts as a saliency of 1.
+const WHITE_LAB: f32 = 130.0;
 
 /// How likely each pixel is to be looked at, from 0 to 1.
 pub type SaliencyMap = ImageBuffer<Luma<f32>, Vec<f32>>;
@@ -26,13 +26,15 @@ pub struct Saliency {
     pub model: SaliencyModel,
     /// Less saliency than this, from 0 to 1, is black.
     pub floor: f32,
+    /// More than this is white.
+    pub ceiling: f32,
     /// Whether the saliency weighs the picture's luminance, instead of being shown itself.
     pub keeps_texture: bool,
 }
 
 impl Default for Saliency {
     fn default() -> Self {
-        Self { model: SaliencyModel::Shipped, floor: 0.1, keeps_texture: false }
+        Self { model: SaliencyModel::Shipped, floor: 0.05, ceiling: 0.5, keeps_texture: false }
     }
 }
 
@@ -123,7 +125,8 @@ fn frequency_tuned(picture: &DynamicImage) -> SaliencyMap {
 
 impl Saliency {
     pub(crate) fn validate(&self) -> Result<(), String> {
-        require_within("floor", self.floor.into(), 0.0..=0.99)
+        require_within("floor", self.floor.into(), 0.0..=0.99)?;
+        require_within("ceiling", self.ceiling.into(), f64::from(self.floor + 0.005)..=1.0)
     }
 
     /// The drawing of a crop. The gain is fixed, so a dull view stays dim.
@@ -144,7 +147,7 @@ impl Saliency {
         };
         for (level, saliency) in drawing.iter_mut().zip(predictor.predict(crop)?.iter()) {
             *level = (f32::from(*level)
-                * ((gain * saliency - self.floor) / (1.0 - self.floor)).min(1.0)
+                * ((gain * saliency - self.floor) / (self.ceiling - self.floor)).min(1.0)
                 + 0.5) as u8;
         }
         Ok(drawing)
