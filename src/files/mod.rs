@@ -99,14 +99,19 @@ pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
     Ok(bytes)
 }
 
+/// Everything in a folder, in no order.
+pub(crate) fn paths_in(folder: &Path) -> Result<Vec<std::path::PathBuf>, FileError> {
+    fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>())
+        .at_path(folder)
+}
+
 /// The files of a folder whose names are wanted, with 2.png before 10.png. Hidden ones are passed over.
 pub fn files_in(
     folder: &Path,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<Vec<std::path::PathBuf>, FileError> {
-    let paths = fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
-    let mut paths = paths.at_path(folder)?;
+    let mut paths = paths_in(folder)?;
     paths.retain(|path| {
         path.file_name()
             .map(|name| name.to_string_lossy())

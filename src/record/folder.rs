@@ -286,9 +286,7 @@ fn index_bytes(summaries: &[Summary]) -> Vec<u8> {
 }
 
 fn subfolders(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
-    let paths = fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
-    Ok(paths.at_path(folder)?.into_iter().filter(|path| path.is_dir()).collect())
+    Ok(crate::files::paths_in(folder)?.into_iter().filter(|path| path.is_dir()).collect())
 }
 
 /// Whether two paths, however spelt, lead to one folder.
