@@ -23,7 +23,8 @@ const SLOWEST_MPS: f32 = 0.7;
 /// A shown obstacle's priority fades no faster than over this time.
 const FADE_S: f32 = 2.0;
 
-/// One that no longer matters stays this long, in case it can go with the next change.
+/// A shown obstacle that ranks below `show_from` stays this long, so that its removal can share
+/// a change of picture with another's arrival.
 const LINGER_S: f32 = 1.5;
 
 /// The priority is the weighted mean of four shares, each from 0 to 1.
@@ -102,7 +103,7 @@ impl Weights {
 #[derive(Debug, Default)]
 pub(super) struct Chooser {
     shown: Vec<(Identity, f32)>,
-    /// How long one of them has no longer mattered.
+    /// How long some shown obstacle has ranked below `show_from`.
     stale_s: f32,
 }
 
