@@ -1,4 +1,8 @@
-"""Scores the results of `phosnav detect` against a dataset's annotations, and prints JSON."""
+"""Scores the results of `phosnav detect` against a dataset's annotations, and prints JSON.
+
+A dataset marks far and tiny objects as `iscrowd`, which COCO's method neither demands nor
+penalises. `map_all_objects` demands them too, and `unscored_share` says how many they are.
+"""
 
 import argparse
 import contextlib
@@ -15,6 +19,28 @@ from pycocotools.mask import iou
 NEAR_M = 5.0
 # The score from which a trial shows a detection.
 SHOWN_FROM = 0.45
+
+
+def evaluate(truth: COCO, results: Path) -> COCOeval:
+    """COCO's evaluation of the boxes in a results file."""
+    evaluation = COCOeval(truth, truth.loadRes(str(results)), "bbox")
+    evaluation.evaluate()
+    evaluation.accumulate()
+    evaluation.summarize()
+    return evaluation
+
+
+def with_every_object_scored(annotations: Path) -> COCO:
+    """The annotations, with no object excused for being far or tiny."""
+    truth = COCO(annotations)
+    for annotation in truth.anns.values():
+        annotation["iscrowd"] = 0
+    return truth
+
+
+def unscored_share(truth: COCO) -> float:
+    """The share of the objects in view that the annotations excuse."""
+    return float(np.mean([annotation["iscrowd"] for annotation in truth.anns.values()]))
 
 
 def near_obstacles_found(evaluation: COCOeval) -> float:
@@ -84,20 +110,22 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("masks", type=Path, help="the folder that `detect --masks` filled")
     arguments = parser.parse_args()
+    annotations = arguments.dataset / "annotations.json"
     with contextlib.redirect_stdout(sys.stderr):
-        truth = COCO(arguments.dataset / "annotations.json")
-        evaluation = COCOeval(truth, truth.loadRes(str(arguments.results)), "bbox")
-        evaluation.evaluate()
-        evaluation.accumulate()
-        evaluation.summarize()
+        truth = COCO(annotations)
+        evaluation = evaluate(truth, arguments.results)
+        evaluation_of_all = evaluate(with_every_object_scored(annotations), arguments.results)
     at_half = evaluation.eval["precision"][0, :, :, 0, -1].mean(0)
     names = [category["name"] for category in truth.cats.values()]
     figures = {
         "map": evaluation.stats[0],
+        "map_all_objects": evaluation_of_all.stats[0],
+        "unscored_share": unscored_share(truth),
         "ap50": {name: ap for name, ap in zip(names, at_half, strict=True) if ap >= 0},
         "near_obstacles_found": near_obstacles_found(evaluation),
         "near_obstacles_boxed": near_obstacles_boxed(evaluation),
         "shown_boxes_true": shown_boxes_true(evaluation),
+        "shown_boxes_true_all_objects": shown_boxes_true(evaluation_of_all),
         "ground_iou": ground_iou(arguments.dataset, arguments.masks),
     }
     print(json.dumps(figures, indent=2))
