@@ -1,4 +1,4 @@
-"""Cross-validates the object rankers against simple rules, then trains and exports them."""
+"""Cross-validates the object rankers against untrained rules, then trains and exports them."""
 
 import argparse
 import csv
@@ -21,6 +21,7 @@ from .ranker_network import (
     FULL,
     GREATEST,
     LIGHT,
+    MEASURES,
     PICTURE_PX,
     PICTURES,
     PRIORITY,
@@ -152,12 +153,26 @@ def cells(results: Tensor, sign: str = "") -> list[str]:
     ]
 
 
-def report(objects: Objects, rankers: dict[str, Tensor]) -> None:
-    rules = {
-        "Nearest object": objects.features[:, FEATURES.index("depth_median")],
+def untrained_rules(objects: Objects) -> dict[str, Tensor]:
+    """Each object's score under rules that learn nothing from the labels.
+
+    The sums use the rankers' own inputs, so they show how much training adds to those.
+    """
+    columns = dict(zip(FEATURES, objects.features.T, strict=True))
+    shares = {name: columns[name] / GREATEST[name] for name in MEASURES}
+    return {
+        "Size plus relevance to the mode": shares["size"] + shares["mode_relevance"],
+        "Sum of the priority features": torch.stack([shares[name] for name in PRIORITY]).sum(0),
+        "Sum of the priority and depth features": torch.stack(list(shares.values())).sum(0),
+        "Relevance to the mode": shares["mode_relevance"],
+        "Nearest object": shares["depth_median"],
         "Largest object": (objects.boxes[:, 2:] - objects.boxes[:, :2]).prod(1),
         "Chance": torch.zeros(len(objects.photos)),
     }
+
+
+def report(objects: Objects, rankers: dict[str, Tensor]) -> None:
+    rules = untrained_rules(objects)
     results = {name: judge(objects, scores) for name, scores in (rankers | rules).items()}
     best = max(rules, key=lambda name: float(results[name][:, 2].mean()))
     lines = [[name, *cells(values)] for name, values in results.items()]
