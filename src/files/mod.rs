@@ -71,6 +71,7 @@ impl Source {
 
     /// The same, of a file that has been read.
     pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self, FileError> {
+        table::refuse_workbook(path, bytes)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed {
             return Err(FileError::at(path, "is not UTF-8 text; save it again as UTF-8"));

@@ -85,7 +85,7 @@ impl Label {
                 environment: word(&row, "environment")?,
                 scene: word(&row, "scene")?,
                 mode: word(&row, "mode")?,
-                target: row.text("target").map(Into::into),
+                target: row.value("target").map(Into::into),
                 object: text("object")?,
                 annotation_id: text("annotation_id")?
                     .trim_end_matches(".0")

@@ -33,10 +33,7 @@ impl GazeRecording {
             if gazes.last().is_some_and(|&(last_s, _)| time_s < last_s) {
                 return Err(row.error("time_s goes back; sort the rows by it"));
             }
-            let angle_deg = |column| match row.text(column) {
-                Some(gap) if gap.eq_ignore_ascii_case("nan") => Ok(None),
-                _ => row.number_within(column, -80.0..=80.0),
-            };
+            let angle_deg = |column| row.number_within(column, -80.0..=80.0);
             let angles_deg = angle_deg("gaze_x_deg")?.zip(angle_deg("gaze_y_deg")?);
             gazes.extend(angles_deg.map(|(x, y)| (time_s, vec2(x as f32, y as f32))));
         }

@@ -13,6 +13,11 @@ pub const MAX_ELECTRODES: usize = 256 * 256;
 /// No place on the retina is further from the fovea.
 pub(super) const REACH_UM: f64 = 25_000.0;
 
+/// What spreadsheets and people call a row that sums up a table, in several languages.
+const SUMMARY_WORDS: &str = "total totals subtotal sum mean average avg median min max minimum \
+    maximum count stdev summe gesamt gesamtergebnis ergebnis mittelwert somme moyenne suma soma \
+    somma promedio media totale totaal gemiddelde";
+
 /// An array of electrodes.
 #[derive(Debug, Clone)]
 pub struct Implant {
@@ -39,6 +44,13 @@ pub(super) fn index_of(points_um: &[Vec2]) -> Nearest {
     )
 }
 
+/// Whether a row's name is one like "Total" or "Grand total:". Its numbers cannot tell: the fourth
+/// corner of a square may be the sum of the other three.
+fn is_summary(name: &str) -> bool {
+    let mut words = name.split(|letter: char| !letter.is_alphanumeric());
+    words.any(|word| SUMMARY_WORDS.split(' ').any(|known| word.eq_ignore_ascii_case(known)))
+}
+
 impl Implant {
     /// PRIMA, centred on the fovea.
     pub fn prima() -> Self {
@@ -56,7 +68,13 @@ impl Implant {
             let um =
                 |column| row.required(column, row.number_within(column, -REACH_UM..=REACH_UM)?);
             returns.extend(row.flag("return")?.unwrap_or_default().then_some(names.len()));
-            names.push(row.required("electrode", row.text("electrode"))?.to_owned());
+            let name = row.required("electrode", row.text("electrode"))?;
+            if is_summary(name) {
+                return Err(row.error(format!(
+                    "the row {name} sums up the others, and is no electrode; remove it"
+                )));
+            }
+            names.push(name.to_owned());
             positions_um.push(vec2(um("x_um")? as f32, um("y_um")? as f32));
         }
         if names.len() < returns.len() + 2 {
