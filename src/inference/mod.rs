@@ -1,5 +1,6 @@
 //! Everything that touches ONNX Runtime.
 
+mod external;
 mod library;
 mod picture;
 mod runtime;
@@ -54,9 +55,17 @@ fn session_builder(threads: usize) -> anyhow::Result<SessionBuilder> {
 impl Network {
     /// It runs on the calling thread, since more would take cores from the render loop.
     fn load(name: &str, onnx: &[u8], provider: Provider) -> anyhow::Result<Self> {
-        let session = provider.register(session_builder(1)?)?.commit_from_memory(onnx).with_context(|| {
-            format!("{name} is not an ONNX file that holds its own weights (PyTorch: external_data=False)")
-        })?;
+        ensure!(
+            !external::has_external_weights(onnx),
+            "{name} keeps its weights in another file, where a trial could neither hash nor keep \
+             them. Export it with external_data=False, or from the condition's folder embed them \
+             with: python -c \"import onnx; onnx.save(onnx.load('{path}'), '{path}')\"",
+            path = locate("".as_ref(), name).display().to_string().replace('\\', "/")
+        );
+        let session = provider
+            .register(session_builder(1)?)?
+            .commit_from_memory(onnx)
+            .with_context(|| format!("{name} is not an ONNX file that can be run"))?;
         Ok(Self::of(session, name, sha256_hex(onnx), provider))
     }
 

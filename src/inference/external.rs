@@ -1,0 +1,99 @@
+//! Finding weights that an ONNX file keeps in other files.
+//!
+//! ONNX Runtime would look for them in the working directory, and they would be in neither the
+//! network's hash nor a trial's copy of it. It has no call that lists them, so this walks the file's
+//! protocol buffer, by the field numbers of onnx.proto.
+
+/// The messages through which a tensor can be reached.
+#[derive(Clone, Copy, PartialEq)]
+enum Message {
+    Model,
+    Function,
+    Graph,
+    Node,
+    Attribute,
+    SparseTensor,
+    Tensor,
+}
+
+/// A tensor's field `data_location`.
+const DATA_LOCATION: u64 = 14;
+/// The location of a tensor whose data are in another file.
+const EXTERNAL: u64 = 1;
+
+enum Field<'a> {
+    Number(u64),
+    Bytes(&'a [u8]),
+}
+
+impl Message {
+    /// The message in one of its fields, if that can hold a tensor.
+    fn within(self, field_number: u64) -> Option<Self> {
+        match (self, field_number) {
+            (Self::Model, 25) => Some(Self::Function),
+            (Self::Model, 7) | (Self::Attribute, 6 | 11) => Some(Self::Graph),
+            (Self::Graph, 1) | (Self::Function, 7) => Some(Self::Node),
+            (Self::Node, 5) | (Self::Function, 11) => Some(Self::Attribute),
+            (Self::Graph, 15) | (Self::Attribute, 22 | 23) => Some(Self::SparseTensor),
+            (Self::Graph, 5) | (Self::Attribute, 5 | 10) | (Self::SparseTensor, 1 | 2) => {
+                Some(Self::Tensor)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether any tensor of a model, in any graph, attribute or function, has its data in another file.
+/// Bytes that are no protocol buffer are left for ONNX Runtime to refuse.
+pub(super) fn has_external_weights(onnx: &[u8]) -> bool {
+    let mut pending = vec![(Message::Model, onnx)];
+    while let Some((message, mut bytes)) = pending.pop() {
+        while let Some((number, field)) = take_field(&mut bytes) {
+            match field {
+                Field::Number(EXTERNAL)
+                    if message == Message::Tensor && number == DATA_LOCATION =>
+                {
+                    return true;
+                }
+                Field::Number(_) => {}
+                Field::Bytes(inner) => {
+                    pending.extend(message.within(number).map(|message| (message, inner)));
+                }
+            }
+        }
+    }
+    false
+}
+
+/// Takes the next field, with its number, from the front of a message.
+fn take_field<'a>(bytes: &mut &'a [u8]) -> Option<(u64, Field<'a>)> {
+    let key = take_varint(bytes)?;
+    let number = key >> 3;
+    let length = match key & 7 {
+        0 => return Some((number, Field::Number(take_varint(bytes)?))),
+        1 => 8,
+        2 => usize::try_from(take_varint(bytes)?).ok()?,
+        5 => 4,
+        _ => return None,
+    };
+    Some((number, Field::Bytes(bytes.split_off(..length)?)))
+}
+
+/// A whole number is written seven bits to a byte, the lowest first. The eighth bit says that more follow.
+fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
+    let last = bytes.iter().position(|byte| byte & 0x80 == 0)?;
+    let digits = bytes.split_off(..=last)?;
+    Some(digits.iter().rfold(0, |value, digit| value << 7 | u64::from(digit & 0x7f)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_shipped_network_has_weights_outside() {
+        for (name, onnx) in crate::inference::SHIPPED {
+            assert!(!has_external_weights(onnx), "{name}");
+        }
+    }
+}
