@@ -72,12 +72,22 @@ impl Segmenter {
             "[1, {}, height, width]",
             fewest.map_or("1".into(), |count| format!("{count} or more"))
         );
+        let input_px = self.network.size_px(colour.dimensions().into());
         self.network.run(&colour.clone().into(), |outputs| {
             let [output @ Tensor { shape: &[1, channels, height @ (1..), width @ (1..)], .. }, ..] =
                 *outputs
             else {
                 return Err(Tensor::mismatch(outputs, &expected));
             };
+            // TensorFlow's exports put the channels last.
+            let has_input_shape = |rows: i64, columns: i64| {
+                let ratio = (columns * i64::from(input_px.y)) as f64
+                    / (rows * i64::from(input_px.x)) as f64;
+                (0.8..1.25).contains(&ratio)
+            };
+            if has_input_shape(channels, height) && !has_input_shape(height, width) {
+                return Err(Tensor::mismatch(outputs, &format!("{expected}, channels first")));
+            }
             if fewest.map_or(channels != 1, |count| (channels as usize) < count) {
                 return Err(Tensor::mismatch(outputs, &expected));
             }
