@@ -14,7 +14,7 @@ use std::path::Path;
 pub use bundled::Bundle;
 pub use json::{Versioned, tidy_json};
 pub use keyword::{keyword, optional_keyword, plain_keyword};
-pub use picture::{is_picture, on_black, read_picture, save_picture};
+pub use picture::{PICTURE_ADVICE, is_picture, on_black, read_picture, save_picture};
 pub use table::{Row, Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
 
 /// Larger text files are refused before they are parsed.

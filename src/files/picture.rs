@@ -10,6 +10,10 @@ use super::{AtPath, FileError};
 /// Larger pictures are refused before they are decoded.
 const MAX_MEGAPIXELS: u64 = 120;
 
+/// What to do about a picture of another kind, such as a phone's HEIC.
+pub const PICTURE_ADVICE: &str =
+    "phosnav reads PNG, JPEG, TIFF, WebP and BMP; save any other picture as JPEG or PNG";
+
 /// Whether its extension is that of a picture which can be read and written.
 pub fn is_picture(path: &Path) -> bool {
     ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled())
@@ -19,7 +23,9 @@ pub fn is_picture(path: &Path) -> bool {
 pub fn read_picture(path: &Path) -> Result<DynamicImage, FileError> {
     let reader =
         ImageReader::open(path).and_then(ImageReader::with_guessed_format).at_path(path)?;
-    let mut decoder = reader.into_decoder().at_path(path)?;
+    let mut decoder = reader.into_decoder().map_err(|error| {
+        FileError::at(path, format!("cannot be read as a picture ({error}). {PICTURE_ADVICE}"))
+    })?;
     let (width, height) = decoder.dimensions();
     if !(1..=MAX_MEGAPIXELS * 1_000_000).contains(&(u64::from(width) * u64::from(height))) {
         return Err(FileError::at(

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, ensure};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
-use super::{AtPath, FileError};
+use super::{AtPath, FileError, PICTURE_ADVICE};
 
 const EXTENSIONS: [&str; 5] = ["mp4", "mkv", "mov", "webm", "gif"];
 
@@ -42,9 +42,59 @@ impl Drop for Ffmpeg {
     }
 }
 
-/// A video's frames, upright, at a steady rate.
+/// What ffprobe says of a file's first video stream. It says nothing of a file that is no video.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct Stream {
+    avg_frame_rate: String,
+    color_transfer: String,
+    color_primaries: String,
+    color_space: String,
+}
+
+impl Stream {
+    fn probe(whole_path: &Path) -> anyhow::Result<Self> {
+        let output = Command::new("ffprobe")
+            .args(["-v", "error", "-protocol_whitelist", "file", "-select_streams", "V:0"])
+            .args(["-show_streams", "-of", "json"])
+            .arg(whole_path)
+            .output()
+            .context("a video needs ffmpeg, with its ffprobe; install it")?;
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        Ok(serde_json::from_value(report["streams"][0].clone()).unwrap_or_default())
+    }
+
+    /// Whether its levels are those of PQ or of HLG, the two transfer functions of ITU-R BT.2100.
+    fn is_hdr(&self) -> bool {
+        ["smpte2084", "arib-std-b67"].contains(&self.color_transfer.as_str())
+    }
+
+    /// The rest of a chain of filters that ends in `scale`, which takes HDR to ordinary levels.
+    ///
+    /// HDR's reference white of 203 cd/m² (ITU-R BT.2408) is the unit. Light up to half of that is
+    /// shown as an ordinary video would show it, and the rest is compressed so that 1,000 cd/m² is white.
+    /// That peak is fixed, so that no file's metadata changes the contrast of its edges.
+    fn tone_mapping(&self) -> String {
+        // An untagged HDR video has BT.2100's own matrix and primaries.
+        let matrix = if self.color_space == "bt709" { "bt709" } else { "bt2020" };
+        let primaries = match self.color_primaries.as_str() {
+            known @ ("bt709" | "smpte432") => known,
+            _ => "bt2020",
+        };
+        let transfer = &self.color_transfer;
+        format!(
+            ":in_color_matrix={matrix},format=gbrp16le,\
+             setparams=range=pc:colorspace=gbr:color_primaries={primaries}:color_trc={transfer},\
+             zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,\
+             tonemap=mobius:param=0.5:peak=4.926:desat=0,zscale=t=bt709,format=gbrp"
+        )
+    }
+}
+
+/// A video's frames, upright, at a steady rate, and tone-mapped if it is HDR.
 pub struct VideoReader {
     ffmpeg: Ffmpeg,
+    stream: Stream,
     path: PathBuf,
 }
 
@@ -54,28 +104,26 @@ impl VideoReader {
         let size = format!("w='max(1,{side_px}*min(1,dar))':h='max(1,{side_px}/max(1,dar))'");
         // An absolute path cannot be taken for an option or a protocol.
         let whole = std::path::absolute(path).at_path(path)?;
+        let stream = Stream::probe(&whole)?;
+        let mut filters = format!("fps={rate_hz}:eof_action=pass,scale={size}:flags=area");
+        if stream.is_hdr() {
+            filters += &stream.tone_mapping();
+        }
         let ffmpeg = Ffmpeg::start(|command| {
             command
                 // A damaged file must not pass for a shorter one.
                 .args(["-xerror", "-protocol_whitelist", "file", "-i"])
                 .arg(whole)
-                .args(["-vf", &format!("fps={rate_hz}:eof_action=pass,scale={size}:flags=area")])
+                .args(["-map", "0:V:0", "-vf", &filters])
                 .args(["-f", "image2pipe", "-c:v", "bmp", "-pix_fmt", "bgr24", "-"])
                 .stdout(Stdio::piped())
         })?;
-        Ok(Self { ffmpeg, path: path.into() })
+        Ok(Self { ffmpeg, stream, path: path.into() })
     }
 
     /// The frames a second that its file has.
     pub fn own_rate_hz(&self) -> anyhow::Result<f64> {
-        let arguments = "-v error -protocol_whitelist file -select_streams v:0 -show_entries stream=avg_frame_rate -of default=nw=1:nk=1";
-        let output = Command::new("ffprobe")
-            .args(arguments.split(' '))
-            .arg(std::path::absolute(&self.path)?)
-            .output()
-            .context("a video needs ffprobe; install ffmpeg")?;
-        let text = String::from_utf8_lossy(&output.stdout);
-        let rate_hz = text.trim().split_once('/').and_then(|(frames, seconds)| {
+        let rate_hz = self.stream.avg_frame_rate.split_once('/').and_then(|(frames, seconds)| {
             Some(frames.parse::<f64>().ok()? / seconds.parse::<f64>().ok()?)
         });
         rate_hz
@@ -89,9 +137,14 @@ impl VideoReader {
         pipe.take(6).read_to_end(&mut bytes)?;
         // A BMP file begins with its length.
         let [b'B', b'M', a, b, c, d] = bytes[..] else {
+            let advice = if self.stream.is_hdr() {
+                "An HDR video needs an ffmpeg with the filter zscale"
+            } else {
+                PICTURE_ADVICE
+            };
             ensure!(
                 self.ffmpeg.0.wait()?.success(),
-                "{} is neither a picture nor a video that ffmpeg can read to its end",
+                "{} is neither a picture nor a video that ffmpeg can read to its end. {advice}",
                 self.path.display()
             );
             return Ok(None);
