@@ -63,33 +63,19 @@ fn check(file: &Path) -> Result<Verdict, FileError> {
         check_scenario(&source)
     } else if has_any(&["scene", "prosthesis"]) {
         let condition = Condition::checked(&source)?;
-        try_networks([&condition], WIDEST_WINDOW_DEG, &source)?;
+        if condition.is_untried() {
+            let failure = |error| source.error(format!("{error:#}"));
+            condition.try_pipeline(WIDEST_WINDOW_DEG).map_err(failure)?;
+        }
         Ok(plain(json!(condition), format!("{} is a valid condition", condition.name)))
     } else if has_any(&["conditions", "scenarios", "recognition"]) {
-        let protocol = Protocol::load(file)?;
-        try_networks(
-            protocol.materials.conditions.values(),
-            protocol.study().settings.window_deg,
-            &source,
-        )?;
-        Ok(check_study(&protocol))
+        Ok(check_study(&Protocol::load_checked(file)?))
     } else if has_any(&["items"]) {
         Questionnaire::checked(&source)
             .map(|form| plain(json!(form), format!("{} is a valid questionnaire", form.name)))
     } else {
         check_scenario(&source)
     }
-}
-
-/// The shipped networks on the CPU are known to work, and loading them takes time.
-fn try_networks<'a>(
-    conditions: impl IntoIterator<Item = &'a Condition>,
-    window_deg: f32,
-    source: &Source,
-) -> Result<(), FileError> {
-    let mut own = conditions.into_iter().filter(|condition| condition.is_untried());
-    own.try_for_each(|condition| condition.try_pipeline(window_deg))
-        .map_err(|error| source.error(format!("{error:#}")))
 }
 
 fn check_scenario(source: &Source) -> Result<Verdict, FileError> {

@@ -25,6 +25,12 @@ impl Replay {
         let walked = Walked::read(&self.trial)?;
         let own = walked.recording.manifest.condition.clone();
         let condition = self.condition.map_or(Ok(own.clone()), Condition::load)?;
+        if condition == own && walked.is_reconstruction() {
+            eprintln!(
+                "note: this is a reconstruction. The trial's percepts were not recorded as \
+                 amplitudes, so they are worked out again, and may differ from what was seen"
+            );
+        }
         let Some(out) = self.out else {
             anyhow::ensure!(
                 has_display(),

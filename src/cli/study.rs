@@ -52,7 +52,9 @@ struct PlanRow {
 impl Study {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
-            Self::Plan { study, participants } => plan(&Protocol::load(&study)?, participants),
+            Self::Plan { study, participants } => {
+                plan(&Protocol::load_checked(&study)?, participants)
+            }
             Self::Simulate(command) => command.run(),
             Self::Run { study, participant, replaces, out, xr } => {
                 let protocol = Protocol::load(&study)?;

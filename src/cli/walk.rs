@@ -85,7 +85,7 @@ impl TrialOptions {
             eye: self.eye,
             window_deg: self.window_deg,
             time_limit_s: self.time_limit_s,
-            flash_limiter: !(self.headless || self.no_flash_limiter),
+            flash_limiter: !self.no_flash_limiter,
             ..Settings::default()
         };
         settings.validate().map_err(anyhow::Error::msg)?;
@@ -105,10 +105,13 @@ impl TrialOptions {
             "{} holds a study, which single trials must not join; choose another --out",
             out.display()
         );
-        let (course, placement) =
-            (Arc::new(course), Placement::Next { participant, practice: self.practice });
+        let known = results.known_spelling(&participant)?;
+        if known != participant {
+            eprintln!("note: {participant} is taken to be {known}, who has trials here already");
+        }
+        let placement = Placement::Next { participant: known, practice: self.practice };
         Ok(TrialSpec {
-            course,
+            course: Arc::new(course),
             condition,
             settings,
             walker,

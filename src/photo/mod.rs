@@ -20,7 +20,7 @@ use crate::files::{FileError, files_in, is_picture, on_black};
 use crate::frame::{DepthImage, Frame, Outline};
 use crate::inference::{SMOOTH, resized};
 use crate::pipeline::{Condition, Pipeline, Shutter, Viewer};
-use crate::vision::{Edges, nearest};
+use crate::vision::nearest;
 
 /// How long a photograph has been in view, unless that is given. A transient is at its peak then.
 pub const AFTER_S: f64 = 0.1;
@@ -96,11 +96,7 @@ pub struct Lens {
 impl Lens {
     /// Builds the condition's pipeline.
     pub fn new(condition: &Condition, presentation: &Presentation) -> anyhow::Result<Self> {
-        let mut condition = condition.clone();
-        condition
-            .scene
-            .edges_mut()
-            .map(|edges| edges.blur_deg.get_or_insert(Edges::PHOTO_BLUR_DEG));
+        let condition = condition.clone().for_photographs();
         // A periphery lies outside the crop.
         let crops = presentation.crops || condition.periphery.is_some();
         Ok(Self {

@@ -145,6 +145,14 @@ impl Condition {
         super::Pipeline::new(self, &super::Viewer { window_deg, ..Default::default() }).map(drop)
     }
 
+    /// The condition as photographs and videos are seen under it.
+    pub fn for_photographs(mut self) -> Self {
+        if let Some(edges) = self.scene.edges_mut() {
+            edges.suit_photographs();
+        }
+        self
+    }
+
     /// Its networks.
     pub fn library(&self) -> Library<'_> {
         Library { files: &self.files.0, provider: self.provider }

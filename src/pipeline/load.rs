@@ -81,6 +81,9 @@ impl Condition {
             let width_deg = ((11.0 * pitch_deg).round() / 10.0).min(Edges::WIDEST_DEG);
             condition.scene.edges_mut().map(|edges| edges.line_width_deg.get_or_insert(width_deg));
         }
+        if let Some(edges) = condition.scene.edges_mut() {
+            edges.fill_in_thresholds();
+        }
         Ok(condition)
     }
 

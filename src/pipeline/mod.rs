@@ -46,6 +46,8 @@ use crate::inference::{PictureNetwork, Provenance, Provider};
 use crate::prosthesis::{Geometry, Prosthesis};
 use crate::vision::{Crop, Perception, Retina, Selection};
 
+const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
+
 /// Who looks through a pipeline.
 #[derive(Debug, Clone)]
 pub struct Viewer {
@@ -76,6 +78,8 @@ pub struct Pipeline {
     projection: Option<Projection>,
     gaze: Option<GazeRecording>,
     takes_whole_frames: bool,
+    /// The angle over which its percepts are shown.
+    shown_deg: f32,
     flash_limiter: Option<FlashLimiter>,
 }
 
@@ -128,6 +132,7 @@ impl Pipeline {
                 Gaze::Fixed | Gaze::Live => None,
             },
             takes_whole_frames: false,
+            shown_deg: condition.shown_deg(viewer.window_deg),
             flash_limiter: None,
         };
         anyhow::ensure!(
@@ -146,7 +151,7 @@ impl Pipeline {
     /// is never limited.
     pub fn limiting_flashes(self, is_on: bool) -> Self {
         let is_on = is_on && !matches!(self.simplifier, Simplifier::Whole);
-        Self { flash_limiter: is_on.then(FlashLimiter::default), ..self }
+        Self { flash_limiter: is_on.then(|| FlashLimiter::new(self.shown_deg)), ..self }
     }
 
     /// Makes it take all of each frame for the crop, with black beside one that is not square.
@@ -167,8 +172,18 @@ impl Pipeline {
     }
 
     /// Turns a frame into a percept. A frame whose number is not above the last starts afresh.
-    pub fn step(&mut self, mut frame: Frame) -> anyhow::Result<Stages> {
-        let (started, crop) = (Instant::now(), self.crop(&frame));
+    pub fn step(&mut self, frame: Frame) -> anyhow::Result<Stages> {
+        self.step_with(frame, None)
+    }
+
+    /// Like [`step`](Self::step), but `recorded` amplitudes take the place of the encoder's.
+    pub fn step_with(
+        &mut self,
+        mut frame: Frame,
+        recorded: Option<&[f32]>,
+    ) -> anyhow::Result<Stages> {
+        let started = Instant::now();
+        let crop = self.crop(&frame);
         let mut retina = self.retina.as_mut().map(|(retina, last)| {
             if frame.stamp.frame <= std::mem::replace(last, frame.stamp.frame) {
                 *retina = Retina::default();
@@ -184,30 +199,62 @@ impl Pipeline {
         }
         let shapes =
             shapes.map(|shapes| if self.takes_whole_frames { squared(&shapes) } else { shapes });
-        let gaze_deg = match &self.gaze {
+        let amplitudes = match (recorded, &shapes) {
+            (Some(recorded), _) => Some(recorded.to_vec()),
+            (None, Some(shapes)) => self.encode(shapes, &frame)?,
+            (None, None) => None,
+        };
+        let percept = match (&amplitudes, &shapes, &self.simplifier) {
+            (Some(amplitudes), ..) => self.stimulate(amplitudes, &frame)?,
+            (None, Some(shapes), _) => self.show(shapes.to_rgba8(), &frame)?,
+            (None, None, Simplifier::Whole) => self.show(frame.colour.clone(), &frame)?,
+            (None, None, _) => self.show(RgbaImage::from_pixel(1, 1, BLACK), &frame)?,
+        };
+        let crop = shapes.is_some().then_some(crop);
+        let pipeline_ms = started.elapsed().as_secs_f64() * 1000.0;
+        Ok(Stages { frame, retina, crop, understanding, shapes, amplitudes, percept, pipeline_ms })
+    }
+
+    /// What is seen of these amplitudes. The frame gives the moment, the gaze and any periphery.
+    pub fn stimulate(&mut self, amplitudes: &[f32], frame: &Frame) -> anyhow::Result<Percept> {
+        let gaze_deg = self.gaze_deg(frame)?.unwrap_or_default();
+        let prosthesis = self.prosthesis.as_mut().context("amplitudes need an implant")?;
+        let electrodes = prosthesis.implant.names.len();
+        anyhow::ensure!(
+            amplitudes.len() == electrodes,
+            "there are {} amplitudes for {electrodes} electrodes",
+            amplitudes.len()
+        );
+        // The frame's number is the implant's clock. Its time depends on the display's.
+        let span_s = [0, 1].map(|later| self.condition.stamp(frame.stamp.frame + later).time_s);
+        let mut picture = prosthesis.percept(amplitudes, span_s);
+        if let Some(projection) = &self.projection {
+            picture = projection.view(picture, gaze_deg, frame)?;
+        }
+        let active = amplitudes.iter().filter(|&&amplitude| amplitude > 0.0).count();
+        let active_share = Some(active as f32 / electrodes as f32);
+        Ok(Percept { active_share, ..self.show(picture, frame)? })
+    }
+
+    /// Makes a picture the frame's percept, by way of the flash limiter.
+    fn show(&mut self, mut picture: RgbaImage, frame: &Frame) -> anyhow::Result<Percept> {
+        let is_flash_limited = match &mut self.flash_limiter {
+            Some(limiter) => limiter.limit(&mut picture, frame.stamp.time_s),
+            None => false,
+        };
+        let gaze_deg = self.gaze_deg(frame)?;
+        Ok(Percept { stamp: frame.stamp, picture, active_share: None, gaze_deg, is_flash_limited })
+    }
+
+    /// Where the eye looks in a frame, if the condition follows it.
+    fn gaze_deg(&self, frame: &Frame) -> anyhow::Result<Option<Vec2>> {
+        Ok(match &self.gaze {
             Some(recording) => Some(recording.at(frame.stamp.time_s)),
             None if self.condition.gaze == Gaze::Live => {
                 Some(frame.gaze_deg.context("the gaze \"live\" needs frames with a gaze")?)
             }
             None => None,
-        };
-        let (mut picture, amplitudes) = match (&shapes, &self.simplifier) {
-            (Some(shapes), _) => self.stimulate(shapes, gaze_deg.unwrap_or_default(), &frame)?,
-            (None, Simplifier::Whole) => (frame.colour.clone(), None),
-            (None, _) => (RgbaImage::from_pixel(1, 1, Rgba([0, 0, 0, 255])), None),
-        };
-        let active_share = amplitudes.as_ref().map(|all| {
-            all.iter().filter(|&&amplitude| amplitude > 0.0).count() as f32 / all.len() as f32
-        });
-        let is_flash_limited = self
-            .flash_limiter
-            .as_mut()
-            .is_some_and(|limiter| limiter.limit(&mut picture, frame.stamp.time_s));
-        let percept =
-            Percept { stamp: frame.stamp, picture, active_share, gaze_deg, is_flash_limited };
-        let crop = shapes.is_some().then_some(crop);
-        let pipeline_ms = started.elapsed().as_secs_f64() * 1000.0;
-        Ok(Stages { frame, retina, crop, understanding, shapes, amplitudes, percept, pipeline_ms })
+        })
     }
 
     fn crop(&self, frame: &Frame) -> Crop {
@@ -223,27 +270,15 @@ impl Pipeline {
         crop.narrowed_to(crop.size_px.as_vec2() / zoom)
     }
 
-    /// What is seen of the simplified image, and the amplitudes if that is through an implant.
-    fn stimulate(
-        &mut self,
-        shapes: &DynamicImage,
-        gaze_deg: Vec2,
-        frame: &Frame,
-    ) -> anyhow::Result<(RgbaImage, Option<Vec<f32>>)> {
-        let Some(prosthesis) = &mut self.prosthesis else { return Ok((shapes.to_rgba8(), None)) };
-        let patch = self
-            .projection
-            .as_ref()
-            .map(|projection| projection.patch(shapes, gaze_deg))
-            .transpose()?;
-        let amplitudes = prosthesis.encode(patch.as_ref().unwrap_or(shapes))?;
-        // The frame's number is the implant's clock. Its time depends on the display's.
-        let span_s = [0, 1].map(|later| self.condition.stamp(frame.stamp.frame + later).time_s);
-        let picture = match (prosthesis.percept(&amplitudes, span_s), &self.projection) {
-            (percept, Some(projection)) => projection.view(percept, gaze_deg, frame)?,
-            (percept, None) => percept,
+    /// The amplitudes for the simplified image, if there is an implant.
+    fn encode(&mut self, shapes: &DynamicImage, frame: &Frame) -> anyhow::Result<Option<Vec<f32>>> {
+        let gaze_deg = self.gaze_deg(frame)?.unwrap_or_default();
+        let Some(prosthesis) = &mut self.prosthesis else { return Ok(None) };
+        let amplitudes = match &self.projection {
+            Some(projection) => prosthesis.encode(&projection.patch(shapes, gaze_deg)?)?,
+            None => prosthesis.encode(shapes)?,
         };
-        Ok((picture, Some(amplitudes)))
+        Ok(Some(amplitudes))
     }
 }
 
@@ -251,7 +286,7 @@ impl Pipeline {
 pub(crate) fn squared(picture: &DynamicImage) -> DynamicImage {
     let side_px = picture.width().max(picture.height());
     let (mut square, corner_px) = (
-        RgbaImage::from_pixel(side_px, side_px, Rgba([0, 0, 0, 255])),
+        RgbaImage::from_pixel(side_px, side_px, BLACK),
         (side_px - UVec2::new(picture.width(), picture.height())) / 2,
     );
     image::imageops::replace(

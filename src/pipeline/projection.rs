@@ -3,10 +3,11 @@
 
 use glam::{UVec2, Vec2};
 use image::imageops::replace;
-use image::{DynamicImage, Rgba, RgbaImage};
+use image::{DynamicImage, RgbaImage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::BLACK;
 use crate::frame::{Frame, Intrinsics, Rect};
 use crate::inference::resized;
 use crate::prosthesis::Prosthesis;
@@ -150,7 +151,6 @@ impl Projection {
 }
 
 const PATCH_PX: u32 = 192;
-const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
 
 /// Stretches a picture over an area of a canvas. Only the part on the canvas is worked out.
 fn paint(canvas: &mut RgbaImage, picture: &DynamicImage, area_px: &Rect) -> anyhow::Result<()> {

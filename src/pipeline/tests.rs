@@ -165,7 +165,7 @@ fn every_parameter_changes_the_percepts() {
             json!({}),
             json!({"norm": "l2"}),
             json!({"blur_deg": 0.3}),
-            json!({"low_threshold": 140}),
+            json!({"low_threshold": 40}),
             json!({"high_threshold": 400}),
             json!({"line_width_deg": 0.5}),
         ]
@@ -205,4 +205,33 @@ fn lines_are_as_wide_as_the_implants_electrodes_are_apart() {
     };
     // A tenth more than 30 degrees over 19.5 pitches, and over 30.
     assert_eq!([width_deg("prima"), width_deg("30x30")], [Some(1.7), Some(1.1)]);
+}
+
+#[test]
+fn edges_take_the_authors_thresholds_on_streets_and_their_own_on_photographs() {
+    let thresholds = |keys: Value| {
+        let saved = json!(condition(&json!({"scene": {"edges": keys}})));
+        let mut street = condition(&saved);
+        let mut photo = street.clone().for_photographs();
+        [&mut street, &mut photo].map(|each| each.scene.edges_mut().unwrap().thresholds())
+    };
+    assert_eq!(thresholds(json!({})), [[170, 255], [50, 150]]);
+    assert_eq!(thresholds(json!({"low_threshold": 25, "high_threshold": 60})), [[25, 60]; 2]);
+    assert_eq!(thresholds(json!({"high_threshold": 100})), [[100, 100], [50, 100]]);
+    assert_eq!(thresholds(json!({"photo_thresholds": [9, 90]})), [[170, 255], [9, 90]]);
+}
+
+#[test]
+fn a_flickering_periphery_is_limited_by_its_own_visual_angle() {
+    let condition = condition(&json!({"prosthesis": {"geometry": "true"}, "periphery": {}}));
+    let mut pipeline =
+        Pipeline::new(&condition, &Viewer::default()).unwrap().limiting_flashes(true);
+    // The patch is 8 degrees wide, and only a fiftieth of the picture.
+    let is_limited = Vec::from_iter((0..8).map(|number| {
+        let is_lit = |x: u32, y: u32| number % 2 == 0 && x < 36 && (110..146).contains(&y);
+        let colour = RgbaImage::from_fn(256, 256, |x, y| [255 * u8::from(is_lit(x, y)); 4].into());
+        let frame = Frame { stamp: condition.stamp(number), ..Frame::of_picture(colour, 60.0) };
+        pipeline.step(frame).unwrap().percept.is_flash_limited
+    }));
+    assert_eq!(is_limited[..7], [false, false, false, false, false, false, true]);
 }

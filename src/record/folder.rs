@@ -1,19 +1,18 @@
 //! A folder of results. Each attempt's own folder is the truth, and `trials.csv` is their index.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::rows::ResultFile;
+use super::tables::{INDEX, index_bytes};
 use super::{Manifest, ParticipantId, Slot, Summary};
 use crate::files::{
-    AtPath, FileError, Source, Versioned, as_text_cell, csv_table, read_record, tidy_json,
-    write_atomically,
+    AtPath, FileError, Source, Versioned, read_record, tidy_json, write_atomically,
 };
 
-/// The name of the table of trials.
-pub const INDEX: &str = "trials.csv";
-const RESULT: &str = "result.json";
+pub(super) const RESULT: &str = "result.json";
+/// A trial holds this file in its folder locked for as long as it runs.
+const RUNNING: &str = ".lock";
 
 /// Where a new trial belongs.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,6 +26,16 @@ pub enum Placement {
     },
     /// As the next attempt at a trial that a study has planned.
     Planned(Slot),
+}
+
+/// A trial that has been given its folder.
+pub struct Begun {
+    /// Its place among the results.
+    pub slot: Slot,
+    /// Its row so far, which says that it was interrupted.
+    pub summary: Summary,
+    /// While this is open, other programs can tell that the trial is still running.
+    pub running: File,
 }
 
 /// A folder of results, which several programs may write to at once.
@@ -70,8 +79,7 @@ impl Results {
 
     /// Holds off other programs until the file is dropped, or this one dies.
     pub(crate) fn lock(&self) -> Result<File, FileError> {
-        let path = self.path.join(".lock");
-        File::create(&path).and_then(|file| file.lock().map(|()| file)).at_path(&path)
+        locked(&self.path.join(".lock"))
     }
 
     /// Where a study keeps its copy of itself.
@@ -105,28 +113,64 @@ impl Results {
 
     /// The summaries in one participant's folder, by trial and attempt.
     pub fn summaries_in(&self, folder: &Path) -> Result<Vec<Summary>, FileError> {
-        let is_trial = |attempt: &PathBuf| {
-            attempt.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"trial-"))
-        };
-        // Other folders may lie here too, and need not be readable.
-        let attempts = subfolders(folder).unwrap_or_default().into_iter().filter(is_trial);
         let mut summaries = Vec::new();
-        for attempt in attempts.filter(|attempt| attempt.join(RESULT).exists()) {
-            let advice = |error: FileError| FileError {
-                problem: format!("{}; restore it, or move its folder away", error.problem),
-                ..error
-            };
-            let summary = read_record::<ResultFile>(&attempt.join(RESULT)).map_err(advice)?.summary;
-            // A copied or renamed folder would count a trial twice.
-            if is_same_folder(
-                &attempt,
-                &self.folder(&summary.participant, summary.trial, summary.attempt),
-            ) {
+        for attempt in trial_folders(folder).filter(|attempt| attempt.join(RESULT).exists()) {
+            let summary = read_summary(&attempt)?;
+            if self.is_in_place(&attempt, &summary) {
                 summaries.push(summary);
             }
         }
         summaries.sort_by_key(|row| (row.trial, row.attempt));
         Ok(summaries)
+    }
+
+    /// Whether a trial's folder is where it was recorded. A copy would count the trial twice.
+    pub(super) fn is_in_place(&self, attempt: &Path, summary: &Summary) -> bool {
+        is_same_folder(attempt, &self.folder(&summary.participant, summary.trial, summary.attempt))
+    }
+
+    /// The spelling that this folder already has for an id, or else the id itself.
+    pub fn known_spelling(&self, id: &ParticipantId) -> Result<ParticipantId, FileError> {
+        let folders = self.participant_folders()?;
+        let known = folders
+            .iter()
+            .filter(|folder| trial_folders(folder).next().is_some())
+            .filter_map(|folder| folder.file_name()?.to_str()?.parse::<ParticipantId>().ok());
+        let alike = known.filter(|known| known.is_same_person(id));
+        Ok(alike.max_by_key(|known| (known == id, known.to_string())).unwrap_or(id.clone()))
+    }
+
+    /// The place after all of a participant's trials, those that are running just now included.
+    fn next_slot(
+        &self,
+        participant: &ParticipantId,
+        condition: &str,
+        practice: bool,
+    ) -> Result<Slot, FileError> {
+        let participant = self.known_spelling(participant)?;
+        let own = self.summaries_in(&self.path.join(participant.as_str()))?;
+        let last_trial = own.iter().map(|row| row.trial).max();
+        let last_repetition = own
+            .iter()
+            .filter(|row| row.condition.to_lowercase() == condition.to_lowercase())
+            .filter(|row| row.practice == practice)
+            .filter(|row| row.outcome.is_finished() || self.is_running(row))
+            .map(|row| row.repetition)
+            .max();
+        Ok(Slot {
+            participant,
+            trial: last_trial.unwrap_or(0) + 1,
+            attempt: 1,
+            repetition: last_repetition.unwrap_or(0) + 1,
+            practice,
+            study_sha256: None,
+        })
+    }
+
+    fn is_running(&self, row: &Summary) -> bool {
+        let path = self.folder(&row.participant, row.trial, row.attempt).join(RUNNING);
+        File::open(path)
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// Gives a trial a new folder, with its manifest, and lists it as interrupted until it ends.
@@ -135,30 +179,12 @@ impl Results {
         placement: &Placement,
         condition: &str,
         manifest: impl FnOnce(Slot) -> Manifest,
-    ) -> Result<(Slot, Summary), FileError> {
+    ) -> Result<Begun, FileError> {
         let _lock = self.lock()?;
-        let before = self.summaries()?;
         let mut slot = match placement {
             Placement::Planned(slot) => slot.clone(),
-            &Placement::Next { ref participant, practice } => {
-                let own = before.iter().filter(|row| row.participant == participant.as_str());
-                let trial = own.clone().map(|row| row.trial).max().unwrap_or(0) + 1;
-                let repetition = own
-                    .filter(|row| {
-                        row.condition == condition
-                            && row.practice == practice
-                            && row.outcome.is_finished()
-                    })
-                    .count() as u32
-                    + 1;
-                Slot {
-                    participant: participant.clone(),
-                    trial,
-                    attempt: 1,
-                    repetition,
-                    practice,
-                    study_sha256: None,
-                }
+            Placement::Next { participant, practice } => {
+                self.next_slot(participant, condition, *practice)?
             }
         };
         while self.folder_of(&slot).exists() {
@@ -172,6 +198,7 @@ impl Results {
             &self.folder_of(&slot).join("manifest.json"),
             tidy_json(&manifest).as_bytes(),
         )?;
+        let running = locked(&self.folder_of(&slot).join(RUNNING))?;
         // Another phosnav may ship other weights under the same name.
         let networks = manifest
             .equipment
@@ -194,72 +221,54 @@ impl Results {
             started_utc: manifest.started_utc,
             ..Summary::default()
         };
-        self.store(&slot, &summary, Ok(before))?;
-        Ok((slot, summary))
+        self.store(&slot, &summary)?;
+        Ok(Begun { slot, summary, running })
     }
 
     /// Replaces the summary that `begin` wrote.
     pub fn update(&self, slot: &Slot, summary: &Summary) -> Result<(), FileError> {
         let _lock = self.lock()?;
-        self.store(slot, summary, self.summaries())
+        self.store(slot, summary)
     }
 
     /// The trial's own result is safe before trouble with another's is reported.
-    fn store(
-        &self,
-        slot: &Slot,
-        summary: &Summary,
-        before: Result<Vec<Summary>, FileError>,
-    ) -> Result<(), FileError> {
+    fn store(&self, slot: &Slot, summary: &Summary) -> Result<(), FileError> {
         let file = ResultFile { version: ResultFile::VERSION, summary: summary.clone() };
         write_atomically(&self.folder_of(slot).join(RESULT), tidy_json(&file).as_bytes())?;
-        let mut rows = before?;
-        let before = index_bytes(&rows);
-        let key = |row: &Summary| (row.participant.clone(), row.trial, row.attempt);
-        match rows.binary_search_by_key(&key(summary), key) {
-            Ok(index) => rows[index] = summary.clone(),
-            Err(index) => rows.insert(index, summary.clone()),
-        }
-        self.write_index(INDEX, &before, &index_bytes(&rows))
+        self.write_index()
     }
 
-    /// Replaces a table that may lack the rows of folders that were copied in. If it has a line that
-    /// would be lost, it is kept under another name.
-    pub(crate) fn extend_index(&self, name: &str, after: &[u8]) -> Result<(), FileError> {
-        let lines = |table| <[u8]>::split(table, |&byte| byte == b'\n');
-        let (old, kept) = (
-            fs::read(self.path.join(name)).unwrap_or_default(),
-            HashSet::<_>::from_iter(lines(after)),
-        );
-        self.write_index(
-            name,
-            if lines(&old).all(|line| kept.contains(line)) { &old } else { after },
-            after,
-        )
+    /// Rebuilds `trials.csv`. The caller holds the folder's lock.
+    pub(crate) fn write_index(&self) -> Result<(), FileError> {
+        self.write_table(INDEX, &index_bytes(&self.summaries()?));
+        Ok(())
     }
+}
 
-    /// Replaces a table that is rebuilt from the folders, and should still hold `before`. If it
-    /// does not, it holds someone's edits, and is kept under another name.
-    pub(crate) fn write_index(
-        &self,
-        name: &str,
-        before: &[u8],
-        after: &[u8],
-    ) -> Result<(), FileError> {
-        let path = self.path.join(name);
-        match fs::read(&path) {
-            Ok(old) if old == after => return Ok(()),
-            Ok(old) if old != before => {
-                let backup = crate::files::keep_copy(&path)?;
-                eprintln!(
-                    "{name} differed from the folders beside it, so it is kept as {}",
-                    backup.display()
-                );
-            }
-            _ => {}
-        }
-        write_atomically(&path, after)
-    }
+/// Waits until no other program holds this file, and holds it until it is dropped.
+fn locked(path: &Path) -> Result<File, FileError> {
+    let file = File::create(path).at_path(path)?;
+    file.lock().at_path(path)?;
+    Ok(file)
+}
+
+/// The trials' folders in a participant's. Other folders may lie among the participants', and need
+/// not be readable.
+pub(super) fn trial_folders(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_trial = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default();
+        name.as_encoded_bytes().starts_with(b"trial-") || path.join("samples.csv").exists()
+    };
+    subfolders(folder).unwrap_or_default().into_iter().filter(is_trial)
+}
+
+/// The row in one trial's folder.
+pub(super) fn read_summary(attempt: &Path) -> Result<Summary, FileError> {
+    let with_advice = |error: FileError| FileError {
+        problem: format!("{}; restore it, or move its folder away", error.problem),
+        ..error
+    };
+    Ok(read_record::<ResultFile>(&attempt.join(RESULT)).map_err(with_advice)?.summary)
 }
 
 /// Tells apart files that share a name. The letter keeps spreadsheets from taking it for a number.
@@ -272,17 +281,6 @@ fn short_hash(
         .as_object_mut()
         .map(|keys| ["$schema", "description"].map(|key| keys.shift_remove(key)));
     format!("h{}", &crate::files::sha256_hex(format!("{contents}{parts:?}").as_bytes())[..10])
-}
-
-fn index_bytes(summaries: &[Summary]) -> Vec<u8> {
-    let as_text = |row: &Summary| Summary {
-        participant: as_text_cell(&row.participant),
-        condition: as_text_cell(&row.condition),
-        scenario: as_text_cell(&row.scenario),
-        goal: row.goal.as_deref().map(as_text_cell),
-        ..row.clone()
-    };
-    csv_table(&summaries.iter().map(as_text).collect::<Vec<_>>())
 }
 
 fn subfolders(folder: &Path) -> Result<Vec<PathBuf>, FileError> {

@@ -9,11 +9,14 @@ use super::{ParticipantId, Results};
 use crate::files::{AtPath, FileError, Versioned, require_within};
 use crate::frame::Eye;
 use crate::inference::Provenance;
-use crate::pipeline::{Condition, Viewer};
+use crate::pipeline::{Condition, Scene, Viewer};
 use crate::scenario::{Course, Models, Scenario, Street};
 
 /// No window is wider.
 pub const WIDEST_WINDOW_DEG: f32 = 90.0;
+
+/// The first release of phosnav. It recorded no amplitudes, and some of its rules have changed.
+pub const FIRST_RELEASE: &str = "0.1.0";
 
 /// The contents of `manifest.json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -56,13 +59,26 @@ fn results_around(folder: &Path) -> Results {
 }
 
 impl Manifest {
+    /// Whether the trial was walked under [`FIRST_RELEASE`].
+    pub fn is_of_first_release(&self) -> bool {
+        self.program_version == FIRST_RELEASE
+    }
+
     /// Who looked.
     pub fn viewer(&self) -> Viewer {
         self.settings.viewer(&self.slot.participant, self.seed)
     }
 
-    /// Reads the condition's own files, which were kept beside the trial's `folder`.
-    pub fn read_networks(&mut self, folder: &Path) -> Result<(), FileError> {
+    /// Makes the condition ready to run as it did, with the files that were kept beside the
+    /// trial's `folder`.
+    pub fn restore_condition(&mut self, folder: &Path) -> Result<(), FileError> {
+        // The first release had no keys for these, and did both.
+        if self.is_of_first_release()
+            && let Scene::Smart(smart) = &mut self.condition.scene
+        {
+            smart.ranks_in_crop = true;
+            smart.ball_avoids_unshown = true;
+        }
         let results = results_around(folder);
         self.condition =
             self.condition.clone().with_files(|_, sha256| results.model_path(sha256))?;
@@ -75,9 +91,11 @@ impl Manifest {
         let kept = |path: &str| {
             Models::read(&results.model_path(self.model_files.get(path).map_or("", String::as_str)))
         };
+        let through =
+            if self.is_of_first_release() { Course::of_first_release } else { Course::through };
         Models::load_with(&self.scenario, &kept)
             .and_then(|models| Street::build(self.scenario.clone(), models))
-            .and_then(|street| Course::through(street).map_err(|error| error.to_string()))
+            .and_then(|street| through(street).map_err(|error| error.to_string()))
             .at_path(folder.join("manifest.json"))
     }
 }
@@ -124,6 +142,9 @@ pub struct Equipment {
     pub headless: bool,
     /// The networks, with their hashes and inference provider.
     pub networks: Vec<Provenance>,
+    /// The names of the implant's electrodes, which head the columns of `amplitudes.csv.gz`.
+    #[serde(skip)]
+    pub electrodes: Vec<String>,
 }
 
 /// What all conditions share: the window, the body and the cues.
@@ -149,7 +170,7 @@ pub struct Settings {
     pub bump_sound: bool,
     /// Whether a collision makes the controllers pulse.
     pub bump_pulse: bool,
-    /// Whether large-area flicker is held to three flashes a second.
+    /// Whether flicker is held under WCAG's flash thresholds.
     pub flash_limiter: bool,
 }
 

@@ -5,6 +5,9 @@ use glam::DVec2;
 use super::FrameRow;
 use crate::scenario::Route;
 
+/// Headsets refresh at 72 Hz or more, so a longer period than this means that something is wrong.
+pub const SLOW_DISPLAY_MS: f64 = 15.0;
+
 /// How far a walk strayed from one route.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Deviation {
@@ -71,6 +74,12 @@ pub struct Timings {
     pub last_limited_s: Option<f64>,
     /// When the first percept after the last gap was captured.
     pub last_drop_s: Option<f64>,
+    /// The time from one refresh of the headset's display to the next, if there is a headset.
+    pub display_period_s: Option<f64>,
+    /// Refreshes of that display for which no new frame was submitted.
+    pub missed_frames: u64,
+    /// When the last of those was.
+    pub last_missed_s: Option<f64>,
 }
 
 impl Timings {
@@ -85,6 +94,16 @@ impl Timings {
         self.next_frame = row.frame + 1;
         self.latencies_ms.push(row.latency_ms);
         self.active_shares.extend(row.active_share);
+    }
+
+    /// Adds a headset's frame, to be shown at `time_s` and `elapsed_s` after the one before.
+    pub fn add_display_frame(&mut self, time_s: f64, elapsed_s: f64, period_s: f64) {
+        self.display_period_s = Some(period_s);
+        let missed = ((elapsed_s / period_s).round() as u64).saturating_sub(1);
+        if missed > 0 {
+            self.missed_frames += missed;
+            self.last_missed_s = Some(time_s);
+        }
     }
 
     /// Makes `frame` the next one that is expected, after a change of condition.
@@ -125,6 +144,15 @@ mod tests {
             (odometer.mean_deviation_m(0), odometer.deviations[0].max_m),
             (Some(14.0 / 8.0), 2.0)
         );
+    }
+
+    #[test]
+    fn a_frame_that_comes_three_refreshes_after_the_last_has_missed_two() {
+        let mut timings = Timings::default();
+        for (time_s, refreshes) in [(1.0, 1.02), (2.0, 2.97), (3.0, 0.98)] {
+            timings.add_display_frame(time_s, refreshes / 90.0, 1.0 / 90.0);
+        }
+        assert_eq!((timings.missed_frames, timings.last_missed_s), (2, Some(2.0)));
     }
 
     #[test]

@@ -1,19 +1,25 @@
 //! What a trial leaves on disk, and the metrics that summarise it.
 
+mod amplitudes;
 mod folder;
+mod left_out;
 mod manifest;
 mod metrics;
 mod participant;
 mod recorder;
 mod recording;
 mod rows;
+mod tables;
 
+pub use amplitudes::Stimulation;
 pub(crate) use folder::is_same_folder;
-pub use folder::{INDEX, Placement, Results};
-pub use manifest::{Equipment, Manifest, Settings, Slot, WIDEST_WINDOW_DEG, Walker};
-pub use metrics::{Deviation, Odometer, Timings};
-pub use participant::ParticipantId;
+pub use folder::{Begun, Placement, Results};
+pub use left_out::LeftOut;
+pub use manifest::{Equipment, FIRST_RELEASE, Manifest, Settings, Slot, WIDEST_WINDOW_DEG, Walker};
+pub use metrics::{Deviation, Odometer, SLOW_DISPLAY_MS, Timings};
+pub use participant::{ParticipantId, plain_spelling};
 pub use recorder::Recorder;
 pub use recording::Recording;
 pub(crate) use recording::read_rows;
 pub use rows::{Event, EventKind, FrameRow, Outcome, Sample, Summary};
+pub use tables::INDEX;

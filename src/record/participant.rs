@@ -17,6 +17,22 @@ impl ParticipantId {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// Whether two ids differ at most in letter case and leading zeros, as P01, p01 and P1 do.
+    pub fn is_same_person(&self, other: &Self) -> bool {
+        plain_spelling(&self.0) == plain_spelling(&other.0)
+    }
+}
+
+/// An id in lower case, without the zeros that lead its numbers.
+pub fn plain_spelling(id: &str) -> String {
+    let letters = Vec::from_iter(id.to_lowercase().chars());
+    let mut plain = String::new();
+    for run in letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let zeros = run.iter().take_while(|&&letter| letter == '0').count();
+        plain.extend(&run[zeros.min(run.len() - 1)..]);
+    }
+    plain
 }
 
 impl FromStr for ParticipantId {
@@ -54,6 +70,12 @@ impl fmt::Display for ParticipantId {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_case_and_leading_zeros_make_no_difference() {
+        assert_eq!(["P01", "p1", "P001"].map(plain_spelling), ["p1"; 3]);
+        assert_eq!(["P10", "007", "000", "É-02b"].map(plain_spelling), ["p10", "7", "0", "é-2b"]);
+    }
 
     #[test]
     fn paths_and_formulas_are_refused_and_accents_are_not() {

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::{Event, FrameRow, Sample};
+use super::amplitudes::{self, AMPLITUDES};
+use super::{Event, FrameRow, Sample, Stimulation};
 use crate::files::{AtPath, FileError, csv_bytes, csv_header};
 
 /// Rows wait this long at most before they are written and synced.
@@ -18,22 +19,27 @@ enum Row {
     Sample(Sample),
     Event(Event),
     Frame(FrameRow),
+    Stimulation(Stimulation),
 }
 
-/// The open `samples.csv`, `events.csv` and `frames.csv` of one trial.
+/// The open tables of one trial.
 pub struct Recorder {
     rows: Sender<Row>,
     writer: JoinHandle<Result<(), FileError>>,
 }
 
 impl Recorder {
-    /// Creates the files, which must not exist yet.
-    pub fn create(folder: &Path) -> Result<Self, FileError> {
-        let tables = [
+    /// Creates the files, which must not exist yet. Without electrodes there are no amplitudes.
+    pub fn create(folder: &Path, electrodes: &[String]) -> Result<Self, FileError> {
+        let mut tables = vec![
             Table::create(folder.join("samples.csv"), &csv_header::<Sample>())?,
             Table::create(folder.join("events.csv"), &csv_header::<Event>())?,
             Table::create(folder.join("frames.csv"), &csv_header::<FrameRow>())?,
         ];
+        if !electrodes.is_empty() {
+            let header = amplitudes::compressed(&amplitudes::header(electrodes));
+            tables.push(Table::create(folder.join(AMPLITUDES), &header)?);
+        }
         let (rows, inbox) = crossbeam_channel::unbounded();
         let writer =
             thread::Builder::new().name("recorder".into()).spawn(move || write(&inbox, tables));
@@ -55,6 +61,11 @@ impl Recorder {
         self.send(Row::Frame(frame));
     }
 
+    /// Adds a row to `amplitudes.csv.gz`.
+    pub fn stimulation(&self, stimulation: Stimulation) {
+        self.send(Row::Stimulation(stimulation));
+    }
+
     fn send(&self, row: Row) {
         // This fails only if the writer has, which `has_failed` and `close` report.
         drop(self.rows.send(row));
@@ -72,19 +83,26 @@ impl Recorder {
     }
 }
 
-fn write(inbox: &Receiver<Row>, mut tables: [Table; 3]) -> Result<(), FileError> {
+fn write(inbox: &Receiver<Row>, mut tables: Vec<Table>) -> Result<(), FileError> {
     while let Ok(first) = inbox.recv() {
         let deadline = Instant::now() + BATCH;
         let more = std::iter::from_fn(|| inbox.recv_deadline(deadline).ok());
-        let (mut samples, mut events, mut frames) = (Vec::new(), Vec::new(), Vec::new());
+        let mut samples = Vec::new();
+        let mut events = Vec::new();
+        let mut frames = Vec::new();
+        let mut stimulations = Vec::new();
         for row in [first].into_iter().chain(more) {
             match row {
                 Row::Sample(row) => samples.push(row),
                 Row::Event(row) => events.push(row),
                 Row::Frame(row) => frames.push(row),
+                Row::Stimulation(row) => stimulations.push(row),
             }
         }
-        let batches = [csv_bytes(samples), csv_bytes(events), csv_bytes(frames)];
+        let mut batches = vec![csv_bytes(samples), csv_bytes(events), csv_bytes(frames)];
+        if !stimulations.is_empty() {
+            batches.push(amplitudes::compressed(&csv_bytes(stimulations)));
+        }
         tables.iter_mut().zip(batches).try_for_each(|(table, lines)| table.append(&lines))?;
         tables.iter().try_for_each(|table| table.file.sync_data().at_path(&table.path))?;
     }

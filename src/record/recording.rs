@@ -4,8 +4,13 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::{Event, FrameRow, Manifest, Sample};
+use super::folder::{RESULT, read_summary};
+use super::{Event, EventKind, FrameRow, Manifest, Sample, Summary};
 use crate::files::{AtPath, FileError, read_record};
+
+/// The last percept of a whole trial was captured no longer than this before its end: the longest
+/// silence of the pipeline, the longest delay, and the longest period of the update rate.
+const LAST_FRAME_WITHIN_S: f64 = 5.0 + 1.0 + 1.0;
 
 /// All that a trial left, even one that was cut off.
 #[derive(Debug, Clone)]
@@ -18,10 +23,12 @@ pub struct Recording {
     pub events: Vec<Event>,
     /// The percepts that were shown.
     pub frames: Vec<FrameRow>,
+    /// Its row of `trials.csv`, unless that has been lost.
+    pub summary: Option<Summary>,
 }
 
 impl Recording {
-    /// Reads a trial's folder.
+    /// Reads a trial's folder, and refuses one whose files hold less than its result says.
     pub fn read(folder: &Path) -> Result<Self, FileError> {
         let manifest = folder.join("manifest.json");
         if !manifest.exists() {
@@ -47,12 +54,62 @@ impl Recording {
                 "must hold at least one pose, with finite numbers, in order of time",
             ));
         }
-        Ok(Self {
+        let has_result = folder.join(RESULT).exists();
+        let recording = Self {
             manifest: read_record(&manifest)?,
             samples,
             events: read_rows(&folder.join("events.csv"))?,
             frames: read_rows(&folder.join("frames.csv"))?,
-        })
+            summary: has_result.then(|| read_summary(folder)).transpose()?,
+        };
+        match recording.first_damage() {
+            None => Ok(recording),
+            Some((file, damage)) => Err(FileError::at(
+                folder.join(file),
+                format!("is damaged: {damage}; restore it from a backup"),
+            )),
+        }
+    }
+
+    /// Whether the trial was brought to an end, and so has metrics. A killed one was not.
+    pub fn has_ended(&self) -> bool {
+        self.summary.as_ref().is_some_and(|summary| summary.duration_s.is_some())
+    }
+
+    /// Whether the condition was changed on the way, as it can be in the demo.
+    pub fn changes_condition(&self) -> bool {
+        self.count(EventKind::Condition) > 0
+    }
+
+    fn count(&self, kind: EventKind) -> usize {
+        self.events.iter().filter(|event| event.event == kind).count()
+    }
+
+    /// The first file that disagrees with the trial's result, and how.
+    fn first_damage(&self) -> Option<(&'static str, String)> {
+        let summary = self.summary.as_ref()?;
+        let duration_s = summary.duration_s?;
+        let span_s = [self.samples[0].time_s, self.duration_s()];
+        if span_s[0] > 0.0 || (span_s[1] - duration_s).abs() > 0.001 {
+            let [from_s, to_s] = span_s;
+            let damage =
+                format!("it runs from {from_s} to {to_s} s, but the trial lasted {duration_s} s");
+            return Some(("samples.csv", damage));
+        }
+        if self.count(EventKind::Start) != 1 || self.count(EventKind::End) != 1 {
+            return Some(("events.csv", "it lacks the trial's start or end".into()));
+        }
+        let collisions = self.count(EventKind::Collision);
+        if let Some(counted) = summary.collisions.filter(|&count| count as usize != collisions) {
+            let damage = format!("it has {collisions} collisions, but the trial had {counted}");
+            return Some(("events.csv", damage));
+        }
+        let last_frame_s = self.frames.last().map_or(0.0, |row| row.time_s);
+        let has_all_frames = match summary.shown_frames {
+            Some(count) => count as usize == self.frames.len(),
+            None => duration_s - last_frame_s <= LAST_FRAME_WITHIN_S,
+        };
+        (!has_all_frames).then(|| ("frames.csv", "it lacks percepts that were shown".into()))
     }
 
     /// The time of the last pose.

@@ -92,6 +92,8 @@ pub enum EventKind {
     Start,
     /// The body touched the obstacle that the detail names.
     Collision,
+    /// The body pushed against the edge of the ground, which is no obstacle.
+    Edge,
     /// The walker entered the trigger of the object that the detail names.
     Trigger,
     /// The clock stopped, for the reason in the detail.
@@ -278,6 +280,20 @@ pub struct Summary {
     pub course_obstacles: Option<u32>,
     /// Those of them that were shown a second or more before then.
     pub course_obstacles_shown: Option<u32>,
+    /// How long the body touched any obstacle.
+    pub contact_time_s: Option<f64>,
+    /// The smallest gap between the body and any obstacle. It is 0 after a collision.
+    pub least_clearance_m: Option<f64>,
+    /// The optimal path's length over the distance walked, if the goal was reached.
+    pub path_efficiency: Option<f64>,
+    /// Onsets of pushing against the edge of the ground.
+    pub edge_pushes: Option<u32>,
+    /// The time from one refresh of the headset's display to the next.
+    pub display_period_ms: Option<f64>,
+    /// Refreshes of the headset's display for which no new frame was submitted.
+    pub missed_display_frames: Option<u64>,
+    /// The percepts that were shown, which is the number of rows in `frames.csv`.
+    pub shown_frames: Option<u64>,
 }
 
 /// The contents of `result.json`.

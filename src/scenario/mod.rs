@@ -7,6 +7,7 @@ mod item;
 pub mod limits;
 mod model;
 mod movement;
+mod obstacles;
 mod part;
 mod route;
 mod schema;
@@ -25,6 +26,7 @@ pub use item::{Item, Problem};
 pub(crate) use model::tests as model_tests;
 pub use model::{ModelFile, Models};
 pub use movement::{Movement, Mover, Then, Trigger, Waypoint};
+pub use obstacles::Obstacles;
 pub use part::{Finish, Part, Role, Skin, Texture};
 pub use route::{Course, CourseError, Route};
 pub use schema::{

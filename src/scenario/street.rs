@@ -230,24 +230,6 @@ impl Street {
             .fold(0.0, f64::max)
     }
 
-    /// Whether contact with both is one collision. Walls and buildings that touch, and have no name
-    /// of their own, are one frontage.
-    pub fn is_one_obstacle(&self, first: usize, second: usize) -> bool {
-        let is_frontage = |thing: usize| {
-            self.scenario.structures.get(thing).is_some_and(|item| item.name.is_none())
-        };
-        let touch = |outline: &Polygon| {
-            self.things[second]
-                .footprints
-                .iter()
-                .any(|other| Euclidean.distance(outline, other) < 0.02)
-        };
-        first == second
-            || (is_frontage(first)
-                && is_frontage(second)
-                && self.things[first].footprints.iter().any(touch))
-    }
-
     /// Every footprint and the index of its thing, by place.
     pub(super) fn footprint_tree(&self) -> RTree<GeomWithData<Polygon, usize>> {
         RTree::bulk_load(

@@ -48,6 +48,11 @@ pub fn or_exit(In(result): In<anyhow::Result<()>>, mut exit: MessageWriter<AppEx
     }
 }
 
+/// Whether an exit is the one that Bevy makes for Ctrl+C in the terminal.
+pub fn is_ctrl_c(exit: &AppExit) -> bool {
+    *exit == AppExit::from_code(130)
+}
+
 /// Whether this machine can open a window.
 pub fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -109,6 +114,7 @@ pub fn run(title: &str, display: Display, configure: impl FnOnce(&mut App)) -> a
     let failure = FAILURE.lock().unwrap_or_else(PoisonError::into_inner).take();
     match exit {
         Ok(AppExit::Success) => Ok(()),
+        Ok(exit) if is_ctrl_c(&exit) => anyhow::bail!("stopped by Ctrl+C"),
         _ => Err(failure.unwrap_or_else(|| anyhow::anyhow!("the graphics driver failed"))),
     }
 }
@@ -169,6 +175,7 @@ impl Plugin for SharedRenderer {
             wgpu::Queue::clone(world.resource::<RenderQueue>()),
             wgpu::AdapterInfo::clone(world.resource::<RenderAdapterInfo>()),
         );
-        app.insert_resource(renderer.clone()).sub_app_mut(RenderApp).insert_resource(renderer);
+        let render_app = app.insert_resource(renderer.clone()).sub_app_mut(RenderApp);
+        render_app.insert_resource(display::Painter::new(&renderer)).insert_resource(renderer);
     }
 }

@@ -12,7 +12,7 @@ use super::app::FrameSystems;
 use super::display::Monitor;
 use super::live::{Bumped, LiveTrial};
 use super::render::MONITOR_SHARE;
-use crate::frame::{Attitude, Pose};
+use crate::frame::{Attitude, Eye, Pose};
 
 const TURN_DEG_PER_S: f32 = 60.0;
 const MOUSE_DEG_PER_COUNT: f32 = 0.05;
@@ -58,8 +58,15 @@ pub struct Head {
     pub pose: Pose,
     /// When the pose was read.
     pub read_at: Instant,
+    /// The clock of trials. In a headset it is the time at which this frame is predicted to be
+    /// seen, and on the desktop the time at which the pose was read.
+    pub clock_s: f64,
+    /// The time from one refresh of the headset's display to the next.
+    pub display_period_s: Option<f64>,
     /// The left eye and the right, in head space.
     pub eyes: [Pose; 2],
+    /// The height of an eye's whole field in the headset, on a screen at unit distance.
+    pub field_tangents: f32,
     /// Where the eye looks, to the right of and above straight ahead, if that is known just now.
     pub gaze_deg: Option<Vec2>,
     /// When it was last known.
@@ -73,6 +80,12 @@ pub struct Head {
 }
 
 impl Head {
+    /// The camera in the room: it sits at the seeing eye, and faces the way the head does.
+    pub fn seeing_eye(&self, eye: Option<Eye>) -> Pose {
+        let position_m = eye.map_or(Vec3::ZERO, |eye| self.eyes[eye as usize].position_m);
+        self.pose * Pose { position_m, rotation: Quat::IDENTITY }
+    }
+
     /// Notes this frame's gaze.
     pub(super) fn look(&mut self, gaze_deg: Option<Vec2>) {
         self.gaze_deg = gaze_deg.map(|deg| (deg * 1000.0).round() / 1000.0);
@@ -89,7 +102,10 @@ pub(super) fn plugin(app: &mut App) {
     app.insert_resource(Head {
         pose,
         read_at,
+        clock_s: 0.0,
+        display_period_s: None,
         eyes: [pose; 2],
+        field_tangents: 2.0,
         gaze_deg: None,
         gazed_at: None,
         hindrance: None,
@@ -208,6 +224,7 @@ fn turn_head(
     let pitch_deg = (pitch_deg + turn_deg.y).clamp(-MAX_PITCH_DEG, MAX_PITCH_DEG);
     head.pose.rotation =
         Attitude { heading_deg: heading_deg + turn_deg.x, pitch_deg, roll_deg: 0.0 }.rotation();
+    head.clock_s += (now - head.read_at).as_secs_f64();
     head.read_at = now;
 }
 

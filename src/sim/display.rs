@@ -11,11 +11,10 @@ use bevy::render::extract_component::{ExtractComponent, ExtractComponentPlugin};
 use bevy::render::extract_resource::{ExtractResource, ExtractResourcePlugin};
 use bevy::render::renderer::{RenderContext, RenderGraph, RenderGraphSystems, ViewQuery};
 use bevy::render::view::{ExtractedView, ViewTarget};
-use bevy_mod_xr::camera::XrCamera;
 use image::RgbaImage;
 
 use super::controls::Head;
-use super::render::{self, Placement, Renderer, StreetMesh, WindowPass};
+use super::render::{self, MONITOR_SHARE, Placement, Renderer, StreetMesh, WindowPass};
 use crate::frame::{Eye, Intrinsics, Pose};
 use crate::report::{Options, card};
 
@@ -76,13 +75,17 @@ pub struct Monitor {
     pub is_mirror: bool,
 }
 
-/// When the latest display frame was handed to the graphics device.
+/// When the latest display frame was handed to the graphics device, or to the headset.
 #[derive(Resource, Clone, Default)]
 pub(super) struct Submitted(Arc<Mutex<Option<Instant>>>);
 
 impl Submitted {
     pub fn at(&self) -> Option<Instant> {
         *self.0.lock().expect("nothing panics while holding it")
+    }
+
+    pub fn note_now(&self) {
+        *self.0.lock().expect("nothing panics while holding it") = Some(Instant::now());
     }
 }
 
@@ -105,107 +108,95 @@ pub(super) fn plugin(app: &mut App) {
             ExtractComponentPlugin::<Monitor>::default(),
         ))
         .add_observer(keep_levels_exact);
-    let note_submission = move || {
-        *submitted.0.lock().expect("nothing panics while holding it") = Some(Instant::now())
-    };
     app.sub_app_mut(RenderApp)
-        .add_systems(Core3d, draw.in_set(Core3dSystems::EarlyPostProcess))
+        .insert_resource(submitted)
+        .add_systems(Core3d, draw_on_monitor.in_set(Core3dSystems::EarlyPostProcess))
         .add_systems(RenderGraph, note_submission.in_set(RenderGraphSystems::Finish));
 }
 
-/// The headset's cameras come and go with its session, so each is set up as it appears.
 fn keep_levels_exact(added: On<Add, Camera3d>, mut commands: Commands) {
     commands.entity(added.entity).insert((Tonemapping::None, DebandDither::Disabled, Msaa::Off));
 }
 
-type EyeOrMonitor = AnyOf<(&'static XrCamera, &'static Monitor)>;
+/// A headset has been handed its frame already, and a monitor only mirrors it.
+fn note_submission(head: Res<Head>, submitted: Res<Submitted>) {
+    if head.headset.is_none() {
+        submitted.note_now();
+    }
+}
 
-struct Painter {
-    window: WindowPass,
+fn draw_on_monitor(
+    view: ViewQuery<(&ExtractedView, &ViewTarget, &Monitor)>,
+    (showing, head): (Res<Showing>, Res<Head>),
+    mut painter: ResMut<Painter>,
+    mut context: RenderContext,
+) {
+    let (view, target, monitor) = view.into_inner();
+    let view_px = view.viewport.zw().as_vec2();
+    let area_px = monitor.area_px.unwrap_or(Rect::from_corners(Vec2::ZERO, view_px));
+    let side_px = area_px.size().min_element();
+    let placement = match showing.content {
+        Content::Viewport(..) => Placement::filling(area_px.center(), area_px.size(), view_px),
+        _ => Placement::on_monitor(area_px.center(), side_px, view_px),
+    };
+    let encoder = context.command_encoder();
+    let picture = match (&showing.content, &painter.street_camera) {
+        (Content::Street(..), Some(camera)) if monitor.is_mirror => camera.colour.clone(),
+        (Content::Street(..), None) if monitor.is_mirror => return,
+        _ => painter.picture(encoder, &showing, head.pose, MONITOR_SHARE * side_px),
+    };
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(target.get_unsampled_color_attachment())],
+        ..default()
+    });
+    let placement = placement.with_tick(showing.tick_deg);
+    painter.window.draw(&mut pass, target.main_texture_format(), &picture, &placement);
+}
+
+/// Turns what is showing into textures, for the headset and the monitors alike.
+#[derive(Resource)]
+pub(super) struct Painter {
+    pub window: WindowPass,
+    renderer: Renderer,
     uploaded: Option<(Arc<RgbaImage>, wgpu::TextureView)>,
     street_camera: Option<render::Camera>,
     /// With the count of its moves then.
     drawn: Option<(Arc<StreetMesh>, Pose, u64)>,
 }
 
-fn draw(
-    view: ViewQuery<(&ExtractedView, &ViewTarget, EyeOrMonitor)>,
-    (showing, head, renderer): (Res<Showing>, Res<Head>, Res<Renderer>),
-    mut painter: Local<Option<Painter>>,
-    mut context: RenderContext,
-) {
-    let (view, target, (eye, monitor)) = view.into_inner();
-    let painter = painter.get_or_insert_with(|| Painter {
-        window: WindowPass::new(&renderer),
-        uploaded: None,
-        street_camera: None,
-        drawn: None,
-    });
-    let view_px = view.viewport.zw().as_vec2();
-    let (placement, eye_in_room) = match eye {
-        // Bevy has already cleared the other eye to black.
-        Some(XrCamera(index)) if showing.eye.is_some_and(|eye| eye as u32 != *index) => return,
-        Some(XrCamera(index)) => {
-            // The runtime has located this eye again since the frame began.
-            let (_, rotation, position_m) = view.world_from_view.to_scale_rotation_translation();
-            let head_from_eye = head.eyes[*index as usize].rotation;
-            let placement =
-                Placement::before_eye(view.clip_from_view, head_from_eye, showing.width_deg);
-            (placement, Pose { position_m, rotation: rotation * head_from_eye.inverse() })
-        }
-        None => {
-            let area_px = monitor
-                .and_then(|monitor| monitor.area_px)
-                .unwrap_or(Rect::from_corners(Vec2::ZERO, view_px));
-            match showing.content {
-                Content::Viewport(..) => {
-                    (Placement::filling(area_px.center(), area_px.size(), view_px), head.pose)
-                }
-                _ => (
-                    Placement::on_monitor(area_px.center(), area_px.size().min_element(), view_px),
-                    head.pose,
-                ),
-            }
-        }
-    };
-    let picture = match &showing.content {
-        Content::Black => painter.window.upload(&RgbaImage::new(1, 1)),
-        Content::Picture(picture) => painter.upload(picture),
-        Content::Street(..) if monitor.is_some_and(|monitor| monitor.is_mirror) => {
-            match &painter.street_camera {
-                Some(camera) => camera.colour.clone(),
-                None => return,
-            }
-        }
-        Content::Street(mesh, street_from_room) => {
-            let intrinsics = Intrinsics::from_field_deg(
-                UVec2::splat(placement.side_px(view_px).round() as u32),
-                showing.width_deg,
-            );
-            painter.street(
-                &renderer,
-                context.command_encoder(),
-                (mesh.clone(), *street_from_room * eye_in_room),
-                intrinsics,
-            )
-        }
-        Content::Viewport(mesh, pose, intrinsics) => {
-            painter.street(&renderer, context.command_encoder(), (mesh.clone(), *pose), *intrinsics)
-        }
-    };
-    let mut pass = context.command_encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(target.get_unsampled_color_attachment())],
-        ..default()
-    });
-    painter.window.draw(
-        &mut pass,
-        target.main_texture_format(),
-        &picture,
-        &placement.with_tick(showing.tick_deg),
-    );
-}
-
 impl Painter {
+    pub fn new(renderer: &Renderer) -> Self {
+        Self {
+            window: WindowPass::new(renderer),
+            renderer: renderer.clone(),
+            uploaded: None,
+            street_camera: None,
+            drawn: None,
+        }
+    }
+
+    /// What fills a window that spans `window_px` of a display, for an eye in the room.
+    pub fn picture(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        showing: &Showing,
+        eye_in_room: Pose,
+        window_px: f32,
+    ) -> wgpu::TextureView {
+        match &showing.content {
+            Content::Black => self.window.upload(&RgbaImage::new(1, 1)),
+            Content::Picture(picture) => self.upload(picture),
+            Content::Street(mesh, street_from_room) => {
+                let size_px = UVec2::splat(window_px.round() as u32);
+                let intrinsics = Intrinsics::from_field_deg(size_px, showing.width_deg);
+                self.street(encoder, (mesh.clone(), *street_from_room * eye_in_room), intrinsics)
+            }
+            Content::Viewport(mesh, pose, intrinsics) => {
+                self.street(encoder, (mesh.clone(), *pose), *intrinsics)
+            }
+        }
+    }
+
     fn upload(&mut self, picture: &Arc<RgbaImage>) -> wgpu::TextureView {
         self.uploaded.take_if(|(uploaded, _)| !Arc::ptr_eq(uploaded, picture));
         self.uploaded
@@ -217,11 +208,11 @@ impl Painter {
     /// Draws the street, unless the last picture still holds. A GPU takes four samples for each pixel.
     fn street(
         &mut self,
-        renderer: &Renderer,
         encoder: &mut wgpu::CommandEncoder,
         scene: (Arc<StreetMesh>, Pose),
         intrinsics: Intrinsics,
     ) -> wgpu::TextureView {
+        let renderer = &self.renderer;
         let samples =
             if renderer.is_software() || intrinsics.size_px.max_element() > 4096 { 1 } else { 2 };
         let intrinsics = Intrinsics {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::background::Background;
 use super::display::Content;
 use super::render::{Camera, Renderer, StreetMesh};
 use crate::frame::{Frame, Pose, Stamp};
 use crate::inference::Provenance;
-use crate::pipeline::{DelayLine, Scene, Shutter, Stages, Worker};
+use crate::pipeline::{DelayLine, Pipeline, Scene, Shutter, Stages, Worker};
 use crate::record::FrameRow;
 use crate::trial::{Trial, TrialSpec};
 
@@ -20,7 +21,11 @@ const STALLED_S: f64 = 5.0;
 pub(super) struct Feed {
     mesh: Arc<StreetMesh>,
     shows_street: bool,
-    source: Option<(Camera, Worker)>,
+    uses_camera: bool,
+    camera: Camera,
+    /// Loading a pipeline takes a while, and the first may have to install ONNX Runtime.
+    loading: Option<Background<anyhow::Result<Pipeline>>>,
+    worker: Option<Worker>,
     shutter: Shutter,
     delay_line: DelayLine,
     /// When the first frame went to the worker since it last answered.
@@ -32,35 +37,31 @@ pub(super) struct Feed {
     gaze_deg: Vec2,
     pub latest: Option<Stages>,
     pub networks: Vec<Provenance>,
+    pub electrodes: Vec<String>,
 }
 
 impl Feed {
-    /// Takes one frame all the way, so that shaders and networks are warm before the start signal.
-    pub fn new(
-        renderer: &Renderer,
-        mesh: Arc<StreetMesh>,
-        spec: &TrialSpec,
-    ) -> anyhow::Result<Self> {
+    /// Begins to load the pipeline, and to warm its shaders and networks with one frame.
+    pub fn new(renderer: &Renderer, mesh: Arc<StreetMesh>, spec: &TrialSpec) -> Self {
         let condition = &spec.condition;
-        let (camera, mut pipeline) = (
-            Camera::new(renderer, condition.camera.intrinsics())
-                .with_truth(condition.needs_truth()),
-            spec.pipeline()?,
-        );
-        let frame = camera.shoot(&mesh, Pose::default(), Stamp::default()).develop()?;
-        pipeline.step(Frame { gaze_deg: Some(Vec2::ZERO), ..frame })?;
-        Ok(Self {
+        let camera = Camera::new(renderer, condition.camera.intrinsics())
+            .with_truth(condition.needs_truth());
+        let shot = camera.shoot(&mesh, Pose::default(), Stamp::default());
+        let own_spec = spec.clone();
+        let load = move || {
+            let mut pipeline = own_spec.pipeline()?;
+            pipeline.step(Frame { gaze_deg: Some(Vec2::ZERO), ..shot.develop()? })?;
+            Ok(pipeline.limiting_flashes(own_spec.settings.flash_limiter))
+        };
+        Self {
             mesh,
             shows_street: condition.scene == Scene::Street,
-            networks: pipeline.networks(),
-            source: if condition.uses_camera() {
-                Some((
-                    camera,
-                    Worker::spawn(pipeline.limiting_flashes(spec.settings.flash_limiter))?,
-                ))
-            } else {
-                None
-            },
+            uses_camera: condition.uses_camera(),
+            camera,
+            loading: Some(Background::start(load)),
+            worker: None,
+            networks: Vec::new(),
+            electrodes: Vec::new(),
             shutter: Shutter::new(condition),
             delay_line: DelayLine::new(condition),
             waiting_since_s: None,
@@ -69,18 +70,33 @@ impl Feed {
             last_time_s: 0.0,
             gaze_deg: Vec2::ZERO,
             latest: None,
-        })
+        }
+    }
+
+    /// Whether the pipeline has loaded.
+    pub fn is_ready(&mut self) -> anyhow::Result<bool> {
+        if let Some(loaded) = self.loading.take_if(|loading| loading.is_done()) {
+            let pipeline = loaded.wait()?;
+            self.networks = pipeline.networks();
+            self.electrodes = pipeline.electrodes().unwrap_or_default().to_vec();
+            self.worker = self.uses_camera.then(|| Worker::spawn(pipeline)).transpose()?;
+        }
+        Ok(self.loading.is_none())
     }
 
     /// Starts a capture if one is due, and returns the row of a percept that is new in this frame.
     pub fn step(&mut self, trial: &Trial) -> anyhow::Result<Option<FrameRow>> {
-        let (time_s, bearing_deg) = (trial.time_s(), trial.goal_bearing_deg());
+        if !self.is_ready()? {
+            return Ok(None);
+        }
+        let time_s = trial.time_s();
+        let bearing_deg = trial.goal_bearing_deg();
         self.mesh.place(trial.placements());
         self.tick += 1;
         self.gaze_deg = trial.gaze_deg.unwrap_or(self.gaze_deg);
         let last_time_s = std::mem::replace(&mut self.last_time_s, time_s);
         let stamp = self.shutter.due(time_s, self.tick);
-        let Some((camera, worker)) = &self.source else {
+        let Some(worker) = &self.worker else {
             return Ok(stamp.map(|Stamp { frame, time_s, .. }| FrameRow {
                 frame,
                 time_s,
@@ -89,6 +105,7 @@ impl Feed {
         };
         while let Some(stages) = worker.finished()? {
             self.waiting_since_s = None;
+            trial.stimulated(&stages);
             self.delay_line.push(stages);
         }
         let silent_s = self.waiting_since_s.map_or(0.0, |since_s| time_s - since_s);
@@ -97,7 +114,7 @@ impl Feed {
             self.content = Content::Black;
         }
         if let Some(stamp) = stamp {
-            let shot = camera.shoot(&self.mesh, trial.eye(), stamp);
+            let shot = self.camera.shoot(&self.mesh, trial.eye(), stamp);
             let gaze_deg = Some(self.gaze_deg);
             worker.submit(move || Ok(Frame { gaze_deg, ..shot.develop()?.with_goal(bearing_deg) }));
             self.waiting_since_s.get_or_insert(time_s);
@@ -137,14 +154,15 @@ fn a_stalled_worker_has_its_picture_taken_down_and_then_ends_the_trial() {
         &renderer,
         StreetMesh::new(&renderer, &spec.course.street).unwrap().into(),
         &spec,
-    )
-    .unwrap();
+    );
+    while !feed.is_ready().unwrap() {
+        std::thread::yield_now();
+    }
     let mut trial = Trial::start(spec.clone(), Default::default(), spec.first_eye()).unwrap();
     let (gate, waiting) = crossbeam_channel::bounded(0);
-    feed.source
+    feed.worker
         .as_ref()
         .unwrap()
-        .1
         .submit(move || anyhow::bail!("released after {}", waiting.iter().count()));
     gate.send(()).unwrap();
     feed.content = Content::Picture(Default::default());

@@ -27,6 +27,7 @@ pub fn run_headless(
         audio: None,
         headless: true,
         networks: pipeline.networks(),
+        electrodes: pipeline.electrodes().unwrap_or_default().to_vec(),
     };
     let (course, eye) = (spec.course.clone(), spec.first_eye());
     let mut walker = (spec.walker == Walker::Percept)
@@ -47,10 +48,13 @@ pub fn run_headless(
                     camera.shoot(&mesh, trial.eye(), stamp).develop()?
                 }
             };
-            delay_line.push(pipeline.step(frame.with_goal(trial.goal_bearing_deg()))?);
+            let stages = pipeline.step(frame.with_goal(trial.goal_bearing_deg()))?;
+            trial.stimulated(&stages);
+            delay_line.push(stages);
         }
         if let Some(stages) = delay_line.due(trial.time_s()) {
-            trial.shown(FrameRow::new(&stages, number), trial.time_s());
+            let latency_s = trial.time_s() - stages.percept.stamp.time_s;
+            trial.shown(FrameRow::new(&stages, number), latency_s);
             album.offer(showing.insert(stages));
         }
         let time_s = number as f64 * TICK_S;

@@ -1,6 +1,7 @@
 //! The simulator: rendering, windows and headsets.
 
 pub mod app;
+pub mod background;
 pub mod controls;
 pub mod dataset;
 pub mod display;

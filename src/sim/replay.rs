@@ -12,11 +12,13 @@ use crate::files::AtPath;
 use crate::files::video::VideoWriter;
 use crate::frame::{Frame, Stamp};
 use crate::pipeline::{Condition, Gaze, Pipeline, Stages};
-use crate::record::{Event, Recording};
+use crate::record::{Event, Recording, Stimulation};
 use crate::report::{Map, caption};
 use crate::scenario::Course;
 use crate::trial::{Traffic, Trail};
 
+/// After a jump, the flash limiter is shown this much of what came before.
+const LEAD_IN_S: f64 = 2.0;
 const VIDEO_HZ: u32 = 30;
 const PANEL_PX: u32 = 480;
 const CAPTION_PX: u32 = 32;
@@ -28,13 +30,15 @@ pub struct Walked {
     pub recording: Arc<Recording>,
     /// The street, rebuilt from the manifest.
     pub course: Arc<Course>,
+    /// The amplitudes that were recorded, in order of frame.
+    stimulations: Arc<[Stimulation]>,
 }
 
 impl Walked {
     /// Reads a trial's folder.
     pub fn read(folder: &Path) -> anyhow::Result<Self> {
         let mut recording = Recording::read(folder)?;
-        recording.manifest.read_networks(folder)?;
+        recording.manifest.restore_condition(folder)?;
         let manifest = &recording.manifest;
         manifest
             .settings
@@ -42,7 +46,17 @@ impl Walked {
             .and_then(|()| manifest.condition.validate())
             .at_path(folder.join("manifest.json"))?;
         let course = manifest.course(folder)?;
-        Ok(Self { recording: Arc::new(recording), course: Arc::new(course) })
+        let stimulations = recording.read_stimulations(folder)?.into();
+        Ok(Self { recording: Arc::new(recording), course: Arc::new(course), stimulations })
+    }
+
+    /// Whether a replay under the trial's own condition has to work out its percepts again, and so
+    /// may differ from what was seen.
+    pub fn is_reconstruction(&self) -> bool {
+        let manifest = &self.recording.manifest;
+        manifest.is_of_first_release()
+            || self.recording.changes_condition()
+            || (manifest.condition.uses_camera() && self.stimulations.is_empty())
     }
 
     /// The walk up to a moment.
@@ -70,10 +84,12 @@ impl Walked {
     pub fn title(&self, condition: &Condition) -> String {
         let manifest = &self.recording.manifest;
         let simulated = if manifest.simulated { " (simulated)" } else { "" };
-        let other = if *condition == manifest.condition {
-            String::new()
-        } else {
+        let other = if *condition != manifest.condition {
             format!(", shown as {}", condition.name)
+        } else if self.is_reconstruction() {
+            " (a reconstruction)".into()
+        } else {
+            String::new()
         };
         format!(
             "{}{simulated}, trial {}, walked under {}{other}",
@@ -104,8 +120,9 @@ impl Replayer {
             "{} follows the eye, but no gaze was recorded in this walk",
             condition.name
         );
-        // Whoever watches is a person, even if the walker was not.
-        let limits_flashes = manifest.settings.flash_limiter || manifest.equipment.headless;
+        // The first release never limited a simulated walker's flashes, but a person is watching.
+        let limits_flashes = manifest.settings.flash_limiter
+            || (manifest.equipment.headless && manifest.is_of_first_release());
         Ok(Self {
             walked: walked.clone(),
             traffic: Traffic::replayed(
@@ -126,19 +143,54 @@ impl Replayer {
     /// The stages of the percept that is showing at a moment, if one has arrived by then.
     pub fn stages_at(&mut self, time_s: f64) -> anyhow::Result<Option<&Stages>> {
         let Some(stamp) = self.showing_at(time_s) else { return Ok(None) };
-        if self.latest.as_ref().is_none_or(|stages| stages.frame.stamp != stamp) {
-            for stamp in self.passed_over(stamp).into_iter().chain([stamp]) {
-                let sample = self.walked.recording.sample_at(stamp.time_s);
-                self.mesh.place(self.traffic.placements(&self.walked.course.street, sample.time_s));
-                let frame = self.camera.shoot(&self.mesh, sample.eye(), stamp).develop()?;
-                let gaze_deg = Some(self.walked.recording.gaze_at(stamp.time_s));
-                self.latest = Some(
-                    self.pipeline
-                        .step(Frame { gaze_deg, ..frame.with_goal(sample.goal_bearing_deg) })?,
-                );
+        let shown = self.latest.as_ref().map(|stages| stages.frame.stamp);
+        let is_own = self.condition == self.walked.recording.manifest.condition;
+        let recorded = self.walked.stimulations.binary_search_by_key(&stamp.frame, |row| row.frame);
+        match recorded {
+            Ok(_) if is_own && shown.is_some_and(|shown| shown.frame == stamp.frame) => {}
+            Ok(index) if is_own => self.repeat_up_to(index)?,
+            _ if shown == Some(stamp) => {}
+            _ => {
+                for stamp in self.passed_over(stamp).into_iter().chain([stamp]) {
+                    let frame = self.capture(stamp)?;
+                    self.latest = Some(self.pipeline.step(frame)?);
+                }
             }
         }
         Ok(self.latest.as_ref())
+    }
+
+    /// Shows recorded amplitudes again, after all the earlier ones that still have an effect.
+    fn repeat_up_to(&mut self, index: usize) -> anyhow::Result<()> {
+        let stimulations = self.walked.stimulations.clone();
+        let wanted = &stimulations[index];
+        let shown = self.latest.as_ref().map(|stages| stages.frame.stamp.frame);
+        let shown = shown.filter(|&frame| frame < wanted.frame);
+        for row in stimulations[..=index].iter().filter(|row| Some(row.frame) > shown) {
+            let is_recent = wanted.time_s - row.time_s < LEAD_IN_S;
+            let stamp = Stamp { frame: row.frame, time_s: row.time_s, ..Stamp::default() };
+            // Only a periphery, and the pictures of the stages, need the camera.
+            let needs_camera = self.condition.periphery.is_some() || self.condition.has_memory();
+            if row.frame == wanted.frame || (is_recent && needs_camera) {
+                let frame = self.capture(stamp)?;
+                self.latest = Some(self.pipeline.step_with(frame, Some(&row.amplitudes))?);
+            } else if is_recent || self.condition.changes_in_time() {
+                let gaze_deg = Some(self.walked.recording.gaze_at(row.time_s));
+                let blank =
+                    Frame::of_picture(RgbaImage::new(1, 1), self.condition.camera.field_deg);
+                self.pipeline.stimulate(&row.amplitudes, &Frame { stamp, gaze_deg, ..blank })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the camera saw at a moment.
+    fn capture(&mut self, stamp: Stamp) -> anyhow::Result<Frame> {
+        let sample = self.walked.recording.sample_at(stamp.time_s);
+        self.mesh.place(self.traffic.placements(&self.walked.course.street, sample.time_s));
+        let frame = self.camera.shoot(&self.mesh, sample.eye(), stamp).develop()?;
+        let gaze_deg = Some(self.walked.recording.gaze_at(stamp.time_s));
+        Ok(Frame { gaze_deg, ..frame.with_goal(sample.goal_bearing_deg) })
     }
 
     /// The frames since the last that was made, for a condition that remembers them. After a jump

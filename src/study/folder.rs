@@ -10,7 +10,8 @@ use super::{MAX_PARTICIPANTS, Protocol};
 use crate::files::{
     AtPath, FileError, Versioned, read_record, sha256_hex, tidy_json, write_atomically,
 };
-use crate::record::{ParticipantId, Results, is_same_folder};
+use crate::pipeline::{Condition, Scene};
+use crate::record::{FIRST_RELEASE, ParticipantId, Results, is_same_folder};
 
 const VISIT: &str = "visit.json";
 
@@ -31,7 +32,36 @@ struct Sealed {
     version: u32,
     sha256: String,
     venue: Venue,
+    /// The [`METHOD`] under which it was begun.
+    #[serde(default = "Sealed::first_method")]
+    method: u32,
+    /// The version of phosnav that began it.
+    #[serde(default = "Sealed::first_release")]
+    program_version: String,
     materials: Materials,
+}
+
+/// Goes up whenever a measure, the walking or what is seen changes, so that no study mixes two.
+const METHOD: u32 = 2;
+
+impl Sealed {
+    fn first_method() -> u32 {
+        1
+    }
+
+    fn first_release() -> String {
+        FIRST_RELEASE.into()
+    }
+
+    /// Whether this phosnav would run its trials otherwise than the one that began it.
+    fn is_outdated(&self) -> bool {
+        let is_smart = |condition: &Condition| matches!(condition.scene, Scene::Smart(_));
+        // Nothing has changed for photographs on a monitor, unless their scene is `smart`.
+        let is_affected = self.materials.study.has_walks()
+            || self.venue == Venue::Headset
+            || self.materials.conditions.values().any(is_smart);
+        self.method > METHOD || (self.method < METHOD && is_affected)
+    }
 }
 
 /// How a study's trials are walked. A folder holds one kind.
@@ -58,6 +88,18 @@ pub(super) fn seal(
     if path.exists() && !(visits(results)?.is_empty() && results.summaries()?.is_empty()) {
         // Contents are compared, since a later phosnav may write the same study with more keys.
         let sealed: Sealed = read_record(&path)?;
+        if sealed.is_outdated() {
+            let version = &sealed.program_version;
+            return Err(FileError::at(
+                &results.path,
+                format!(
+                    "holds a study that was begun with phosnav {version}. The measures or what is \
+                     seen have changed since, so new trials would not match the old ones. Finish it \
+                     with phosnav {version} (CHANGELOG.md says how to install that), or use a new \
+                     folder. This phosnav can still analyze, replay and export it"
+                ),
+            ));
+        }
         return match materials.first_difference(&sealed.materials) {
             None if sealed.venue == venue => Ok(sealed.sha256),
             None => Err(FileError::at(
@@ -96,6 +138,8 @@ pub(super) fn seal(
         version: Sealed::VERSION,
         sha256: sha256.clone(),
         venue,
+        method: METHOD,
+        program_version: env!("CARGO_PKG_VERSION").into(),
         materials: materials.clone(),
     };
     write_atomically(&path, tidy_json(&sealed).as_bytes())?;
@@ -155,10 +199,8 @@ pub(super) fn enrol(
     enrolment: &Enrolment,
 ) -> Result<VisitFile, String> {
     let Enrolment { participant, replaces, .. } = enrolment;
-    let is_same = |visit: &&VisitFile| {
-        visit.participant.as_str().to_lowercase() == participant.as_str().to_lowercase()
-    };
-    if let Some(visit) = visits.iter().find(is_same) {
+    let alike = visits.iter().filter(|visit| visit.participant.is_same_person(participant));
+    if let Some(visit) = alike.max_by_key(|visit| visit.participant == *participant) {
         return match replacement(visits, visit) {
             _ if visit.participant != *participant => Err(format!(
                 "has {} already; type that id to resume, or choose another",

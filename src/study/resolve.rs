@@ -64,6 +64,18 @@ impl Protocol {
             .try_for_each(|condition| condition.try_pipeline(self.study().settings.window_deg))
     }
 
+    /// Loads a study, and builds those of its pipelines that could fail. The shipped networks on
+    /// the CPU are known to work, and loading them takes time.
+    pub fn load_checked(file_or_name: &Path) -> Result<Self, FileError> {
+        let protocol = Self::load(file_or_name)?;
+        let window_deg = protocol.study().settings.window_deg;
+        for condition in protocol.materials.conditions.values().filter(|each| each.is_untried()) {
+            let failure = |error| FileError::at(file_or_name, format!("{error:#}"));
+            condition.try_pipeline(window_deg).map_err(failure)?;
+        }
+        Ok(protocol)
+    }
+
     /// Whether a condition follows the participant's own eye.
     pub fn needs_gaze(&self) -> bool {
         self.materials.conditions.values().any(|condition| condition.gaze == pipeline::Gaze::Live)
@@ -245,8 +257,17 @@ impl Materials {
             }))
             .unwrap_or_default()
         };
+        let as_seen = |materials: &Self| {
+            let mut conditions = materials.conditions.clone();
+            if !materials.study.has_walks() {
+                for condition in conditions.values_mut() {
+                    *condition = condition.clone().for_photographs();
+                }
+            }
+            conditions
+        };
         differing::<serde_json::Value>("study's", &keys(&self.study), &keys(&other.study))
-            .or_else(|| differing("condition", &self.conditions, &other.conditions))
+            .or_else(|| differing("condition", &as_seen(self), &as_seen(other)))
             .or_else(|| differing("scenario", &self.scenarios, &other.scenarios))
             .or_else(|| differing("model or texture in", &self.model_files, &other.model_files))
             .or_else(|| differing("file", &self.photo_files, &other.photo_files))

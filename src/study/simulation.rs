@@ -6,7 +6,7 @@ use std::path::Path;
 use super::visit::{Status, VisitFile};
 use super::{Enrolment, Protocol, folder};
 use crate::files::FileError;
-use crate::record::{Results, Settings, Walker};
+use crate::record::{Results, Walker};
 use crate::trial::TrialSpec;
 
 /// One simulated participant's visit. Nothing in it depends on who else has been simulated, so
@@ -49,13 +49,8 @@ impl Protocol {
         let remaining = file.schedule.iter().filter_map(|planned| {
             let last = attempts.iter().rfind(|attempt| attempt.trial == planned.trial);
             let spec = self.spec(planned, &file.participant, last, (results, sha256));
-            // Nobody is watching, and the limiter would only change what the walker sees.
-            let settings = Settings { flash_limiter: false, ..spec.settings.clone() };
-            last.is_none_or(|last| !last.outcome.is_finished()).then_some(TrialSpec {
-                walker: Walker::Percept,
-                settings,
-                ..spec
-            })
+            let is_due = last.is_none_or(|last| !last.outcome.is_finished());
+            is_due.then_some(TrialSpec { walker: Walker::Percept, ..spec })
         });
         let remaining = remaining.collect();
         Ok(SimulatedVisit { remaining, results: results.clone(), file, _lock })
@@ -66,8 +61,8 @@ impl Protocol {
         let _lock = results.lock()?;
         let participants =
             super::tables::tables(&self.materials, &folder::visits(results)?).swap_remove(0);
-        results.extend_index(participants.0, &participants.1)?;
-        results.extend_index(crate::record::INDEX, results.rebuilt_index()?.text.as_bytes())
+        results.write_table(participants.0, &participants.1);
+        results.write_index()
     }
 }
 

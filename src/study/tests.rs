@@ -239,7 +239,7 @@ fn a_replacement_inherits_the_slot_and_screening_frees_one() {
     drop(open(&folder, json!({}), "PO2", None).unwrap());
     let schedule = enrol(&folder, json!({}), "P02", None).schedule().to_vec();
     assert!(open(&folder, json!({}), "P02b", None).err().unwrap().contains("--replaces P02"));
-    assert!(open(&folder, json!({}), "P2", None).err().unwrap().contains("--replaces P02"));
+    assert!(open(&folder, json!({}), "P2", None).err().unwrap().contains("has P02 already"));
     assert_eq!(enrol(&folder, json!({}), "P09", Some("P02")).schedule(), schedule);
     assert!(open(&folder, json!({}), "P02", None).err().unwrap().contains("replaced by P09"));
 

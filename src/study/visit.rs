@@ -3,6 +3,7 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use jiff::Timestamp;
@@ -145,6 +146,7 @@ pub enum Stage {
 }
 
 /// A visit in progress. No other program can open it meanwhile.
+#[derive(Clone)]
 pub struct Visit {
     /// The study.
     pub protocol: Protocol,
@@ -156,7 +158,7 @@ pub struct Visit {
     attempts: Vec<Summary>,
     stage: Stage,
     progress: f32,
-    _lock: File,
+    _lock: Arc<File>,
 }
 
 impl Visit {
@@ -174,7 +176,7 @@ impl Visit {
             .as_ref()
             .map(|old| folder::lock_participant(&results, old))
             .transpose()?;
-        let _lock = folder::lock_participant(&results, &file.participant)?;
+        let _lock = Arc::new(folder::lock_participant(&results, &file.participant)?);
         let materials = &protocol.materials;
         if !file.schedule.iter().all(|trial| {
             materials.conditions.contains_key(&trial.condition)
@@ -386,7 +388,6 @@ impl Visit {
                 format!("slot {} has gone to {}; use a new id", file.slot, other.participant),
             ));
         }
-        let before = tables(&self.protocol.materials, &visits);
         folder::write_visit(&self.results, &file)?;
         (self.file, self.stage) = (file.clone(), stage);
         visits.retain(|visit| visit.participant != file.participant);
@@ -394,10 +395,10 @@ impl Visit {
             visits.partition_point(|visit| visit.participant.as_str() < file.participant.as_str()),
             file,
         );
-        let after = tables(&self.protocol.materials, &visits);
-        before.iter().zip(after).try_for_each(|((name, before), (_, after))| {
-            self.results.write_index(name, before, &after)
-        })
+        for (name, contents) in tables(&self.protocol.materials, &visits) {
+            self.results.write_table(name, &contents);
+        }
+        Ok(())
     }
 
     fn read_attempts(&self) -> Result<Vec<Summary>, FileError> {

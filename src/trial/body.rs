@@ -5,6 +5,7 @@ use rapier3d::control::{CharacterLength, KinematicCharacterController};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::{Ball, Collider, ColliderBuilder, PhysicsWorld, Pose};
 
+use super::contacts::{REARM_M, Surroundings};
 use crate::scenario::{BODY_RADIUS_M, Street};
 
 const RADIUS_M: f32 = BODY_RADIUS_M as f32;
@@ -15,10 +16,10 @@ const GIVE_M: f32 = 0.005;
 const TOUCH_M: f32 = 0.002;
 /// The gap that Rapier's controller keeps, to stay clear of rounding.
 const SKIN_M: f32 = 0.01;
-/// An obstacle can count again once the body has been this clear of it.
-const REARM_M: f32 = 0.2;
 /// Moving things matter within this distance of its centre.
-pub(super) const NEAR_M: f64 = (RADIUS_M + REARM_M) as f64;
+pub(super) const NEAR_M: f64 = BODY_RADIUS_M + REARM_M;
+/// A step pushes against the edge of the ground if that takes more than this off it.
+const EDGE_PUSH_M: f64 = 1e-4;
 /// The eye follows a kerb at this speed, rather than in one jolt.
 const CLIMB_MPS: f64 = 0.8;
 
@@ -26,16 +27,12 @@ const CLIMB_MPS: f64 = 0.8;
 /// height, Rapier sees the cylinder as a ball among tall prisms.
 pub struct Body {
     world: PhysicsWorld,
-    /// The things that were hit, and have not been clear since.
-    touched: Vec<usize>,
     /// Its centre (x, z).
     pub position_m: DVec2,
     /// The height of its feet.
     pub floor_m: f64,
     /// Over its last step.
     pub velocity_mps: DVec2,
-    /// Whether something is against it.
-    pub is_touching: bool,
 }
 
 impl Body {
@@ -60,26 +57,24 @@ impl Body {
         let position_m = street.scenario.start.position_m();
         Self {
             world,
-            touched: Vec::new(),
             position_m,
             floor_m: street.floor_height_m(position_m),
             velocity_mps: DVec2::ZERO,
-            is_touching: false,
         }
     }
 
-    /// Takes a short step that lasts `duration_s`, and returns the things that it newly collides
-    /// with. The edge of the ground stops it too, but is no obstacle.
+    /// Takes a short step that lasts `duration_s`, and returns what is then around it.
+    /// The edge of the ground stops it too, but is no obstacle.
     ///
     /// `movers` are the moving things within [`NEAR_M`], and the way to each. They stop its steps
     /// but never push it, which would be movement that the participant did not make.
-    pub fn step(
+    pub(super) fn step(
         &mut self,
         street: &Street,
         mut wanted_m: DVec2,
         duration_s: f64,
         movers: &[(usize, DVec2)],
-    ) -> Vec<usize> {
+    ) -> Surroundings {
         for (toward, distance_m) in movers
             .iter()
             .filter(|(_, offset_m)| *offset_m != DVec2::ZERO)
@@ -90,7 +85,9 @@ impl Body {
         }
         let from_m = self.position_m;
         let (min_m, max_m) = street.scenario.ground.corners_m(BODY_RADIUS_M);
-        let wanted_m = (self.position_m + wanted_m).clamp(min_m, max_m) - self.position_m;
+        let on_ground_m = (from_m + wanted_m).clamp(min_m, max_m);
+        let is_pushing_edge = on_ground_m.distance(from_m + wanted_m) > EDGE_PUSH_M;
+        let wanted_m = on_ground_m - from_m;
         let to_m = self.slide(wanted_m);
         // A true slide gains ground. In a wide corner Rapier shuttles from side to side, which
         // would count as walking.
@@ -106,25 +103,19 @@ impl Body {
 
         self.velocity_mps = (self.position_m - from_m) / duration_s.max(1e-6);
 
-        let mut near = self.things_within(RADIUS_M + REARM_M);
-        near.extend(movers.iter().map(|(thing, _)| thing));
-        self.touched.retain(|thing| near.contains(thing));
-        let mut hit = self.things_within(RADIUS_M - TOUCH_M);
-        hit.extend(
-            movers
-                .iter()
-                .filter(|(_, offset_m)| offset_m.length() < f64::from(RADIUS_M - TOUCH_M))
-                .map(|(thing, _)| thing),
-        );
-        self.is_touching = !hit.is_empty();
-        hit.retain(|&thing| {
-            let is_new = !self.touched.iter().any(|&other| street.is_one_obstacle(thing, other));
-            if !self.touched.contains(&thing) {
-                self.touched.push(thing);
-            }
-            is_new
-        });
-        hit
+        let within = |radius_m: f32| {
+            let moving = movers.iter().filter(|(_, offset_m)| offset_m.length() < radius_m.into());
+            let mut things = self.things_within(radius_m);
+            things.extend(moving.map(|(thing, _)| thing));
+            things
+        };
+        let from_edge_m = (self.position_m - min_m).min(max_m - self.position_m).min_element();
+        Surroundings {
+            touching: within(RADIUS_M - TOUCH_M),
+            near: within(NEAR_M as f32),
+            is_pushing_edge,
+            is_near_edge: from_edge_m < REARM_M,
+        }
     }
 
     /// The fixed thing within `reach_m` of a point, and its distance.

@@ -1,6 +1,7 @@
 //! One trial from its start signal to its end, the same with a window and without.
 
 mod body;
+mod contacts;
 mod rig;
 mod traffic;
 mod walkers;
@@ -15,15 +16,16 @@ pub use traffic::Traffic;
 pub use walkers::{follow_percepts, follow_route};
 
 use self::body::Body;
+use self::contacts::Contacts;
 use self::warnings::Warnings;
 use crate::files::{FileError, Versioned, as_text_cell, rounded, write_atomically};
-use crate::frame::{Attitude, Pose, heading_deg_of, wrap_deg};
-use crate::pipeline::{Condition, Pipeline};
+use crate::frame::{Attitude, Pose, Stamp, heading_deg_of, wrap_deg};
+use crate::pipeline::{Condition, Pipeline, Stages};
 use crate::record::{
-    Equipment, Event, EventKind, FrameRow, Manifest, Odometer, Outcome, Placement, Recorder,
-    Results, Sample, Settings, Slot, Summary, Timings, Walker,
+    Begun, Equipment, Event, EventKind, FrameRow, Manifest, Odometer, Outcome, Placement, Recorder,
+    Results, Sample, Settings, Slot, Stimulation, Summary, Timings, Walker,
 };
-use crate::scenario::Course;
+use crate::scenario::{BODY_RADIUS_M, Course};
 use crate::stats::{Description, quantile};
 
 /// The body moves in steps of at most this time, whatever the display's rate...
@@ -32,6 +34,9 @@ pub const TICK_S: f64 = 1.0 / 90.0;
 const MAX_STEP_M: f64 = 0.02;
 /// The trail for maps keeps a point each time the body has moved this far.
 const TRAIL_STEP_M: f64 = 0.05;
+
+/// No two points of a street are further apart.
+const WHOLE_STREET_M: f64 = 1e4;
 
 /// A trial that is ready to run: every file has been read and checked.
 #[derive(Debug, Clone)]
@@ -129,10 +134,15 @@ pub struct Trial {
     slot: Slot,
     summary: Summary,
     recorder: Recorder,
+    /// Tells other programs that the trial is running.
+    _running: std::fs::File,
     body: Body,
+    contacts: Contacts,
     odometer: Odometer,
     eye_from_feet: Pose,
     time_s: f64,
+    /// Whether the condition has been changed on the way.
+    is_mixed: bool,
 }
 
 impl Trial {
@@ -146,7 +156,8 @@ impl Trial {
                 write_atomically(&path, bytes)?;
             }
         }
-        let (slot, summary) =
+        let electrodes = equipment.electrodes.clone();
+        let Begun { slot, summary, running } =
             spec.results.begin(&spec.placement, &spec.condition.name, |slot| Manifest {
                 version: Manifest::VERSION,
                 program_version: env!("CARGO_PKG_VERSION").into(),
@@ -163,7 +174,9 @@ impl Trial {
                 model_files: models.hashes(),
             })?;
         let trial = Self {
-            recorder: Recorder::create(&spec.results.folder_of(&slot))?,
+            recorder: Recorder::create(&spec.results.folder_of(&slot), &electrodes)?,
+            _running: running,
+            contacts: Contacts::default(),
             odometer: Odometer::new(body.position_m, &spec.course.routes),
             trail: Trail { points_m: vec![body.position_m], collisions_m: Vec::new() },
             timings: Timings::default(),
@@ -172,6 +185,7 @@ impl Trial {
             warnings: Warnings::default(),
             eye_from_feet: eye,
             time_s: 0.0,
+            is_mixed: false,
             spec,
             slot,
             summary,
@@ -206,7 +220,7 @@ impl Trial {
 
     /// The direction of the nearest goal, clockwise from the head's heading.
     pub fn goal_bearing_deg(&self) -> f64 {
-        self.bearing_deg(self.spec.course.scenario().goals[self.nearest_goal().0].position_m())
+        self.bearing_deg(self.spec.course.scenario().goals[self.nearest_goal()].position_m())
     }
 
     /// The direction of a place, clockwise from the head's heading.
@@ -220,11 +234,11 @@ impl Trial {
         self.traffic.placements(&self.spec.course.street, self.time_s)
     }
 
-    /// Its index, and the straight distance to its edge.
-    fn nearest_goal(&self) -> (usize, f64) {
-        let distances_m =
-            self.spec.course.scenario().goals.iter().map(|goal| goal.distance_m(self.position_m()));
-        distances_m.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).expect("a course has a goal")
+    /// The index of the goal whose edge is nearest, in a straight line.
+    fn nearest_goal(&self) -> usize {
+        let goals = &self.spec.course.scenario().goals;
+        let distance_m = |goal: &usize| goals[*goal].distance_m(self.position_m());
+        (0..goals.len()).min_by(|a, b| distance_m(a).total_cmp(&distance_m(b))).unwrap_or(0)
     }
 
     /// Moves on to `time_s`, or to the moment before then at which the trial ends by itself.
@@ -240,7 +254,7 @@ impl Trial {
         let has_arrived = (1..=steps as u32).any(|step| {
             self.time_s = from_s + elapsed_s * f64::from(step) / steps;
             self.step(wanted_m / steps, elapsed_s / steps);
-            self.nearest_goal().1 <= 0.0
+            self.spec.course.goal_reached(self.position_m()).is_some()
         });
         self.sample();
         if self.recorder.has_failed() {
@@ -258,13 +272,35 @@ impl Trial {
         }
         let movers =
             self.traffic.near(&course.street, self.time_s, self.body.position_m, body::NEAR_M);
-        for thing in self.body.step(&course.street, wanted_m, duration_s, &movers) {
+        let around = self.body.step(&course.street, wanted_m, duration_s, &movers);
+        let onsets = self.contacts.add(&around, &course.obstacles, duration_s);
+        for thing in onsets.collisions {
             self.trail.collisions_m.push(self.body.position_m);
             self.log(EventKind::Collision, &course.street.things[thing].name);
+        }
+        if onsets.pushes_edge {
+            self.log(EventKind::Edge, "");
         }
         let at_m = self.body.position_m;
         self.odometer.step_to(at_m, &course.routes);
         self.trail.extend_to(at_m);
+        self.measure_clearance();
+    }
+
+    /// Only what is nearer than anything so far needs to be looked for.
+    fn measure_clearance(&mut self) {
+        let reach_m = self.contacts.least_clearance_m.unwrap_or(WHOLE_STREET_M) + BODY_RADIUS_M;
+        let nearest = self.nearest_thing(self.body.position_m, self.time_s, reach_m);
+        if let Some((_, distance_m)) = nearest {
+            self.contacts.note_clearance(distance_m - BODY_RADIUS_M);
+        }
+    }
+
+    /// The thing, fixed or moving, that is nearest to a point at some moment, and its distance.
+    fn nearest_thing(&self, point_m: DVec2, time_s: f64, reach_m: f64) -> Option<(usize, f64)> {
+        let moving = self.traffic.near(&self.spec.course.street, time_s, point_m, reach_m);
+        let moving = moving.into_iter().map(|(thing, offset_m)| (thing, offset_m.length()));
+        moving.chain(self.body.nearest_thing(point_m, reach_m)).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     fn sample(&self) {
@@ -284,11 +320,24 @@ impl Trial {
         self.recorder.event(Event { time_s, event, detail: as_text_cell(detail), x_m, z_m });
     }
 
-    /// Records a percept that was submitted to the display at `time_s`.
-    pub fn shown(&mut self, frame: FrameRow, time_s: f64) {
+    /// Records the amplitudes of a frame that the pipeline has finished, whether or not it is shown.
+    pub fn stimulated(&self, stages: &Stages) {
+        // After a change of condition, the file's columns may belong to another implant.
+        if let Some(amplitudes) = stages.amplitudes.as_ref().filter(|_| !self.is_mixed) {
+            let Stamp { frame, time_s, .. } = stages.percept.stamp;
+            self.recorder.stimulation(Stimulation {
+                frame,
+                time_s,
+                amplitudes: amplitudes.clone(),
+            });
+        }
+    }
+
+    /// Records a percept that was submitted to the display `latency_s` after its pose was read.
+    pub fn shown(&mut self, frame: FrameRow, latency_s: f64) {
         let row = FrameRow {
             time_s: rounded(frame.time_s, 4),
-            latency_ms: rounded((time_s - frame.time_s) * 1000.0, 3),
+            latency_ms: rounded(latency_s * 1000.0, 3),
             ..frame
         };
         if row.flash_limited
@@ -304,7 +353,9 @@ impl Trial {
     /// Notes a change of condition. The trial then belongs to none, and counts as practice.
     pub fn change_condition(&mut self, condition: Condition) -> Result<(), FileError> {
         self.log(EventKind::Condition, &condition.name);
-        (self.summary.condition, self.summary.practice) = ("mixed".into(), true);
+        self.is_mixed = true;
+        self.summary.condition = "mixed".into();
+        self.summary.practice = true;
         self.timings.expect((self.time_s * condition.update_rate_hz) as u64);
         self.spec.condition = condition;
         self.spec.results.update(&self.slot, &self.summary)
@@ -325,7 +376,11 @@ impl Trial {
     fn finish(self, outcome: Outcome, cause: &str) -> Result<Finished, FileError> {
         let separator = if cause.is_empty() { "" } else { ": " };
         self.log(EventKind::End, &format!("{}{separator}{cause}", outcome.name()));
-        let (goal, course) = (self.nearest_goal().0, &self.spec.course);
+        let course = &self.spec.course;
+        let goal = course.goal_reached(self.position_m()).unwrap_or_else(|| self.nearest_goal());
+        let optimal_path_m = course.routes[goal].length_m();
+        // The optimal path rounds corners in straight steps, so a walk can beat it by a hair.
+        let path_efficiency = (optimal_path_m / self.odometer.length_m).min(1.0);
         let latency_ms =
             |share| quantile(&self.timings.latencies_ms, share).map(|ms| rounded(ms, 3));
         let [shown_changes, course_obstacles, course_obstacles_shown] =
@@ -338,7 +393,7 @@ impl Trial {
             path_deviation_mean_m: self.odometer.mean_deviation_m(goal).map(|m| rounded(m, 4)),
             path_deviation_max_m: Some(rounded(self.odometer.deviations[goal].max_m, 4)),
             path_length_m: Some(rounded(self.odometer.length_m, 3)),
-            optimal_path_m: Some(rounded(course.routes[goal].length_m(), 3)),
+            optimal_path_m: Some(rounded(optimal_path_m, 3)),
             latency_median_ms: latency_ms(0.5),
             latency_p95_ms: latency_ms(0.95),
             dropped_frames: Some(self.timings.dropped_frames),
@@ -351,6 +406,16 @@ impl Trial {
             course_obstacles_shown,
             duration_s: Some(rounded(self.time_s, 3)),
             goal: Some(course.scenario().goal_name(goal)),
+            contact_time_s: Some(rounded(self.contacts.contact_time_s, 3)),
+            least_clearance_m: self.contacts.least_clearance_m.map(|m| rounded(m, 3)),
+            path_efficiency: (outcome == Outcome::Completed).then(|| rounded(path_efficiency, 4)),
+            edge_pushes: Some(self.contacts.edge_pushes),
+            display_period_ms: self.timings.display_period_s.map(|s| rounded(1000.0 * s, 3)),
+            missed_display_frames: self
+                .timings
+                .display_period_s
+                .map(|_| self.timings.missed_frames),
+            shown_frames: Some(self.timings.latencies_ms.len() as u64),
             ..self.summary
         };
         self.recorder.close().map_err(|error| FileError {

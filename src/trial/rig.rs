@@ -9,6 +9,13 @@ pub const NECK_M: Vec3 = Vec3::new(0.0, -0.075, 0.08);
 /// The neck sways this far before the body follows, so that tremor is not distance walked.
 const SWAY_M: f32 = 0.04;
 
+/// No head moves or turns faster. A quick glance peaks at some 700 degrees a second.
+const FASTEST_MPS: f64 = 4.0;
+const FASTEST_DEG_PER_S: f64 = 900.0;
+/// Tracking can correct itself by this much from one frame to the next.
+const CORRECTION_M: f64 = 0.15;
+const CORRECTION_DEG: f64 = 5.0;
+
 /// Ties the room to the street. Steps in the room move the body; turning the head does not.
 #[derive(Debug, Clone)]
 pub struct Rig {
@@ -64,7 +71,13 @@ impl Rig {
 
     /// Whether no head could have got there from its last pose in `elapsed_s`.
     pub fn is_jump(&self, head: Pose, elapsed_s: f64) -> bool {
-        f64::from(head.position_m.distance(self.latest.position_m)) > 0.15 + 4.0 * elapsed_s
+        let moved_m = f64::from(head.position_m.distance(self.latest.position_m));
+        // The turn about the vertical. Unlike a change of heading, it is small for a head that
+        // passes through straight down.
+        let turn = head.rotation * self.latest.rotation.inverse();
+        let yaw_deg = f64::from(2.0 * turn.y.abs().atan2(turn.w.abs()).to_degrees());
+        moved_m > CORRECTION_M + FASTEST_MPS * elapsed_s
+            || yaw_deg > CORRECTION_DEG + FASTEST_DEG_PER_S * elapsed_s
     }
 
     /// Takes a pose in the room to the street's axes, measured from the body's feet.
@@ -99,6 +112,16 @@ mod tests {
         assert_eq!(rig.follow(head(SEATED_M, 120.0, -30.0)), DVec2::ZERO);
         let step_m = rig.follow(head(SEATED_M + Vec3::NEG_Z, 0.0, 0.0));
         assert!(step_m.abs_diff_eq(DVec2::X * f64::from(1.0 - SWAY_M), 1e-5), "{step_m}");
+    }
+
+    #[test]
+    fn an_impossible_turn_is_a_jump_but_a_quick_glance_and_a_deep_bow_are_not() {
+        let is_jump =
+            |from: Pose, to| Rig::calibrated(from, NECK_M, 0.0, 1.65).is_jump(to, 1.0 / 90.0);
+        let ahead = head(SEATED_M, 170.0, -20.0);
+        assert!(is_jump(ahead, head(SEATED_M, -160.0, -20.0)));
+        assert!(!is_jump(ahead, head(SEATED_M, 178.0, -20.0)));
+        assert!(!is_jump(head(SEATED_M, 0.0, -88.0), head(SEATED_M, 0.0, -92.0)));
     }
 
     #[test]

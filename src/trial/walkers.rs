@@ -26,7 +26,7 @@ pub fn follow_percepts(
         time_s,
         window,
         goal_bearing_deg,
-        is_touching: trial.body.is_touching,
+        is_touching: trial.contacts.is_touching,
     });
     let head = Attitude { heading_deg: stride.head.heading_deg + first_deg as f32, ..stride.head };
     Motion {

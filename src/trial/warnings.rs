@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::DVec2;
-
 use super::Trial;
 
 /// An obstacle is on the walker's course once it would be hit within this time.
@@ -55,17 +53,7 @@ impl Trial {
     pub(super) fn judge(&mut self, anchors_m: &[glam::Vec2], seen_s: f64) {
         const ANCHOR_WITHIN_M: f64 = 0.5;
         let street = &self.spec.course.street;
-        let thing_at = |at_m: DVec2| {
-            let moving = self
-                .traffic
-                .near(street, seen_s, at_m, ANCHOR_WITHIN_M)
-                .into_iter()
-                .map(|(thing, offset_m)| (thing, offset_m.length()));
-            moving
-                .chain(self.body.nearest_thing(at_m, ANCHOR_WITHIN_M))
-                .min_by(|a, b| a.1.total_cmp(&b.1))
-                .map(|(thing, _)| thing)
-        };
+        let thing_at = |at_m| Some(self.nearest_thing(at_m, seen_s, ANCHOR_WITHIN_M)?.0);
         // A shape that lies on nothing still comes and goes. It gets a number that no thing has.
         let mut phantoms = street.things.len()..;
         let things = anchors_m

@@ -9,13 +9,21 @@ pub mod replay;
 pub mod visit;
 pub mod walk;
 
+use std::time::{Duration, Instant};
+
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use bevy_egui::input::{ModifierKeysState, write_modifiers_keys_state_system};
 use bevy_egui::{EguiGlobalSettings, EguiInputSet, EguiPlugin, PrimaryEguiContext};
 
+use crate::sim::app::FrameSystems;
 use crate::sim::controls::{Head, MouseLook};
 use crate::sim::display::Monitor;
+use crate::sim::live::LiveTrial;
+
+/// During a trial, a window that mirrors the participant's view is drawn this seldom. No monitor
+/// is slower, so it always has a free image and never has to wait for a refresh.
+const MIRROR_PERIOD: Duration = Duration::from_millis(100);
 
 /// Makes the main window the participant's view, or with a headset a mirror of it.
 fn view_in_main_window(
@@ -24,17 +32,31 @@ fn view_in_main_window(
     mut commands: Commands,
 ) {
     let monitor = Monitor { area_px: None, is_mirror: head.headset.is_some() };
-    // After the headset's eyes, which have the default order.
-    commands.spawn((monitor, Camera { order: 1, ..default() }, PrimaryEguiContext));
+    commands.spawn((monitor, PrimaryEguiContext));
     commands.entity(*window).insert(MouseLook);
 }
 
+fn pace_mirrors(
+    live: Option<Res<LiveTrial>>,
+    mut monitors: Query<(&Monitor, &mut Camera)>,
+    mut drawn_at: Local<Option<Instant>>,
+) {
+    let is_due = live.is_none() || drawn_at.is_none_or(|at| at.elapsed() >= MIRROR_PERIOD);
+    if is_due {
+        *drawn_at = Some(Instant::now());
+    }
+    for (_, mut camera) in monitors.iter_mut().filter(|(monitor, _)| monitor.is_mirror) {
+        camera.is_active = is_due;
+    }
+}
+
 fn egui_plugin(app: &mut App) {
+    app.add_systems(Update, pace_mirrors.after(FrameSystems::Direct));
     app.add_plugins(EguiPlugin::default()).init_schedule(bevy_egui::EguiPrimaryContextPass);
     let keep_chords =
         keep_chords.after(write_modifiers_keys_state_system).before(EguiInputSet::ReadBevyMessages);
     app.add_systems(PreUpdate, keep_chords.after(bevy::input::InputSystems));
-    // It would settle on one of the headset's eyes.
+    // It could settle on the participant's own window.
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
 }
 

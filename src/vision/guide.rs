@@ -1,6 +1,6 @@
 //! The path's centreline, and the guiding ball on it.
 
-use glam::{DVec2, Vec2, vec2};
+use glam::{DVec2, UVec2, Vec2, vec2};
 use image::GrayImage;
 
 use super::Crop;
@@ -44,6 +44,40 @@ impl Centreline {
     }
 }
 
+/// Where the ball may lie: in each column of the picture, from the feet up to some row.
+pub(super) struct FreeGround {
+    size_px: UVec2,
+    first_rows: Vec<usize>,
+}
+
+impl FreeGround {
+    /// Every row from the farthest that has any walkable ground.
+    pub fn up_to_farthest_row(walkable: &GrayImage) -> Self {
+        let size_px = UVec2::from(walkable.dimensions());
+        let first_pixel = walkable.iter().position(|&level| level > 0).unwrap_or(walkable.len());
+        Self { size_px, first_rows: vec![first_pixel / size_px.x as usize; size_px.x as usize] }
+    }
+
+    /// Each column up to its first pixel that is not walkable.
+    pub fn up_to_first_gap(walkable: &GrayImage) -> Self {
+        let size_px = UVec2::from(walkable.dimensions());
+        let first_row = |x| {
+            (0..size_px.y).rev().find(|&y| walkable[(x, y)].0 == [0]).map_or(0, |y| y as usize + 1)
+        };
+        Self { size_px, first_rows: (0..size_px.x).map(first_row).collect() }
+    }
+
+    /// Takes away these boxes, and the ground behind them.
+    pub fn without(mut self, obstacles: impl Iterator<Item = Rect>) -> Self {
+        for (columns, rows) in obstacles.map(|rect| rect.pixels(self.size_px)) {
+            for first_row in &mut self.first_rows[columns] {
+                *first_row = rows.end.max(*first_row);
+            }
+        }
+        self
+    }
+}
+
 /// The disc that shows where to walk, in the camera's picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ball {
@@ -55,25 +89,14 @@ pub struct Ball {
 
 impl Ball {
     /// The place nearest the centreline where the ball lies wholly in the crop, on free ground,
-    /// `gap_px` clear of all else. Ground is free from the feet up to the first thing that is not,
-    /// so the ball never lies behind an obstacle.
+    /// `gap_px` clear of all else.
     pub(super) fn place(
         line: &Centreline,
-        walkable: &GrayImage,
-        obstacles: &[Rect],
+        free: &FreeGround,
         crop: &Crop,
         [radius_px, gap_px]: [f32; 2],
     ) -> Option<Self> {
-        let (width, height) = walkable.dimensions();
-        let blocked_to = |x| {
-            (0..height).rev().find(|&y| walkable[(x, y)].0 == [0]).map_or(0, |y| y as usize + 1)
-        };
-        let mut free_from: Vec<_> = (0..width).map(blocked_to).collect();
-        for (columns, rows) in obstacles.iter().map(|rect| rect.pixels(glam::uvec2(width, height)))
-        {
-            free_from[columns].iter_mut().for_each(|row| *row = rows.end.max(*row));
-        }
-
+        let free_from = &free.first_rows;
         let area = crop.rect();
         let wanted_px = line.at_row(area.min.y + BALL_ROW * area.size().y);
         let inside = Rect { min: area.min + radius_px, max: area.max - radius_px };
@@ -89,7 +112,7 @@ impl Ball {
                 near.map(clears).fold(wanted_px.y.min(inside.max.y).max(inside.min.y), f32::max);
             (y_px <= inside.max.y).then_some(vec2(x as f32 + 0.5, y_px))
         };
-        let places = inside.pixels(glam::uvec2(width, height)).0.filter_map(place_in_column);
+        let places = inside.pixels(free.size_px).0.filter_map(place_in_column);
         let centre_px = places.min_by(|a, b| {
             a.distance_squared(wanted_px).total_cmp(&b.distance_squared(wanted_px))
         })?;

@@ -181,3 +181,16 @@ fn traffic_moves_under_normal_while_the_head_is_still() {
     let first_px = wait_for("the car", car_px).centre().x;
     wait_for("the car to move", || car_px().filter(|car| (car.centre().x - first_px).abs() > 60.0));
 }
+
+#[test]
+fn ctrl_c_aborts_the_trial_and_blames_nothing() {
+    let (lab, screen) = (Lab::new(), Screen::new());
+    lab.write("s.json", field(30.0));
+    let mut command = lab.command("walk s.json --condition blind --out r");
+    let mut program = screen.start(command.stderr(std::fs::File::create(lab.path("log")).unwrap()));
+    wait_for("the start", || lab.rows("r/anonymous/trial-01/samples.csv").into_iter().nth(3));
+    program.signal_descendant("INT");
+    wait_for("the end", || program.0.try_wait().unwrap());
+    assert!(lab.read("log").ends_with("stopped by Ctrl+C\n"), "{}", lab.read("log"));
+    assert!(lab.read("r/anonymous/trial-01/events.csv").contains("aborted: Ctrl+C"));
+}

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use glam::Vec2;
 use serde_json::json;
 
 use crate::screen::{Screen, bounds, is_amber};
-use crate::support::{Lab, PROGRAM, field, in_project, wait_for};
+use crate::support::{Lab, PROGRAM, field, in_project, number, wait_for};
 
 /// From Monado's `simulated_hmd.c`: each eye has 85 degrees across 65 mm of a screen 70 mm high.
 const EYE_FIELD_DEG: f32 = 85.0;
@@ -93,6 +94,54 @@ fn the_percept_is_upright_17_degrees_wide_and_in_the_chosen_eye_only() {
 
 #[test]
 #[ignore = "needs root; scripts/test runs it"]
+fn the_view_stays_locked_to_a_turning_head_while_the_program_is_stalled() {
+    let (lab, screen) = (Lab::new(), Screen::new());
+    lab.write("s.json", field(30.0));
+    let mut command = on_headset(&lab, "walk s.json --condition direct --out r --xr");
+    let program = screen.start(command.env("SIMULATED_ROTATE", "1"));
+    let frames = || lab.rows("r/anonymous/trial-01/frames.csv").len();
+    wait_for("percepts", || (frames() > 3).then_some(()));
+    let monado = screen.window("Monado");
+    let window = || bounds(&screen.photograph(&monado), |[_, _, blue]| blue > 25);
+
+    program.signal_descendant("STOP");
+    std::thread::sleep(Duration::from_millis(500));
+    let before = window();
+    std::thread::sleep(Duration::from_secs(1));
+    let after = window();
+    program.signal_descendant("CONT");
+    assert!(before.size().x > 30.0, "{before:?}");
+    assert!(
+        after.min.abs_diff_eq(before.min, 1.0) && after.max.abs_diff_eq(before.max, 1.0),
+        "{before:?} {after:?}"
+    );
+
+    // A shorter stall is no pause, and its frames are missed.
+    let shown = frames();
+    wait_for("percepts again", || (frames() > shown + 3).then_some(()));
+    program.signal_descendant("STOP");
+    std::thread::sleep(Duration::from_millis(200));
+    program.signal_descendant("CONT");
+    let shown = frames();
+    wait_for("percepts again", || (frames() > shown + 10).then_some(()));
+    screen.window("phosnav");
+    screen.act("key Escape");
+    program.succeeds();
+
+    let samples = lab.rows("r/anonymous/trial-01/samples.csv");
+    let headings_deg = Vec::from_iter(samples.iter().map(|row| number(row, "heading_deg")));
+    assert!(headings_deg.iter().any(|deg| deg.abs() > 1.0), "the head has to turn");
+    let trial = &lab.rows("r/trials.csv")[0];
+    let period_ms = number(trial, "display_period_ms");
+    // On the display's own clock, every frame falls on a refresh, and the others were missed.
+    let refreshes = 1000.0 * number(trial, "duration_s") / period_ms;
+    let counted = (samples.len() - 1) as f64 + number(trial, "missed_display_frames");
+    assert!((refreshes - counted).abs() <= 0.05 * refreshes, "{refreshes} {counted}");
+    assert!(lab.read("r/anonymous/trial-01/events.csv").contains("the display froze"));
+}
+
+#[test]
+#[ignore = "needs root; scripts/test runs it"]
 fn a_visit_runs_with_the_dashboard_open_and_survives_a_kill() {
     let lab = crate::study::visit_with_a_kill(|lab, arguments| {
         let mut command = on_headset(lab, &format!("{arguments} --xr"));
@@ -102,7 +151,7 @@ fn a_visit_runs_with_the_dashboard_open_and_survives_a_kill() {
     assert!(lab.json("r/P02/trial-01/manifest.json")["equipment"]["headset"].is_string());
     let height =
         lab.rows("r/responses.csv").into_iter().find(|row| row["item"] == "eye_height_m").unwrap();
-    assert!((1.0..2.0).contains(&crate::support::number(&height, "value")), "{height:?}");
+    assert!((1.0..2.0).contains(&number(&height, "value")), "{height:?}");
 }
 
 #[test]

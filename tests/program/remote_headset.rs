@@ -133,3 +133,19 @@ fn a_lost_link_leaves_the_rows_and_an_interrupted_trial() {
     assert_eq!(lab.rows("r/trials.csv")[0]["outcome"], "interrupted");
     assert!(lab.rows(SAMPLES).len() > 3);
 }
+
+#[test]
+#[ignore = "needs root; scripts/test runs it"]
+fn a_turn_that_no_head_could_make_is_a_recentre() {
+    let (lab, screen) = (Lab::new(), Screen::new());
+    let (mut wearer, _program) = Wearer::start(&lab, &screen);
+    // The eyes stay where they are. After a very slow frame, even this turn would be possible.
+    let mut heading_deg = 90.0;
+    wait_for("the recentre", || {
+        heading_deg += 179.0;
+        wearer.head.rotation = Attitude::level(heading_deg).rotation();
+        wearer.send();
+        std::thread::sleep(std::time::Duration::from_millis(800));
+        has_event(&lab, "recentre").then_some(())
+    });
+}

@@ -20,21 +20,47 @@ fn lab_with_trial() -> Lab {
 }
 
 #[test]
-fn a_replay_lights_the_electrodes_that_the_trial_did() {
+fn a_replay_shows_the_recorded_amplitudes_whatever_the_pipeline_would_now_make() {
     let lab = lab_with_trial();
+    // This stands for a later phosnav, whose network finds nothing there.
+    let mut manifest = lab.json(&format!("{TRIAL}/manifest.json"));
+    manifest["condition"]["scene"]["smart"] = json!({"k": 0, "ball_deg": 0});
+    lab.write(&format!("{TRIAL}/manifest.json"), manifest);
     let walked = Walked::read(&lab.path(TRIAL)).unwrap();
     let condition = walked.recording.manifest.condition.clone();
+    assert!(!walked.title(&condition).contains("reconstruction"));
     let mut replayer = Replayer::new(&Renderer::headless().unwrap(), &walked, condition).unwrap();
     assert!(replayer.stages_at(0.0).unwrap().is_none(), "nothing is shown before the delay");
     for row in lab.rows(&format!("{TRIAL}/frames.csv")).iter().rev().step_by(7) {
         let percept = &replayer.stages_at(number(row, "time_s") + 0.03).unwrap().unwrap().percept;
         assert_eq!(percept.stamp.frame.to_string(), row["frame"]);
-        // Poses are rounded in the file, which can move an edge by one electrode.
-        assert!(
-            (f64::from(percept.active_share.unwrap()) - number(row, "active_share")).abs() < 0.02,
-            "{row:?}"
-        );
+        let share = f64::from(percept.active_share.unwrap());
+        assert!(share > 0.0 && (share - number(row, "active_share")).abs() < 1e-4, "{row:?}");
     }
+}
+
+#[test]
+fn a_simulated_walk_is_flash_limited_and_its_replay_repeats_that_to_the_pixel() {
+    let lab = Lab::new();
+    lab.write("s.json", field(3.0));
+    let time = json!({"adaptation": {"floor": 0.8}, "raster": {"groups": 2, "cycle_hz": 7.5}});
+    let prosthesis = json!({"encoder": "sample", "time": time});
+    lab.write(
+        "c.json",
+        json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": prosthesis}),
+    );
+    lab.run("walk s.json --condition c.json --out r --headless");
+    let walked = Walked::read(&lab.path(TRIAL)).unwrap();
+    let condition = walked.recording.manifest.condition.clone();
+    let mut replayer = Replayer::new(&Renderer::headless().unwrap(), &walked, condition).unwrap();
+    let shown = image::open(lab.path(&format!("{TRIAL}/percept.png"))).unwrap().into_rgba8();
+    let mut is_found = false;
+    for row in &walked.recording.frames {
+        let percept = &replayer.stages_at(row.time_s + 0.03).unwrap().unwrap().percept;
+        assert_eq!(percept.is_flash_limited, row.flash_limited, "{row:?}");
+        is_found |= percept.picture == shown;
+    }
+    assert!(is_found && number(&lab.rows("r/trials.csv")[0], "flash_limited_frames") > 10.0);
 }
 
 #[test]

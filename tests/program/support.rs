@@ -17,6 +17,16 @@ impl Lab {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// A scratch copy of a folder in `tests/fixtures`.
+    pub fn with_fixtures(name: &str) -> Self {
+        let lab = Self::new();
+        let folder = in_project(&format!("tests/fixtures/{name}/."));
+        assert!(
+            Command::new("cp").arg("-r").args([folder, lab.path(".")]).status().unwrap().success()
+        );
+        lab
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -55,6 +65,14 @@ impl Lab {
         let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
         assert!(status.success(), "{arguments}: {}", String::from_utf8_lossy(&stderr));
         String::from_utf8(stdout).unwrap()
+    }
+
+    /// Runs a command that must succeed, and returns its standard error.
+    pub fn warnings(&self, arguments: &str) -> String {
+        let output = self.command(arguments).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{arguments}: {message}");
+        message
     }
 
     /// Runs a command that must fail cleanly, with each of `parts` in its message.
@@ -111,6 +129,21 @@ pub fn wait_for<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
 pub struct Running(pub Child);
 
 impl Running {
+    /// Sends a signal to the phosnav that this process is, or has started.
+    pub fn signal_descendant(&self, signal: &str) {
+        let mut ids = vec![self.0.id().to_string()];
+        while let Some(id) = ids.pop() {
+            if fs::read_to_string(format!("/proc/{id}/comm")).is_ok_and(|name| name == "phosnav\n")
+            {
+                let kill = format!("kill -{signal} {id}");
+                return assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+            }
+            let children = fs::read_to_string(format!("/proc/{id}/task/{id}/children"));
+            ids.extend(children.unwrap_or_default().split_whitespace().map(String::from));
+        }
+        panic!("phosnav is not running");
+    }
+
     pub fn succeeds(mut self) {
         assert!(wait_for("the program's end", || self.0.try_wait().unwrap()).success());
     }

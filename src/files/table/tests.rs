@@ -1,4 +1,3 @@
-
 use super::*;
 
 fn read(text: &str) -> Result<Vec<(String, f64)>, FileError> {

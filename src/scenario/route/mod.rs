@@ -1,13 +1,15 @@
 //! The optimal path: the shortest way for the body from the start to the edge of each goal.
 
+mod arrival;
 mod clearance;
 mod search;
 
 use geo::{Distance, Euclidean, Line, Point};
 use glam::DVec2;
 
+use self::arrival::Arrival;
 pub(super) use self::clearance::Clearance;
-use super::{BODY_RADIUS_M, Models, Scenario, Street};
+use super::{BODY_RADIUS_M, Models, Obstacles, Scenario, Street};
 
 /// Why a scenario cannot be walked.
 #[derive(Debug, thiserror::Error)]
@@ -74,6 +76,9 @@ pub struct Course {
     pub street: Street,
     /// One route for each goal, in the file's order.
     pub routes: Vec<Route>,
+    /// The street's things, grouped as collisions count them.
+    pub obstacles: Obstacles,
+    arrivals: Vec<Arrival>,
 }
 
 impl Course {
@@ -84,6 +89,25 @@ impl Course {
 
     /// Finds a street's routes.
     pub fn through(street: Street) -> Result<Self, CourseError> {
+        let obstacles = Obstacles::of(&street);
+        let goals = street.scenario.goals.iter();
+        let arrivals = goals.map(|goal| Arrival::new(goal, &street, &obstacles)).collect();
+        Self::with_arrivals(street, obstacles, arrivals)
+    }
+
+    /// Finds the routes that a trial of the first release was measured against. Its goals could be
+    /// reached through a wall.
+    pub(crate) fn of_first_release(street: Street) -> Result<Self, CourseError> {
+        let obstacles = Obstacles::of(&street);
+        let arrivals = street.scenario.goals.iter().map(Arrival::through_walls).collect();
+        Self::with_arrivals(street, obstacles, arrivals)
+    }
+
+    fn with_arrivals(
+        street: Street,
+        obstacles: Obstacles,
+        arrivals: Vec<Arrival>,
+    ) -> Result<Self, CourseError> {
         let clearance = Clearance::new(&street);
         let start_m = street.scenario.start.position_m();
         if !clearance.is_on_ground(start_m) {
@@ -103,10 +127,14 @@ impl Course {
             let obstacle = street.things[thing].name.clone();
             return Err(CourseError::StartBlocked { obstacle });
         }
-        let goals = 0..street.scenario.goals.len();
-        let routes =
-            goals.map(|goal| route_to(&street, &clearance, goal)).collect::<Result<_, _>>()?;
-        Ok(Self { street, routes })
+        let route = |(index, arrival)| route_to(&street, &clearance, index, arrival);
+        let routes = arrivals.iter().enumerate().map(route).collect::<Result<_, _>>()?;
+        Ok(Self { street, routes, obstacles, arrivals })
+    }
+
+    /// The index of a goal that a body with its centre there has reached.
+    pub fn goal_reached(&self, point_m: DVec2) -> Option<usize> {
+        self.arrivals.iter().position(|arrival| arrival.holds(point_m))
     }
 
     /// The scenario as its file has it.
@@ -136,17 +164,22 @@ impl Course {
     }
 }
 
-fn route_to(street: &Street, clearance: &Clearance, index: usize) -> Result<Route, CourseError> {
+fn route_to(
+    street: &Street,
+    clearance: &Clearance,
+    index: usize,
+    arrival: &Arrival,
+) -> Result<Route, CourseError> {
     let scenario = &street.scenario;
     let (start_m, goal) = (scenario.start.position_m(), &scenario.goals[index]);
     let name = scenario.goal_name(index);
     if !clearance.is_on_ground(goal.position_m()) {
         return Err(CourseError::OffGround { name: format!("{name:?}") });
     }
-    if goal.distance_m(start_m) <= 0.0 {
+    if arrival.holds(start_m) {
         return Err(CourseError::StartAtGoal { goal: name });
     }
-    search::shortest_route(clearance, start_m, goal).map_err(|mut things| {
+    search::shortest_route(clearance, start_m, arrival).map_err(|mut things| {
         things.sort_unstable();
         things.dedup();
         let named = things.iter().take(6).map(|&thing| format!("{:?}", street.things[thing].name));

@@ -10,6 +10,7 @@ use std::collections::{BinaryHeap, HashSet};
 use glam::DVec2;
 
 use super::Route;
+use super::arrival::Arrival;
 use super::clearance::{Clearance, Footprint};
 use crate::scenario::{BODY_RADIUS_M, Goal};
 
@@ -41,15 +42,21 @@ impl Bend {
 pub(super) fn shortest_route(
     clearance: &Clearance,
     start_m: DVec2,
-    goal: &Goal,
+    arrival: &Arrival,
 ) -> Result<Route, Vec<usize>> {
-    let mut graph =
-        Graph { clearance, goal, bends: vec![Bend::free(start_m)], known: HashSet::new() };
+    let goal = &arrival.goal;
+    let bends = vec![Bend::free(start_m)];
+    let mut graph = Graph { clearance, goal, arrival, bends, known: HashSet::new() };
     let mut things = Vec::new();
     loop {
-        let Some(route) = graph.search() else { return Err(things) };
-        let blocking: Vec<_> = route.legs().flat_map(|leg| clearance.blocking(leg)).collect();
+        let Some(mut route) = graph.search() else { return Err(things) };
+        let mut blocking: Vec<_> = route.legs().flat_map(|leg| clearance.blocking(leg)).collect();
+        let end_m = route.points_m[route.points_m.len() - 1];
+        let hiding = Vec::from_iter(arrival.hiding(end_m));
+        let in_sight = clearance.blocking([end_m, goal.position_m()]);
+        blocking.extend(in_sight.filter(|footprint| hiding.contains(&footprint.id)));
         if blocking.is_empty() {
+            arrival.end_at_first_arrival(&mut route.points_m);
             return Ok(route);
         }
         for footprint in blocking {
@@ -63,6 +70,7 @@ pub(super) fn shortest_route(
 struct Graph<'a> {
     clearance: &'a Clearance,
     goal: &'a Goal,
+    arrival: &'a Arrival,
     /// The start comes first.
     bends: Vec<Bend>,
     known: HashSet<usize>,
@@ -108,7 +116,8 @@ impl Graph<'_> {
 
             let left_m = remaining_m(bend.point_m);
             let end_m = bend.point_m.move_towards(self.goal.position_m(), left_m);
-            if self.is_clear([bend.point_m, end_m]) {
+            let is_hidden = self.arrival.hiding(end_m).any(|id| self.known.contains(&id));
+            if !is_hidden && self.is_clear([bend.point_m, end_m]) {
                 let earlier = |&index: &usize| Some(reached[index]?.0).filter(|_| index != 0);
                 let bends = std::iter::successors(Some(index), earlier);
                 let mut points_m: Vec<_> = bends.map(|index| self.bends[index].point_m).collect();

@@ -109,3 +109,29 @@ fn walls_end_to_end_are_passed_like_one_wall_and_on_the_nearer_side() {
         assert!((length_m(field(walls.collect())) - whole_m).abs() < 1e-6);
     }
 }
+
+#[test]
+fn a_goal_is_not_reached_through_a_wall_but_is_past_a_pole() {
+    // The goal's circle reaches 0.5 m through the wall.
+    let message = Course::new(field(vec![wall(0.0, -9.5, 20.0, 0.05)])).unwrap_err().to_string();
+    assert!(message.contains("unreachable") && message.contains("wall 1"), "{message}");
+
+    let course = Course::new(field(vec![wall(0.0, -9.5, 6.0, 0.05)])).unwrap();
+    assert_eq!([-9.1, -9.9].map(|z_m| course.goal_reached(dvec2(0.0, z_m))), [None, Some(0)]);
+    // Out to the wall's end at least, and back to the circle.
+    assert!(course.shortest_route().length_m() > 3.0_f64.hypot(9.5) + 2.0);
+
+    let pole = Object::new(Class::Pole, dvec2(0.0, -9.5), 0.0);
+    assert!((length_m(Scenario { objects: vec![pole], ..field(vec![]) }) - 9.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_route_ends_where_the_goal_comes_into_sight() {
+    let mut scenario = field(vec![wall(0.0, -8.0, 2.0, 0.01)]);
+    scenario.goals[0].radius_m = 4.0;
+    let course = Course::new(scenario).unwrap();
+    // The shadow's edge runs from the goal's centre through the wall's end, 1 m aside and 2 m on.
+    let end_m = *course.shortest_route().points_m.last().unwrap();
+    assert!(course.goal_reached(end_m).is_some() && end_m.y > -8.0, "{end_m}");
+    assert!((end_m.x.abs() / (end_m.y + 10.0) - 0.5).abs() < 0.01, "{end_m}");
+}

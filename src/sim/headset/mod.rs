@@ -2,6 +2,7 @@
 
 mod controllers;
 mod gaze;
+mod layer;
 mod tracking;
 
 use anyhow::Context;
@@ -10,6 +11,7 @@ use bevy::prelude::*;
 use bevy_mod_openxr::exts::OxrExtensions;
 use bevy_mod_openxr::features::handtracking::HandTrackingPlugin;
 use bevy_mod_openxr::init::OxrInitPlugin;
+use bevy_mod_openxr::render::OxrRenderPlugin;
 use bevy_mod_openxr::types::AppInfo;
 use bevy_mod_xr::session::XrState;
 
@@ -39,6 +41,12 @@ pub fn probe(needs_gaze: bool) -> anyhow::Result<String> {
         .create_instance(&application, &extensions, &[])
         .with_context(|| format!("found no working OpenXR runtime; {INSTALL_A_RUNTIME}"))?;
     let runtime = instance.properties()?;
+    // Its source says that it ignores a quad's `eyeVisibility`, and no call would reveal that.
+    anyhow::ensure!(
+        !runtime.runtime_name.starts_with("VirtualDesktop"),
+        "Virtual Desktop's own OpenXR runtime would show the view to both eyes; choose SteamVR as \
+         the OpenXR runtime in its Streamer"
+    );
     let system = instance.system(openxr::FormFactor::HEAD_MOUNTED_DISPLAY).with_context(|| {
         format!("{} has no headset; connect one and wake it", runtime.runtime_name)
     })?;
@@ -57,18 +65,17 @@ pub(super) fn with_openxr(plugins: PluginGroupBuilder, needs_gaze: bool) -> Plug
     // Runtimes ask the wearer for leave to track their eyes.
     exts.ext_eye_gaze_interaction = needs_gaze;
     let app_info = AppInfo { name: "phosnav".into(), ..default() };
-    bevy_mod_openxr::add_xr_plugins(plugins).disable::<HandTrackingPlugin>().set(OxrInitPlugin {
-        app_info,
-        exts,
-        ..default()
-    })
+    bevy_mod_openxr::add_xr_plugins(plugins)
+        .disable::<HandTrackingPlugin>()
+        .disable::<OxrRenderPlugin>()
+        .set(OxrInitPlugin { app_info, exts, ..default() })
 }
 
 pub(super) fn add_to(app: &mut App, name: String) {
     app.world_mut().resource_mut::<Head>().headset = Some(name);
     app.add_systems(First, require_headset.pipe(or_exit));
     if *app.world().resource::<XrState>() != XrState::Unavailable {
-        app.add_plugins((tracking::plugin, controllers::plugin, gaze::plugin));
+        app.add_plugins((tracking::plugin, layer::plugin, controllers::plugin, gaze::plugin));
     }
 }
 

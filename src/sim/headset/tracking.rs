@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use bevy::prelude::*;
+use bevy::render::extract_resource::ExtractResource;
 use bevy_mod_openxr::helper_traits::{ToQuat, ToVec3};
 use bevy_mod_openxr::poll_events::{OxrEventHandlerExt, OxrEventIn};
 use bevy_mod_openxr::resources::OxrFrameState;
@@ -25,7 +26,8 @@ struct Announcements {
     recentre_at: Option<openxr::Time>,
 }
 
-#[derive(Resource)]
+/// The space that moves with the head.
+#[derive(Resource, ExtractResource, Clone)]
 pub(super) struct HeadSpace(pub XrReferenceSpace);
 
 pub(super) fn plugin(app: &mut App) {
@@ -69,6 +71,15 @@ fn locate_head(
     mut head: ResMut<Head>,
     mut required: Local<SpaceLocationFlags>,
 ) {
+    if let Some(frame) = &frame {
+        head.clock_s = frame.predicted_display_time.as_nanos() as f64 / 1e9;
+        // A runtime that halves the frame rate says so only by a longer period. The shortest is
+        // the display's own, so the frames in between count as missed.
+        let period_s = frame.predicted_display_period.as_nanos() as f64 / 1e9;
+        if period_s > 0.0 && head.display_period_s.is_none_or(|least_s| period_s < least_s) {
+            head.display_period_s = Some(period_s);
+        }
+    }
     let time = frame.map(|frame| frame.predicted_display_time);
     let locate = || {
         let (session, head_space) = (session?, &head_space?.0);
@@ -80,13 +91,15 @@ fn locate_head(
         *required |= SpaceLocationFlags::ORIENTATION_TRACKED
             | (location.location_flags & SpaceLocationFlags::POSITION_TRACKED);
         let is_tracked = location.location_flags.contains(*required);
-        let [left, right] = views.as_slice() else { return None };
-        is_tracked.then(|| (to_pose(location.pose), [left.pose, right.pose].map(to_pose)))
+        let &[left, right] = views.as_slice() else { return None };
+        is_tracked.then(|| (to_pose(location.pose), [left, right]))
     };
     let located = locate();
     head.read_at = Instant::now();
-    if let Some((pose, eyes)) = located {
-        (head.pose, head.eyes) = (pose, eyes);
+    if let Some((pose, views)) = located {
+        head.pose = pose;
+        head.eyes = views.map(|view| to_pose(view.pose));
+        head.field_tangents = (views[0].fov.angle_up.tan() - views[0].fov.angle_down.tan()).abs();
     }
     let has_come =
         |change: &mut openxr::Time| time.is_some_and(|now| now.as_nanos() >= change.as_nanos());

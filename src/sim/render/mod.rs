@@ -17,7 +17,7 @@ pub use mesh::StreetMesh;
 use wgpu::util::DeviceExt;
 
 use self::pipelines::Pipelines;
-pub(crate) use self::window::{MONITOR_SHARE, Placement, WindowPass};
+pub(crate) use self::window::{MONITOR_SHARE, Placement, WITH_TICK, WindowPass};
 
 /// A graphics device that is ready to draw streets.
 #[derive(Clone, bevy::prelude::Resource)]
@@ -66,6 +66,13 @@ impl Renderer {
     /// Whether the CPU does the drawing.
     pub fn is_software(&self) -> bool {
         self.adapter.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Records some commands, and hands them to the device at once.
+    pub(crate) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
     }
 
     fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -6,6 +6,7 @@ use bevy_egui::{EguiContexts, PrimaryEguiContext};
 
 use super::cards::Card;
 use super::{Request, Session};
+use crate::record::SLOW_DISPLAY_MS;
 use crate::sim::controls::{Head, Typing};
 use crate::sim::display::Monitor;
 use crate::sim::live::LiveTrial;
@@ -243,7 +244,11 @@ fn walk(ui: &mut Ui, session: &Session, live: Option<&LiveTrial>, map: &mut MapP
             ));
             let is_recent =
                 |at_s: Option<f64>| at_s.is_some_and(|at_s| trial.time_s() - at_s < WARN_FOR_S);
-            for (text, warns) in [
+            let missed = timings.display_period_s.map(|period_s| {
+                let text = missed_frames(timings.missed_frames, 1000.0 * period_s);
+                (text, is_recent(timings.last_missed_s) || 1000.0 * period_s > SLOW_DISPLAY_MS)
+            });
+            let counts = [
                 (
                     format!("Dropped frames: {}", timings.dropped_frames),
                     is_recent(timings.last_drop_s),
@@ -256,7 +261,8 @@ fn walk(ui: &mut Ui, session: &Session, live: Option<&LiveTrial>, map: &mut MapP
                     format!("Flash-limited frames: {}", timings.flash_limited_frames),
                     is_recent(timings.last_limited_s),
                 ),
-            ] {
+            ];
+            for (text, warns) in missed.into_iter().chain(counts) {
                 ui.label(if warns {
                     RichText::new(format!("⚠ {text}")).color(WARNING)
                 } else {
@@ -273,10 +279,14 @@ fn walk(ui: &mut Ui, session: &Session, live: Option<&LiveTrial>, map: &mut MapP
         (None, stage) => {
             if let Some(last) = &session.last_trial {
                 ui.label(format!("Last: {}", last.summary));
-                let dropped = last.summary.dropped_frames.filter(|&count| count > 0);
-                dropped.inspect(|count| {
-                    drop(ui.colored_label(WARNING, format!("Dropped frames: {count}")))
-                });
+                if let Some(count @ 1..) = last.summary.dropped_frames {
+                    ui.colored_label(WARNING, format!("Dropped frames: {count}"));
+                }
+                if let Some(count @ 1..) = last.summary.missed_display_frames
+                    && let Some(period_ms) = last.summary.display_period_ms
+                {
+                    ui.colored_label(WARNING, missed_frames(count, period_ms));
+                }
             }
             if let Stage::Ready(next) = stage {
                 ui.label("Next:");
@@ -284,6 +294,10 @@ fn walk(ui: &mut Ui, session: &Session, live: Option<&LiveTrial>, map: &mut MapP
             }
         }
     }
+}
+
+fn missed_frames(count: u64, period_ms: f64) -> String {
+    format!("Missed display frames: {count}, at {:.0} Hz", 1000.0 / period_ms)
 }
 
 fn is_pressed(ui: &Ui, key: Key) -> bool {

@@ -2,8 +2,9 @@
 
 mod cards;
 mod dashboard;
+mod saving;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bevy::camera::RenderTarget;
 use bevy::prelude::*;
@@ -11,6 +12,7 @@ use bevy::window::{PresentMode, PrimaryWindow, WindowClosed, WindowRef};
 use bevy_egui::{EguiPrimaryContextPass, PrimaryEguiContext};
 
 use self::cards::Card;
+use self::saving::{Saved, Saving};
 use crate::files::rounded;
 use crate::sim::app::{self, Display, FrameSystems};
 use crate::sim::controls::{Controls, Head, MouseLook};
@@ -20,19 +22,19 @@ use crate::sim::render::Renderer;
 use crate::study::{Answer, NoteKind, Prompt, Reply, Stage, Visit};
 use crate::trial::Finished;
 
-/// While a trial runs the dashboard is drawn this seldom, which leaves the time to the participant.
-const DASHBOARD_PERIOD: Duration = Duration::from_millis(100);
-
 /// What the researcher or the participant asks for.
 enum Request {
     Confirm,
     Back,
     Note(NoteKind, Option<u32>),
+    /// Take account of a trial that has ended.
+    Refresh,
 }
 
 #[derive(Resource)]
 struct Session {
     visit: Visit,
+    saving: Saving,
     /// The stage that `since`, `chosen` and `typed` belong to.
     stage: Stage,
     since: Instant,
@@ -42,6 +44,8 @@ struct Session {
     is_stick_free: bool,
     /// A note or a reason, as far as it has been typed.
     note: String,
+    /// The note that is being saved. It is put back if that fails.
+    unsaved_note: String,
     requests: Vec<Request>,
     /// Why the last request or trial failed.
     problem: Option<String>,
@@ -58,6 +62,8 @@ pub fn run(visit: Visit, display: Display) -> anyhow::Result<()> {
     let session = Session {
         stage: visit.stage().clone(),
         visit,
+        saving: Saving::default(),
+        unsaved_note: String::new(),
         since: Instant::now(),
         chosen: None,
         typed: String::new(),
@@ -77,10 +83,7 @@ pub fn run(visit: Visit, display: Display) -> anyhow::Result<()> {
         app.add_plugins(super::egui_plugin)
             .insert_resource(session)
             .add_systems(Startup, open_windows)
-            .add_systems(
-                Update,
-                (take_in_trials, direct, pace_dashboard).chain().in_set(FrameSystems::Direct),
-            )
+            .add_systems(Update, (take_in_trials, direct).chain().in_set(FrameSystems::Direct))
             .add_systems(Update, exit.run_if(on_message::<WindowClosed>))
             .add_systems(EguiPrimaryContextPass, dashboard::show);
     })
@@ -109,18 +112,6 @@ fn open_windows(
     }
 }
 
-fn pace_dashboard(
-    live: Option<Res<LiveTrial>>,
-    mut camera: Single<&mut Camera, With<PrimaryEguiContext>>,
-    mut drawn_at: Local<Option<Instant>>,
-) {
-    let is_walking = live.is_some_and(|live| live.running().is_some());
-    camera.is_active = !is_walking || drawn_at.is_none_or(|at| at.elapsed() >= DASHBOARD_PERIOD);
-    if camera.is_active {
-        *drawn_at = Some(Instant::now());
-    }
-}
-
 fn take_in_trials(
     mut session: ResMut<Session>,
     mut endings: ResMut<Messages<Ended>>,
@@ -129,11 +120,11 @@ fn take_in_trials(
     for Ended(ending) in endings.drain() {
         // A button that went down during the walk does not answer what follows it.
         *controls = Controls { walk: controls.walk, ..default() };
-        let refreshed = session.visit.refresh();
+        session.requests.insert(0, Request::Refresh);
         session.showing = None;
         session.last_trial = ending.as_ref().ok().cloned().flatten();
         session.coaching = session.last_trial.as_ref().map(cards::coaching).unwrap_or_default();
-        session.report(ending.and(refreshed.map_err(Into::into)));
+        session.report(ending.map(drop));
     }
 }
 
@@ -144,6 +135,7 @@ fn direct(
     mut showing: ResMut<Showing>,
     mut commands: Commands,
 ) {
+    session.take_in_saved();
     session.follow_stage();
     let mut is_walking = live.is_some();
     session.is_stick_free = !is_walking && (session.is_stick_free || controls.walk == Vec2::ZERO);
@@ -159,12 +151,26 @@ fn direct(
         .is_some_and(|(looked_s, limit_s)| looked_s >= limit_s || head.hindrance.is_some())
     {
         // A press in this very frame must not start the next stimulus too.
-        session.requests = vec![Request::Confirm];
+        session.requests.retain(|request| !matches!(request, Request::Confirm));
+        session.requests.push(Request::Confirm);
     }
     for request in std::mem::take(&mut session.requests) {
+        let is_saving = session.saving.is_busy();
         let result = match (request, session.stage.clone()) {
-            (Request::Note(kind, trial), _) => session.add_note(kind, trial),
-            _ if is_walking => continue,
+            (request @ (Request::Note(..) | Request::Refresh), _) if is_saving => {
+                session.requests.push(request);
+                continue;
+            }
+            (Request::Refresh, _) => {
+                session.save(|visit| Ok(visit.refresh()?));
+                continue;
+            }
+            (Request::Note(kind, trial), _) => {
+                session.add_note(kind, trial);
+                Ok(())
+            }
+            // A press while an answer is being saved must not answer the next question too.
+            _ if is_walking || is_saving => continue,
             (Request::Back, _) if session.looking_since.is_some() => continue,
             (Request::Confirm, Stage::Prompt(Prompt { reply: Reply::Look { number, .. }, .. }))
                 if session.looking_since.is_none() =>
@@ -185,7 +191,10 @@ fn direct(
                         (session.looking_since, session.showing) = (Some(Instant::now()), None);
                     })
             }
-            (Request::Back, _) => session.visit.go_back(),
+            (Request::Back, _) => {
+                session.save(Visit::go_back);
+                Ok(())
+            }
             (Request::Confirm, Stage::Prompt(prompt)) => session.reply(&prompt.reply, &head),
             (Request::Confirm, Stage::Ready(trial)) => {
                 LiveTrial::new(&renderer, session.visit.spec(&trial)).map(|live| {
@@ -196,15 +205,32 @@ fn direct(
             (Request::Confirm, _) => continue,
         };
         session.report(result);
-        session.follow_stage();
     }
     let card = Card::of(&session, &head);
-    if !is_walking && session.looking_since.is_none() && session.showing.as_ref() != Some(&card) {
+    let is_between_steps = is_walking || session.saving.is_busy();
+    if !is_between_steps
+        && session.looking_since.is_none()
+        && session.showing.as_ref() != Some(&card)
+    {
         *showing = session.showing.insert(card).showing();
     }
 }
 
 impl Session {
+    fn save(&mut self, change: impl FnOnce(&mut Visit) -> anyhow::Result<()> + Send + 'static) {
+        self.saving.start(&self.visit, change);
+    }
+
+    fn take_in_saved(&mut self) {
+        let Some(Saved { visit, result }) = self.saving.take_saved() else { return };
+        self.visit = visit;
+        let unsaved_note = std::mem::take(&mut self.unsaved_note);
+        if result.is_err() {
+            self.note.insert_str(0, &unsaved_note);
+            self.report(result);
+        }
+    }
+
     fn follow_stage(&mut self) {
         if self.stage != *self.visit.stage() {
             (self.stage, self.since, self.chosen) =
@@ -274,11 +300,14 @@ impl Session {
                 None => rounded(head.pose.position_m.y, 3).to_string(),
             },
         };
-        self.visit.reply(&value)
+        self.save(move |visit| visit.reply(&value));
+        Ok(())
     }
 
-    fn add_note(&mut self, kind: NoteKind, trial: Option<u32>) -> anyhow::Result<()> {
-        self.visit.note(kind, trial, &self.note).map(|()| self.note.clear())
+    fn add_note(&mut self, kind: NoteKind, trial: Option<u32>) {
+        let text = std::mem::take(&mut self.note);
+        self.unsaved_note = text.clone();
+        self.save(move |visit| visit.note(kind, trial, &text));
     }
 
     fn report(&mut self, result: anyhow::Result<()>) {

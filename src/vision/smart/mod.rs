@@ -5,6 +5,7 @@ use image::GrayImage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::guide::FreeGround;
 use super::{Ball, Centreline, Crop, Perception, Sources};
 use crate::files::require_within;
 use crate::frame::{DepthImage, Intrinsics, Rect};
@@ -24,6 +25,12 @@ pub struct Smart {
     pub min_width_deg: f32,
     /// The ball's diameter as the camera sees it, or 0 for no ball.
     pub ball_deg: f32,
+    /// Whether only obstacles that reach into the crop are ranked. As published, all in the camera's
+    /// picture are, so one beside the crop can use up a place.
+    pub ranks_in_crop: bool,
+    /// Whether the ball also avoids walls and the obstacles that are not shown. As published, it
+    /// avoids only those that are shown.
+    pub ball_avoids_unshown: bool,
     /// What finds the objects and the ground.
     pub sources: Sources,
 }
@@ -35,6 +42,8 @@ impl Default for Smart {
             min_score: 0.45,
             min_width_deg: 1.7,
             ball_deg: 4.5,
+            ranks_in_crop: false,
+            ball_avoids_unshown: false,
             sources: Sources::default(),
         }
     }
@@ -62,7 +71,7 @@ impl Smart {
         require_within("ball_deg", self.ball_deg.into(), 0.0..=20.0)
     }
 
-    /// Chooses the top k obstacles among those inside the crop, and places the ball.
+    /// Chooses the top k obstacles, keeps those that reach into the crop, and places the ball.
     pub fn select(
         &self,
         seen: &Perception,
@@ -78,24 +87,25 @@ impl Smart {
             .iter()
             .filter(|found| found.class.is_obstacle())
             .map(|found| &found.rect);
-        let in_crop = boxes.clone().filter(|rect| rect.overlap(&crop.rect()).area() > 0.0);
+        let is_in_crop = |rect: &Rect| rect.overlap(&crop.rect()).area() > 0.0;
+        let candidates = boxes.clone().filter(|rect| !self.ranks_in_crop || is_in_crop(rect));
         let mut ranked: Vec<_> =
-            in_crop.map(|rect| (mean_inverted_depth(depth_m, rect), widened(rect))).collect();
+            candidates.map(|rect| (mean_inverted_depth(depth_m, rect), widened(rect))).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let top_k = ranked.into_iter().take(self.k as usize).map(|(_, rect)| rect);
+        let obstacles = Vec::from_iter(top_k.filter(is_in_crop));
 
-        // The ball avoids the obstacles that are not shown, too.
-        let avoided: Vec<_> = boxes.map(widened).collect();
+        let free = if self.ball_avoids_unshown {
+            FreeGround::up_to_first_gap(&seen.walkable).without(boxes.map(widened))
+        } else {
+            FreeGround::up_to_farthest_row(&seen.walkable).without(obstacles.iter().copied())
+        };
         let sizes_px = [intrinsics.span_px(self.ball_deg) / 2.0, min_width_px];
         let centreline = Centreline::fit(&seen.walkable);
         let ball = centreline
             .filter(|_| self.ball_deg > 0.0)
-            .and_then(|line| Ball::place(&line, &seen.walkable, &avoided, crop, sizes_px));
-        Selection {
-            obstacles: ranked.into_iter().take(self.k as usize).map(|(_, rect)| rect).collect(),
-            anchors_m: Vec::new(),
-            centreline,
-            ball,
-        }
+            .and_then(|line| Ball::place(&line, &free, crop, sizes_px));
+        Selection { obstacles, anchors_m: Vec::new(), centreline, ball }
     }
 }
 

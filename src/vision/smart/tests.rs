@@ -7,7 +7,7 @@ use crate::frame::Class;
 use crate::vision::Detection;
 
 /// Selects among boxes of (class, left, top, right, bottom, distance) that stand on open ground.
-fn select(k: u32, objects: &[(Class, [f32; 4], f32)]) -> Selection {
+fn select(smart: &Smart, objects: &[(Class, [f32; 4], f32)]) -> Selection {
     let intrinsics = Intrinsics::from_field_deg(UVec2::splat(256), 60.0);
     let mut depth_m = DepthImage::from_pixel(256, 256, Luma([50.0]));
     let mut detections = Vec::new();
@@ -21,25 +21,28 @@ fn select(k: u32, objects: &[(Class, [f32; 4], f32)]) -> Selection {
     }
     let walkable = GrayImage::from_fn(256, 256, |_, y| Luma([if y >= 128 { 255 } else { 0 }]));
     let crop = Crop::bottom_centre(&intrinsics, 30.0);
-    Smart { k, ..Smart::default() }.select(
-        &Perception { detections, walkable },
-        &depth_m,
-        &intrinsics,
-        &crop,
-    )
+    smart.select(&Perception { detections, walkable }, &depth_m, &intrinsics, &crop)
+}
+
+fn top(k: u32) -> Smart {
+    Smart { k, ..Smart::default() }
 }
 
 #[test]
-fn the_top_k_are_the_nearest_obstacles_inside_the_crop() {
+fn the_nearest_are_chosen_before_the_crop_unless_the_key_says_after() {
     let objects = [
         (Class::Car, [70.0, 130.0, 100.0, 150.0], 9.0),
         (Class::Person, [0.0, 100.0, 60.0, 250.0], 1.0),
         (Class::Crossway, [70.0, 230.0, 180.0, 250.0], 2.0),
         (Class::Garbage, [150.0, 160.0, 170.0, 200.0], 5.0),
     ];
-    let lefts = |k| select(k, &objects).obstacles.iter().map(|rect| rect.min.x).collect::<Vec<_>>();
-    assert_eq!(lefts(1), [150.0]);
-    assert_eq!(lefts(3), [150.0, 70.0]);
+    let lefts = |k, ranks_in_crop| {
+        let shown = select(&Smart { ranks_in_crop, ..top(k) }, &objects).obstacles;
+        Vec::from_iter(shown.iter().map(|rect| rect.min.x))
+    };
+    // The person is the nearest, and stands beside the crop.
+    assert_eq!([1, 2, 3].map(|k| lefts(k, false)), [vec![], vec![150.0], vec![150.0, 70.0]]);
+    assert_eq!([1, 2].map(|k| lefts(k, true)), [vec![150.0], vec![150.0, 70.0]]);
 }
 
 #[test]
@@ -56,12 +59,22 @@ fn the_centreline_of_a_slanted_band_is_its_middle() {
 
 #[test]
 fn on_open_ground_the_ball_is_straight_ahead_and_before_a_barrier_there_is_none() {
-    assert!((select(3, &[]).ball.unwrap().centre_px.x - 128.0).abs() <= 0.5);
-    assert_eq!(select(3, &[(Class::Car, [40.0, 200.0, 220.0, 250.0], 2.0)]).ball, None);
+    assert!((select(&top(3), &[]).ball.unwrap().centre_px.x - 128.0).abs() <= 0.5);
+    assert_eq!(select(&top(3), &[(Class::Car, [40.0, 200.0, 220.0, 250.0], 2.0)]).ball, None);
 }
 
 #[test]
-fn the_ball_is_never_on_or_behind_an_obstacle_even_an_unshown_one() {
+fn the_published_ball_avoids_a_shown_obstacle_and_knows_nothing_of_an_unshown_one() {
+    let beside = (Class::Person, [0.0, 100.0, 60.0, 250.0], 1.0);
+    let ahead = (Class::Garbage, [118.0, 190.0, 138.0, 250.0], 3.0);
+    let off_centre_px =
+        |k| (select(&top(k), &[beside, ahead]).ball.unwrap().centre_px.x - 128.0).abs();
+    assert!(off_centre_px(1) <= 0.5 && off_centre_px(2) > 18.0);
+}
+
+#[test]
+fn on_request_the_ball_is_never_on_or_behind_an_obstacle_even_an_unshown_one() {
+    let smart = Smart { ball_avoids_unshown: true, ..top(1) };
     let mut rng = crate::seed::rng(1, "test", 0);
     let mut balls = 0;
     for _ in 0..100 {
@@ -69,7 +82,7 @@ fn the_ball_is_never_on_or_behind_an_obstacle_even_an_unshown_one() {
             let (left, top) = (rng.random_range(40.0..190.0), rng.random_range(100.0..220.0));
             (Class::Garbage, [left, top, left + rng.random_range(2.0..40.0), top + 35.0], 4.0)
         });
-        let Some(Ball { centre_px, radius_px }) = select(1, &objects).ball else { continue };
+        let Some(Ball { centre_px, radius_px }) = select(&smart, &objects).ball else { continue };
         balls += 1;
         for (_, [left, _, right, bottom], _) in objects {
             let nearest_px = vec2(centre_px.x.clamp(left, right), centre_px.y.min(bottom));

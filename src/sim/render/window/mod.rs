@@ -1,8 +1,8 @@
-//! Drawing the head-locked window into an eye's view.
+//! Drawing the head-locked window, on a monitor or into a headset's layer.
 
 use std::collections::HashMap;
 
-use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
+use glam::{Mat4, Quat, UVec2, Vec2, Vec4};
 use image::RgbaImage;
 
 use super::pipelines::COLOUR;
@@ -11,6 +11,9 @@ use super::{Renderer, begin_pass};
 
 /// How much of a monitor the window takes, which leaves room for the tick.
 pub(crate) const MONITOR_SHARE: f32 = 0.8;
+
+/// The width that the window and its tick take, in widths of the window. `window.wgsl` has it too.
+pub(crate) const WITH_TICK: f32 = 1.22;
 
 /// Where the window lies in a view.
 #[repr(C)]
@@ -21,23 +24,6 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    /// Straight ahead of the head and `width_deg` wide, through an eye's own projection, which may
-    /// be asymmetric and canted. The eye's offset plays no part, so the window lies at infinity.
-    pub fn before_eye(clip_from_eye: Mat4, head_from_eye: Quat, width_deg: f32) -> Self {
-        let half_tangent = (width_deg / 2.0).to_radians().tan();
-        let head_from_window = Mat4::from_scale_rotation_translation(
-            Vec3::splat(half_tangent),
-            Quat::IDENTITY,
-            Vec3::NEG_Z,
-        );
-        Self {
-            clip_from_window: clip_from_eye
-                * Mat4::from_quat(head_from_eye.inverse())
-                * head_from_window,
-            tick: Vec4::ZERO,
-        }
-    }
-
     /// On a monitor, with room for the tick inside a square of `side_px`.
     pub fn on_monitor(centre_px: Vec2, side_px: f32, monitor_px: Vec2) -> Self {
         Self::filling(centre_px, Vec2::splat(MONITOR_SHARE * side_px), monitor_px)
@@ -61,13 +47,6 @@ impl Placement {
     pub fn with_tick(self, bearing_deg: Option<f32>) -> Self {
         let toward = bearing_deg.map_or(Vec2::ZERO, |deg| Vec2::from(deg.to_radians().sin_cos()));
         Self { tick: toward.extend(0.0).extend(0.0), ..self }
-    }
-
-    /// About how many of a view's pixels the window spans.
-    pub fn side_px(&self, view_px: Vec2) -> f32 {
-        let [from, to] =
-            [-Vec3::Y, Vec3::Y].map(|edge| self.clip_from_window.project_point3(edge).truncate());
-        ((to - from) * view_px / 2.0).length()
     }
 }
 
@@ -103,10 +82,22 @@ impl WindowPass {
     ) -> anyhow::Result<RgbaImage> {
         let (target, picture) = (self.renderer.texture(size_px, COLOUR), self.upload(picture));
         let mut encoder = self.renderer.device.create_command_encoder(&Default::default());
-        self.draw(&mut begin_pass(&mut encoder, Some(&target), None), COLOUR, &picture, placement);
+        self.draw_on_black(&mut encoder, &target, &picture, placement);
         let pixels = Readback::queue(&self.renderer.device, &mut encoder, &target);
         self.renderer.queue.submit([encoder.finish()]);
         Ok(RgbaImage::from_raw(size_px.x, size_px.y, pixels.wait()?).expect("it has this size"))
+    }
+
+    /// Clears a target, and draws the window on it.
+    pub fn draw_on_black(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        picture: &wgpu::TextureView,
+        placement: &Placement,
+    ) {
+        let mut pass = begin_pass(encoder, Some(target), None);
+        self.draw(&mut pass, target.texture().format(), picture, placement);
     }
 
     pub fn draw(

@@ -6,6 +6,9 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::*;
+
+mod layouts;
+
 use crate::frame::ground_direction;
 use crate::scenario::{BODY_RADIUS_M, Layout, generate};
 
@@ -230,13 +233,105 @@ fn pressing_into_a_corner_of_any_angle_is_not_walking() {
 }
 
 #[test]
-fn sliding_along_a_frontage_is_one_collision_unless_its_parts_are_named() {
-    for (has_names, collisions) in [(false, 1), (true, 3)] {
-        let house = |x_m: i32| json!({"kind": "building", "name": has_names.then(|| x_m.to_string()), "x_m": x_m, "z_m": -2, "width_m": 4, "length_m": 2});
-        let (mut trial, _folder) = square(json!({"structures": [house(0), house(4), house(8)]}));
-        walk(&mut trial, 60.0, 10.0);
-        assert_eq!(trial.trail.collisions_m.len(), collisions);
+fn brushing_along_a_row_is_one_collision_whatever_it_is_made_of() {
+    let row = |item: fn(f64) -> serde_json::Value| {
+        Vec::from_iter((0..8).map(|n| item(0.6 * f64::from(n))))
+    };
+    let rows = [
+        json!({"structures": row(|x_m| json!({"kind": "wall", "x_m": x_m, "z_m": -1, "width_m": 0.6, "length_m": 0.6}))}),
+        json!({"structures": row(|x_m| json!({"kind": "wall", "name": x_m.to_string(), "x_m": x_m, "z_m": -1, "width_m": 0.6, "length_m": 0.6}))}),
+        json!({"objects": row(|x_m| json!({"class": "garbage", "x_m": x_m, "z_m": -1, "width_m": 0.6, "length_m": 0.6}))}),
+    ];
+    for row in rows {
+        let (mut trial, _folder) = square(row);
+        walk(&mut trial, 0.0, 0.5);
+        walk(&mut trial, 75.0, 6.0);
+        assert!(trial.position_m().x > 4.5, "{}", trial.position_m());
+        assert_eq!(trial.trail.collisions_m.len(), 1);
     }
+}
+
+#[test]
+fn two_things_with_a_gap_between_them_are_two_collisions() {
+    let wall =
+        |x_m: f64| json!({"kind": "wall", "x_m": x_m, "z_m": -1, "width_m": 2, "length_m": 0.5});
+    let (mut trial, _folder) = square(json!({"structures": [wall(0.5), wall(2.7)]}));
+    walk(&mut trial, 60.0, 4.0);
+    assert_eq!(trial.trail.collisions_m.len(), 2);
+}
+
+#[test]
+fn being_stuck_is_one_collision_and_all_of_its_seconds_in_contact() {
+    let (mut trial, _folder) = square(wall());
+    walk(&mut trial, 0.0, 48.75);
+    walk(&mut trial, 180.0, 3.0);
+    let summary = trial.finish(Outcome::Aborted, "").unwrap().summary;
+    // The wall's face is 2 m away, less the body's radius.
+    assert!((summary.contact_time_s.unwrap() - 47.0).abs() < 0.03, "{summary:?}");
+    assert_eq!((summary.collisions, summary.least_clearance_m), (Some(1), Some(0.0)));
+    assert_eq!(summary.path_efficiency, None);
+}
+
+#[test]
+fn clearance_is_the_gap_to_the_nearest_thing_fixed_or_moving() {
+    let passing = |changes| {
+        let (mut trial, _folder) = square(changes);
+        let outcome = walk(&mut trial, 0.0, 20.0).unwrap();
+        trial.finish(outcome, "").unwrap().summary
+    };
+    let wall = json!({"kind": "wall", "x_m": 2, "z_m": -5, "width_m": 1, "length_m": 1});
+    let summary = passing(json!({"structures": [wall]}));
+    assert_eq!((summary.least_clearance_m, summary.contact_time_s), (Some(1.25), Some(0.0)));
+    let movement = json!({"waypoints": [{"x_m": 3, "z_m": 20}], "speed_mps": 4, "then": "stop"});
+    let gap_m = passing(moving("car", [3.0, -19.0], movement)).least_clearance_m.unwrap();
+    assert!((gap_m - 2.25).abs() < 0.01, "{gap_m}");
+    assert_eq!(passing(json!({})).least_clearance_m, None);
+}
+
+#[test]
+fn a_detour_lowers_the_path_efficiency() {
+    let (mut trial, _folder) = square(json!({}));
+    walk(&mut trial, 180.0, 2.0);
+    let outcome = walk(&mut trial, 0.0, 20.0).unwrap();
+    let efficiency = trial.finish(outcome, "").unwrap().summary.path_efficiency.unwrap();
+    assert!((efficiency - 12.0 / 16.0).abs() < 0.001, "{efficiency}");
+}
+
+#[test]
+fn pushing_against_the_edge_is_an_event_each_time_and_no_collision() {
+    let (mut trial, _folder) = square(json!({}));
+    for retreat_m in [0.1, 0.3, 0.0] {
+        walk(&mut trial, 90.0, 22.0);
+        walk(&mut trial, 270.0, retreat_m);
+    }
+    let Finished { summary, folder, .. } = trial.finish(Outcome::Aborted, "").unwrap();
+    assert_eq!((summary.edge_pushes, summary.collisions), (Some(2), Some(0)));
+    let events = fs::read_to_string(folder.join("events.csv")).unwrap();
+    assert_eq!(events.matches(",edge,,19.75,").count(), 2, "{events}");
+}
+
+#[test]
+fn no_trial_ends_on_the_far_side_of_a_wall_from_its_goal() {
+    let wall = json!({"kind": "wall", "x_m": 0, "z_m": -12.5, "width_m": 6, "length_m": 0.05});
+    let (mut trial, _folder) = square(json!({"structures": [wall]}));
+    assert_eq!(walk(&mut trial, 0.0, 20.0), None);
+    assert!(trial.position_m().y < -12.1, "it stands within the goal's radius");
+}
+
+#[test]
+fn walks_at_the_same_time_are_repetitions_in_turn_under_one_spelling_of_the_id() {
+    let (first, folder) = square(json!({}));
+    let placement = Placement::Next { participant: "p01".parse().unwrap(), practice: false };
+    let spec = TrialSpec { placement, ..first.spec.clone() };
+    let eye = spec.first_eye();
+    let second = Trial::start(spec.clone(), Equipment::default(), eye).unwrap();
+    drop(first);
+    second.finish(Outcome::Timeout, "").unwrap();
+    drop(Trial::start(spec, Equipment::default(), eye).unwrap());
+    let rows = Results::open(folder.path()).unwrap().summaries().unwrap();
+    let places =
+        Vec::from_iter(rows.iter().map(|row| (&*row.participant, row.trial, row.repetition)));
+    assert_eq!(places, [("P1", 1, 1), ("P1", 2, 2), ("P1", 3, 3)]);
 }
 
 #[test]

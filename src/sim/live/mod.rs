@@ -1,28 +1,30 @@
 //! A trial on the real clock. Inserting a [`LiveTrial`] starts one, and [`Ended`] reports it.
 
+mod walk;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use glam::DVec2;
 
-use super::app::FrameSystems;
+use self::walk::Walk;
+use super::app::{FrameSystems, is_ctrl_c};
+use super::background::Background;
 use super::controls::{Controls, Head};
 use super::display::{Showing, Submitted};
 use super::feed::Feed;
 use super::render::{Renderer, StreetMesh};
-use crate::frame::{Attitude, Pose, ground_direction};
+use crate::files::FileError;
+use crate::frame::Pose;
 use crate::pipeline::{Condition, Gaze, Stages};
-use crate::record::{Equipment, EventKind, FrameRow, Outcome, Settings, Walker};
+use crate::record::{Equipment, Outcome, Settings};
 use crate::report::Map;
-use crate::trial::{Finished, Motion, NECK_M, Rig, Trial, TrialSpec, follow_route};
+use crate::trial::{Finished, NECK_M, Rig, Trial, TrialSpec};
 
 /// From "get ready" to the start signal, or to the end of a pause.
 const COUNT_IN: Duration = Duration::from_secs(2);
 /// Without a gaze for longer than this, a trial that follows it pauses.
 const BLINK: Duration = Duration::from_millis(700);
-/// A display frame that takes longer counts as a pause, since the participant could see nothing.
-const FROZEN_S: f64 = 0.5;
 
 /// A trial is over. One that was stopped before its start signal has left nothing.
 #[derive(Message)]
@@ -41,7 +43,7 @@ pub struct LiveTrial {
     mesh: Arc<StreetMesh>,
     feed: Feed,
     ready_since: Option<Instant>,
-    walk: Option<Walk>,
+    phase: Phase,
     /// The message that is showing in place of the street.
     card: Option<(&'static str, &'static str)>,
     /// Whether someone has paused it.
@@ -50,20 +52,29 @@ pub struct LiveTrial {
     pub abort: Option<String>,
 }
 
-struct Walk {
-    trial: Trial,
-    rig: Rig,
-    /// When the last frame's pose was read, unless the clock was stopped then.
-    last_read_at: Option<Instant>,
-    is_paused: bool,
-    /// The percept that the last frame brought, whose latency is known once that is submitted.
-    unsubmitted: Option<FrameRow>,
+/// How far a live trial has come. Whatever touches the disk runs in the background.
+#[derive(Default)]
+enum Phase {
+    /// Nothing has been written.
+    #[default]
+    Unstarted,
+    /// Its folder is being made.
+    Starting(Background<Result<Trial, FileError>>, Rig),
+    Walking(Box<Walk>),
+    /// Its result is being written.
+    Finishing(Background<anyhow::Result<Option<Finished>>>),
 }
 
 pub(super) fn plugin(app: &mut App) {
     app.add_message::<Ended>()
         .add_message::<Bumped>()
-        .add_systems(Update, run.in_set(FrameSystems::Walk).run_if(resource_exists::<LiveTrial>))
+        .add_systems(
+            Update,
+            (run, report_end)
+                .chain()
+                .in_set(FrameSystems::Walk)
+                .run_if(resource_exists::<LiveTrial>),
+        )
         .add_systems(
             Last,
             abort_on_exit.after(bevy::window::ExitSystems).run_if(on_message::<AppExit>),
@@ -76,6 +87,9 @@ fn run(
     (mut showing, keys): (ResMut<Showing>, Res<ButtonInput<KeyCode>>),
     mut commands: Commands,
 ) {
+    if matches!(live.phase, Phase::Finishing(_)) {
+        return;
+    }
     live.is_held ^= controls.pause;
     let collisions =
         |live: &LiveTrial| live.trial().map_or(0, |trial| trial.trail.collisions_m.len());
@@ -96,15 +110,22 @@ fn run(
     }
     if let Some(ending) = ending.transpose() {
         *showing = Showing::default();
-        commands.write_message(Ended(live.finish(ending)));
+        live.finish(ending);
+    }
+}
+
+fn report_end(mut live: ResMut<LiveTrial>, mut commands: Commands) {
+    if matches!(&live.phase, Phase::Finishing(writing) if writing.is_done()) {
+        commands.write_message(Ended(live.wait_for_result()));
         commands.remove_resource::<LiveTrial>();
     }
 }
 
-fn abort_on_exit(live: Option<ResMut<LiveTrial>>) {
-    if let Some(Err(error)) =
-        live.map(|mut live| live.finish(Ok((Outcome::Aborted, "the window was closed".into()))))
-    {
+fn abort_on_exit(live: Option<ResMut<LiveTrial>>, mut exits: MessageReader<AppExit>) {
+    let Some(mut live) = live else { return };
+    let cause = if exits.read().any(is_ctrl_c) { "Ctrl+C" } else { "the window was closed" };
+    live.finish(Ok((Outcome::Aborted, cause.into())));
+    if let Err(error) = live.wait_for_result() {
         eprintln!("error: {error:#}");
     }
 }
@@ -113,7 +134,7 @@ impl LiveTrial {
     /// Loads the street and the pipeline. Nothing is written before the start signal.
     pub fn new(renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Self> {
         let mesh = Arc::new(StreetMesh::new(renderer, &spec.course.street)?);
-        let feed = Feed::new(renderer, mesh.clone(), &spec)?;
+        let feed = Feed::new(renderer, mesh.clone(), &spec);
         let gpu = renderer.description();
         Ok(Self {
             spec,
@@ -122,7 +143,7 @@ impl LiveTrial {
             mesh,
             feed,
             ready_since: None,
-            walk: None,
+            phase: Phase::Unstarted,
             card: None,
             is_held: false,
             abort: None,
@@ -136,7 +157,10 @@ impl LiveTrial {
 
     /// The trial, once the start signal has been given.
     pub fn trial(&self) -> Option<&Trial> {
-        self.walk.as_ref().map(|walk| &walk.trial)
+        match &self.phase {
+            Phase::Walking(walk) => Some(&walk.trial),
+            _ => None,
+        }
     }
 
     /// The trial, while its clock runs.
@@ -179,10 +203,11 @@ impl LiveTrial {
         renderer: &Renderer,
         condition: Condition,
     ) -> anyhow::Result<()> {
+        self.await_start()?;
         self.spec.condition = condition.clone();
-        self.feed = Feed::new(renderer, self.mesh.clone(), &self.spec)?;
-        if let Some(walk) = &mut self.walk {
-            (walk.last_read_at, walk.unsubmitted) = (None, None);
+        self.feed = Feed::new(renderer, self.mesh.clone(), &self.spec);
+        if let Phase::Walking(walk) = &mut self.phase {
+            walk.unsubmitted = None;
             walk.trial.change_condition(condition)?;
         }
         Ok(())
@@ -195,12 +220,26 @@ impl LiveTrial {
         submitted: &Submitted,
         showing: &mut Showing,
     ) -> anyhow::Result<Option<Outcome>> {
-        let (hindrance, width_deg) = (self.hindrance(head), self.shown_deg());
+        let hindrance = self.hindrance(head);
+        let width_deg = self.shown_deg();
         let gaze_deg = head.gaze_deg.filter(|_| self.follows_gaze());
+        if matches!(self.phase, Phase::Unstarted) && !self.feed.is_ready()? {
+            self.show_card(("Get ready", "The condition is loading."), showing);
+            return Ok(None);
+        }
         let is_ready = self.count_in(hindrance, head, showing);
-        let Some(walk) = &mut self.walk else {
-            return if is_ready { self.start(head).map(|()| None) } else { Ok(None) };
-        };
+        match &mut self.phase {
+            Phase::Unstarted if is_ready => self.start(head),
+            Phase::Starting(making, rig) => {
+                // The head goes on moving while the folder is made.
+                rig.resume(head.pose);
+                if making.is_done() {
+                    self.await_start()?;
+                }
+            }
+            _ => {}
+        }
+        let Phase::Walking(walk) = &mut self.phase else { return Ok(None) };
         walk.record_latency(submitted);
         if !is_ready {
             walk.pause(hindrance.unwrap_or_default());
@@ -209,11 +248,12 @@ impl LiveTrial {
         walk.resume(head);
         walk.trial.gaze_deg = gaze_deg;
         let outcome = walk.advance(controls, head);
-        let (trial, settings) = (&walk.trial, &self.spec.settings);
+        let trial = &walk.trial;
+        let settings = &self.spec.settings;
         walk.unsubmitted = self.feed.step(trial)?;
         self.card = None;
         *showing = Showing {
-            content: self.feed.content(trial.eye() * eye_in_room(head, &self.spec).inverse()),
+            content: self.feed.content(trial.eye() * head.seeing_eye(Some(settings.eye)).inverse()),
             width_deg,
             eye: Some(settings.eye),
             tick_deg: settings.goal_tick.then(|| trial.goal_bearing_deg() as f32),
@@ -235,13 +275,17 @@ impl LiveTrial {
         let keys = "W A S D walk. The arrow keys look around, or the mouse after a click.\nP pauses and Esc stops.";
         let advice = if head.headset.is_some() { "Look straight ahead." } else { keys };
         let card = hindrance.map_or(("Get ready", advice), |reason| ("Paused", reason));
-        if self.card.replace(card) != Some(card) {
-            *showing = Showing::card(card.0, card.1);
-        }
+        self.show_card(card, showing);
         false
     }
 
-    fn start(&mut self, head: &mut Head) -> anyhow::Result<()> {
+    fn show_card(&mut self, card: (&'static str, &'static str), showing: &mut Showing) {
+        if self.card.replace(card) != Some(card) {
+            *showing = Showing::card(card.0, card.1);
+        }
+    }
+
+    fn start(&mut self, head: &mut Head) {
         if head.headset.is_none() {
             head.pose = Pose::default();
         }
@@ -254,79 +298,45 @@ impl LiveTrial {
             audio: self.audio.clone(),
             headless: false,
             networks: self.feed.networks.clone(),
+            electrodes: self.feed.electrodes.clone(),
         };
-        let trial = Trial::start(
-            self.spec.clone(),
-            equipment,
-            rig.feet_from_room() * eye_in_room(head, &self.spec),
-        )?;
-        self.walk =
-            Some(Walk { trial, rig, last_read_at: None, is_paused: false, unsubmitted: None });
+        let eye = rig.feet_from_room() * head.seeing_eye(Some(self.spec.settings.eye));
+        let spec = self.spec.clone();
+        self.phase =
+            Phase::Starting(Background::start(move || Trial::start(spec, equipment, eye)), rig);
+    }
+
+    /// Makes a trial that is starting into one that is being walked.
+    fn await_start(&mut self) -> Result<(), FileError> {
+        self.phase = match std::mem::take(&mut self.phase) {
+            Phase::Starting(making, rig) => Phase::Walking(Walk::new(making.wait()?, rig).into()),
+            other => other,
+        };
         Ok(())
     }
 
-    fn finish(
-        &mut self,
-        ending: anyhow::Result<(Outcome, String)>,
-    ) -> anyhow::Result<Option<Finished>> {
-        let Some(Walk { trial, .. }) = self.walk.take() else { return ending.map(|_| None) };
-        let finished = trial.end(ending)?;
-        Map::save(&self.spec.course, &finished)?;
-        Ok(Some(finished))
-    }
-}
-
-/// The camera sits at the seeing eye, and faces the way the head does.
-fn eye_in_room(head: &Head, spec: &TrialSpec) -> Pose {
-    head.pose * Pose { rotation: Quat::IDENTITY, ..head.eyes[spec.settings.eye as usize] }
-}
-
-impl Walk {
-    fn record_latency(&mut self, submitted: &Submitted) {
-        if let (Some(row), Some(read_at), Some(submitted_at)) =
-            (self.unsubmitted.take(), self.last_read_at, submitted.at())
-            && submitted_at > read_at
-        {
-            self.trial.shown(row, self.trial.time_s() + (submitted_at - read_at).as_secs_f64());
-        }
+    /// Begins to write the result, unless that has begun already.
+    fn finish(&mut self, ending: anyhow::Result<(Outcome, String)>) {
+        let course = self.spec.course.clone();
+        let phase = std::mem::take(&mut self.phase);
+        let write = move || {
+            let trial = match phase {
+                Phase::Unstarted => return ending.map(|_| None),
+                Phase::Starting(making, _) => making.wait()?,
+                Phase::Walking(walk) => walk.trial,
+                Phase::Finishing(writing) => return writing.wait(),
+            };
+            let finished = trial.end(ending)?;
+            Map::save(&course, &finished)?;
+            Ok(Some(finished))
+        };
+        self.phase = Phase::Finishing(Background::start(write));
     }
 
-    fn pause(&mut self, reason: &str) {
-        if !std::mem::replace(&mut self.is_paused, true) {
-            self.trial.log(EventKind::Pause, reason);
-            self.last_read_at = None;
+    fn wait_for_result(&mut self) -> anyhow::Result<Option<Finished>> {
+        match std::mem::take(&mut self.phase) {
+            Phase::Finishing(writing) => writing.wait(),
+            _ => Ok(None),
         }
-    }
-
-    fn resume(&mut self, head: &Head) {
-        let frozen_s = self.last_read_at.map_or(0.0, |last| (head.read_at - last).as_secs_f64());
-        if frozen_s > FROZEN_S {
-            self.pause(&format!("the display froze for {frozen_s:.1} s"));
-        }
-        if std::mem::take(&mut self.is_paused) {
-            self.trial.log(EventKind::Resume, "");
-            self.rig.resume(head.pose);
-        }
-    }
-
-    fn advance(&mut self, controls: &Controls, head: &Head) -> Option<Outcome> {
-        let elapsed_s = (head.read_at - self.last_read_at.replace(head.read_at)?).as_secs_f64();
-        let time_s = self.trial.time_s() + elapsed_s;
-        if self.trial.spec.walker == Walker::Route {
-            return self.trial.advance(time_s, &follow_route(&self.trial, time_s));
-        }
-        if head.was_recentred || self.rig.is_jump(head.pose, elapsed_s) {
-            self.rig.recentre(head.pose);
-            self.trial.log(EventKind::Recentre, "");
-        }
-        let step_m = self.rig.follow(head.pose);
-        let eye = self.rig.feet_from_room() * eye_in_room(head, &self.trial.spec);
-        let ahead = ground_direction(Attitude::of(eye.rotation).heading_deg.into());
-        let DVec2 { x: right, y: forward } =
-            controls.walk.as_dvec2() * self.trial.spec.settings.speed_mps;
-        self.trial.advance(
-            time_s,
-            &Motion { velocity_mps: ahead * forward + ahead.perp() * right, step_m, eye },
-        )
     }
 }

@@ -1,0 +1,194 @@
+//! Holding flicker under the general and red flash thresholds of WCAG 2.2.
+//!
+//! A pixel flashes while it has swung more than six times in the last second. That is allowed as
+//! long as the flashing pixels cover little of every 10 degree field. Where they would cover more,
+//! the swings past the sixth are held just short of counting. No other pixel is touched.
+
+mod fields;
+mod rules;
+
+use image::RgbaImage;
+
+use self::fields::Fields;
+use self::rules::{Colour, General, Red, Rule};
+
+/// Two opposite swings make a flash, and three flashes a second are allowed.
+const MAX_SWINGS: usize = 6;
+/// A hair under a second, so that exactly three flashes a second pass whatever the rounding.
+const PERIOD_MS: u32 = 998;
+
+/// Where one pixel has been heading under one rule.
+#[derive(Clone, Copy, Default)]
+struct Trend {
+    /// The furthest that the pixel has gone since it last swung.
+    extreme: Colour,
+    is_rising: bool,
+}
+
+/// When each of a pixel's latest swings stops counting, the oldest first.
+type Expiries = [u32; MAX_SWINGS];
+
+/// The recent past of every pixel under one rule.
+struct Watch<R> {
+    rule: R,
+    trends: Vec<Trend>,
+    expiries_ms: Vec<Expiries>,
+}
+
+impl<R: Rule> Watch<R> {
+    fn new(rule: R, shown: &[Colour]) -> Self {
+        Self {
+            rule,
+            trends: shown.iter().map(|&extreme| Trend { extreme, is_rising: false }).collect(),
+            expiries_ms: vec![Expiries::default(); shown.len()],
+        }
+    }
+
+    /// If a colour would be a swing too many, until when the pixel would then count as flashing.
+    #[inline]
+    fn excess_until_ms(&self, pixel: usize, colour: Colour, now_ms: u32) -> Option<u32> {
+        let Trend { extreme, is_rising } = self.trends[pixel];
+        if !self.rule.is_swing(extreme, colour, !is_rising) {
+            return None;
+        }
+        Some(self.expiries_ms[pixel][0]).filter(|&oldest_ms| oldest_ms > now_ms)
+    }
+
+    /// Takes note of a colour that is shown.
+    #[inline]
+    fn show(&mut self, pixel: usize, colour: Colour, now_ms: u32) {
+        let trend = &mut self.trends[pixel];
+        if self.rule.is_swing(trend.extreme, colour, !trend.is_rising) {
+            *trend = Trend { extreme: colour, is_rising: !trend.is_rising };
+            let expiries_ms = &mut self.expiries_ms[pixel];
+            expiries_ms.copy_within(1.., 0);
+            expiries_ms[MAX_SWINGS - 1] = now_ms + PERIOD_MS;
+        } else if (self.rule.level(colour) > self.rule.level(trend.extreme)) == trend.is_rising {
+            trend.extreme = colour;
+        }
+    }
+}
+
+/// Watches a stream of percepts, and lowers the contrast of flicker that would be dangerous.
+pub(super) struct FlashLimiter {
+    field_deg: f32,
+    memory: Option<Memory>,
+}
+
+impl FlashLimiter {
+    /// A limiter for pictures that are shown over a square of `field_deg`.
+    pub fn new(field_deg: f32) -> Self {
+        Self { field_deg, memory: None }
+    }
+
+    /// Returns whether it had to change the picture.
+    pub fn limit(&mut self, picture: &mut RgbaImage, time_s: f64) -> bool {
+        let now_ms = (time_s * 1000.0).round() as u32;
+        let size_px = picture.dimensions();
+        // Time runs backward when a replay is scrubbed.
+        self.memory.take_if(|memory| memory.size_px != size_px || now_ms < memory.latest_ms);
+        let memory = self.memory.get_or_insert_with(|| Memory::new(size_px, self.field_deg));
+        memory.limit(picture.as_chunks_mut().0, now_ms)
+    }
+}
+
+/// What has been shown, for pictures of one size.
+struct Memory {
+    size_px: (u32, u32),
+    fields: Fields,
+    latest_ms: u32,
+    shown: Vec<Colour>,
+    general: Watch<General>,
+    /// Grey cannot flash red, so this begins with the first colour.
+    red: Option<Watch<Red>>,
+    /// Until when each pixel counts as flashing.
+    flashes_until_ms: Vec<u32>,
+}
+
+impl Memory {
+    /// The display is black before the first percept.
+    fn new(size_px: (u32, u32), field_deg: f32) -> Self {
+        let shown = vec![[0, 0, 0, u8::MAX]; size_px.0 as usize * size_px.1 as usize];
+        Self {
+            size_px,
+            fields: Fields::new(size_px.into(), field_deg),
+            latest_ms: 0,
+            general: Watch::new(General::new(), &shown),
+            red: None,
+            flashes_until_ms: vec![0; shown.len()],
+            shown,
+        }
+    }
+
+    fn limit(&mut self, picture: &mut [Colour], now_ms: u32) -> bool {
+        self.latest_ms = now_ms;
+        if self.red.is_none() && has_colour(picture) {
+            self.red = Some(Watch::new(Red::new(), &self.shown));
+        }
+        let mut in_excess = Vec::new();
+        for (pixel, &colour) in picture.iter().enumerate() {
+            if colour == self.shown[pixel] {
+                continue;
+            }
+            if self.flash_ends_ms(pixel, colour, now_ms).is_some() {
+                in_excess.push(pixel);
+            } else {
+                self.show(pixel, colour, now_ms);
+            }
+        }
+        if in_excess.is_empty() {
+            return false;
+        }
+
+        let is_flashing = |pixel: &usize| self.flashes_until_ms[*pixel] > now_ms;
+        let flashing = (0..picture.len()).filter(is_flashing);
+        let joining = in_excess.iter().copied().filter(|pixel| !is_flashing(pixel));
+        let overfull = self.fields.overfull(flashing.chain(joining));
+        let mut has_acted = false;
+        for pixel in in_excess {
+            if overfull.as_ref().is_some_and(|overfull| self.fields.is_in(overfull, pixel)) {
+                has_acted = true;
+                picture[pixel] = self.held_back(pixel, picture[pixel], now_ms);
+            }
+            if let Some(ends_ms) = self.flash_ends_ms(pixel, picture[pixel], now_ms) {
+                self.flashes_until_ms[pixel] = self.flashes_until_ms[pixel].max(ends_ms);
+            }
+            self.show(pixel, picture[pixel], now_ms);
+        }
+        has_acted
+    }
+
+    /// Until when a colour would make the pixel count as flashing, under either rule.
+    #[inline]
+    fn flash_ends_ms(&self, pixel: usize, colour: Colour, now_ms: u32) -> Option<u32> {
+        let general = self.general.excess_until_ms(pixel, colour, now_ms);
+        let red = self.red.as_ref().and_then(|red| red.excess_until_ms(pixel, colour, now_ms));
+        general.max(red)
+    }
+
+    /// The colour nearest to the wanted one that is no swing too many.
+    fn held_back(&self, pixel: usize, wanted: Colour, now_ms: u32) -> Colour {
+        let before = self.shown[pixel];
+        let extreme = self.general.trends[pixel].extreme;
+        let softened = self.general.rule.short_of_a_swing(extreme, before, wanted);
+        if self.flash_ends_ms(pixel, softened, now_ms).is_some() { before } else { softened }
+    }
+
+    #[inline]
+    fn show(&mut self, pixel: usize, colour: Colour, now_ms: u32) {
+        self.shown[pixel] = colour;
+        self.general.show(pixel, colour, now_ms);
+        if let Some(red) = &mut self.red {
+            red.show(pixel, colour, now_ms);
+        }
+    }
+}
+
+fn has_colour(picture: &[Colour]) -> bool {
+    // Without an early way out, this loop vectorises.
+    let differences = picture.iter().map(|[red, green, blue, _]| (red ^ green) | (red ^ blue));
+    differences.fold(0, |any, difference| any | difference) != 0
+}
+
+#[cfg(test)]
+mod tests;
