@@ -61,10 +61,11 @@ impl Features {
             let frame = reader.read(path)?.frame(camera.size_px, camera.field_deg)?;
             let (objects, depth_m) =
                 frame.objects.zip(frame.depth_m).expect("the reader gives both");
+            // It may have been labelled before its class was mapped.
+            let classes = [label.object.as_str(), self.companions.classes.apply(&label.object)];
             anyhow::ensure!(
-                objects
-                    .iter()
-                    .any(|object| object.id == label.annotation_id && object.class == label.object),
+                objects.iter().any(|object| object.id == label.annotation_id
+                    && classes.contains(&object.class.as_str())),
                 "{} has no {} with the id {}; use the annotations that it was labelled with",
                 path.display(),
                 label.object,

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crate::files::require_unique;
-use crate::photo::{Companions, Label as Row, Needs, PhotoReader, pictures_in};
+use crate::photo::{ClassMap, Companions, Label as Row, Needs, PhotoReader, pictures_in};
 use crate::sim::app::Display;
 
 /// Mark the most important object of each photo, to train a ranker on
@@ -13,6 +13,8 @@ pub struct Label {
     /// COCO instance annotations, or a folder of them [default: DETR and SAM find the objects]
     #[arg(long, value_name = "PATH")]
     annotations: Option<PathBuf>,
+    #[command(flatten)]
+    classes: ClassMap,
     /// The table of labels, which is carried on if it exists
     #[arg(long, value_name = "CSV")]
     out: PathBuf,
@@ -43,7 +45,11 @@ impl Label {
             );
         }
         let reader = PhotoReader::new(
-            &Companions { annotations: self.annotations, ..Default::default() },
+            &Companions {
+                annotations: self.annotations,
+                classes: self.classes,
+                ..Default::default()
+            },
             Needs { depth: false, objects: true, side_px: 0 },
         )?;
         crate::ui::label::run(

@@ -1,22 +1,24 @@
 //! Photographs and videos as an implant's wearer would see them.
 
 mod annotations;
+mod class_map;
 mod depth;
 mod fixations;
+mod folder;
 mod labels;
 mod networks;
 mod reader;
 
-use std::path::Path;
-
+pub use class_map::ClassMap;
 pub use depth::DepthFiles;
 pub use fixations::{FixationTable, picture_name};
+pub use folder::pictures_in;
 use glam::{UVec2, Vec2};
 use image::{DynamicImage, RgbaImage};
 pub use labels::{Distance, Label, Reason};
 pub use reader::{Companions, Needs, PhotoReader};
 
-use crate::files::{FileError, files_in, is_picture, on_black};
+use crate::files::{FileError, on_black};
 use crate::frame::{DepthImage, Frame, Outline};
 use crate::inference::{SMOOTH, resized};
 use crate::pipeline::{Condition, Pipeline, Shutter, Viewer};
@@ -149,19 +151,6 @@ impl Lens {
             gaze_deg: Some(self.gaze_deg),
             ..photo.frame(self.condition.camera.size_px, self.field_deg)?
         })
-    }
-}
-
-/// The pictures in a folder, with 2.png before 10.png, and without their depth images.
-pub fn pictures_in(folder: &Path) -> Result<Vec<std::path::PathBuf>, FileError> {
-    let mut paths = files_in(folder, |name| is_picture(name.as_ref()))?;
-    let companions: std::collections::HashSet<_> =
-        paths.iter().filter_map(|path| DepthFiles::default().of(path)).collect();
-    paths.retain(|path| !companions.contains(path));
-    if paths.is_empty() {
-        Err(FileError::at(folder, "holds no PNG, JPEG, TIFF, WebP or BMP picture"))
-    } else {
-        Ok(paths)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::annotations::Annotations;
 use super::networks::{Networks, SIDE_PX};
-use super::{DepthFiles, Photo};
+use super::{ClassMap, DepthFiles, Photo};
 use crate::files::{FileError, read_picture};
 use crate::pipeline::{Condition, Scene};
 use crate::vision::ranking::{Context, known_classes};
@@ -16,6 +16,9 @@ pub struct Companions {
     /// COCO instance annotations, or a folder of them [default: DETR and SAM find the objects]
     #[arg(long, value_name = "PATH")]
     pub annotations: Option<PathBuf>,
+    /// What the classes of the annotations are
+    #[command(flatten)]
+    pub classes: ClassMap,
     /// Depth images
     #[command(flatten)]
     pub depth: DepthFiles,
@@ -73,8 +76,11 @@ impl PhotoReader {
             .annotations
             .as_deref()
             .filter(|_| needs.objects)
-            .map(Annotations::read)
+            .map(|path| Annotations::read(path, &companions.classes))
             .transpose()?;
+        for warning in annotations.iter().flat_map(Annotations::warnings) {
+            eprintln!("warning: {warning}");
+        }
         Ok(Self {
             needs,
             depths: companions.depth.clone(),
@@ -116,12 +122,16 @@ impl PhotoReader {
             .filter(|_| self.needs.depth)
             .map(|path| self.depths.read(&path, size_px))
             .transpose()?;
-        photo.objects = self
-            .annotations
-            .as_ref()
-            .map(|annotations| annotations.of(path, size_px))
-            .transpose()?
-            .map(Into::into);
+        if let Some(annotations) = &self.annotations {
+            let (objects, left_out) = annotations.of(path, size_px)?;
+            if left_out > 0 {
+                eprintln!(
+                    "warning: {}: boxes that are empty or outside it are left out: {left_out}",
+                    path.display()
+                );
+            }
+            photo.objects = Some(objects.into());
+        }
         let photo = self.complete(photo)?;
         if photo.objects.as_ref().is_some_and(|objects| objects.is_empty()) {
             eprintln!("warning: {} has no objects to rank", path.display());

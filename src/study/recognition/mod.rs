@@ -44,6 +44,9 @@ pub struct Recognition {
     /// COCO annotations of the photographs. Without them, networks find the objects.
     #[serde(default)]
     pub annotations: Option<String>,
+    /// Takes classes of the annotations to ones that the ranker knows, as in {"rollator": "chair"}.
+    #[serde(default, skip_serializing_if = "std::collections::BTreeMap::is_empty")]
+    pub classes: std::collections::BTreeMap<String, String>,
 }
 
 /// A photograph, and the right answer.
@@ -147,6 +150,9 @@ impl Recognition {
         require_within("the number of its examples", self.examples.len() as f64, 0.0..=20.0)?;
         require_within("the number of its choices", self.choices.len() as f64, 0.0..=9.0)?;
         require_within("time_limit_s", self.time_limit_s, 0.1..=600.0)?;
+        if self.annotations.is_none() && !self.classes.is_empty() {
+            return Err("classes has no effect without annotations; unset it".into());
+        }
         require_unique("conditions", self.conditions.iter().cloned())?;
         require_unique("stimuli or examples", self.all().map(|stimulus| stimulus.picture.clone()))?;
         require_unique(

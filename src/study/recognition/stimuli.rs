@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::super::Visit;
 use super::Showing;
 use crate::files::{read_picture, save_picture, sha256_hex, typed_path};
-use crate::photo::{AFTER_S, Companions, Lens, Needs, PhotoReader, Presentation};
+use crate::photo::{AFTER_S, ClassMap, Companions, Lens, Needs, PhotoReader, Presentation};
 
 impl Visit {
     fn showings(&self) -> Vec<Showing<'_>> {
@@ -66,11 +66,13 @@ impl Visit {
             .as_ref()
             .and_then(|recognition| recognition.annotations.as_ref())
             .map(in_study);
+        let recognition = materials.study.recognition.iter();
+        let pairs = recognition.flat_map(|recognition| recognition.classes.clone()).collect();
         // What all of its conditions need, so that no percept depends on which others were missing.
         let all =
             materials.study.recognition.iter().flat_map(|recognition| &recognition.conditions);
         let reader = PhotoReader::new(
-            &Companions { annotations, ..Default::default() },
+            &Companions { annotations, classes: ClassMap { pairs }, ..Default::default() },
             Needs::of(all.map(|name| &materials.conditions[name])),
         )?;
         reader.require_targets(names.map(|name| &materials.conditions[name]))?;

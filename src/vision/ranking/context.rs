@@ -5,6 +5,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::known_class;
 use crate::files::{keyword, plain_keyword, suggestion};
 
 /// Declares a list of keywords, in the order of a ranker's embeddings.
@@ -126,17 +127,21 @@ impl Context {
     }
 
     pub(super) fn is_target(&self, class: &str) -> bool {
-        self.target.as_deref().is_some_and(|target| plain_keyword(target) == plain_keyword(class))
+        // A search for a person finds a pedestrian, but one for a taxi does not find every car.
+        let target = self.target.as_deref().map(plain_keyword);
+        target.is_some_and(|target| {
+            target == plain_keyword(class) || known_class(class) == Some(&target)
+        })
     }
 
     /// A class's danger, and its relevance to the activity and to the place, from 0 to 1.
     pub(super) fn scores(&self, class: &str) -> [f32; 3] {
-        let class = plain_keyword(class);
+        let known = known_class(class);
         let group = GROUPS
             .iter()
-            .position(|group| group.split(' ').any(|name| name == class))
+            .position(|group| group.split(' ').any(|name| Some(name) == known))
             .unwrap_or(GROUPS.len() - 1);
-        let for_mode = if self.is_target(&class) { 10 } else { BY_MODE[self.mode as usize][group] };
+        let for_mode = if self.is_target(class) { 10 } else { BY_MODE[self.mode as usize][group] };
         [SAFETY[group], for_mode, BY_PLACE[self.scene as usize][group]]
             .map(|tenths| f32::from(tenths) / 10.0)
     }

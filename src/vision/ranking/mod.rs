@@ -2,6 +2,7 @@
 
 mod context;
 mod features;
+mod synonyms;
 
 use anyhow::ensure;
 pub(crate) use context::keywords;
@@ -11,6 +12,7 @@ use glam::UVec2;
 use image::{DynamicImage, GrayImage, Luma};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use synonyms::known_class;
 
 use super::view::near_pixel;
 use super::{Crop, Detection, Edges, Perception, Sources};
