@@ -1,5 +1,6 @@
 //! Pictures on disk.
 
+use std::fs;
 use std::io::Cursor;
 use std::path::Path;
 
@@ -23,6 +24,9 @@ pub fn is_picture(path: &Path) -> bool {
 pub fn read_picture(path: &Path) -> Result<DynamicImage, FileError> {
     let reader =
         ImageReader::open(path).and_then(ImageReader::with_guessed_format).at_path(path)?;
+    if reader.format() == Some(ImageFormat::Jpeg) && is_cut_short(&fs::read(path).at_path(path)?) {
+        return Err(FileError::at(path, "is cut short, so part of it is missing; copy it again"));
+    }
     let mut decoder = reader.into_decoder().map_err(|error| {
         FileError::at(path, format!("cannot be read as a picture ({error}). {PICTURE_ADVICE}"))
     })?;
@@ -37,6 +41,21 @@ pub fn read_picture(path: &Path) -> Result<DynamicImage, FileError> {
     let mut picture = DynamicImage::from_decoder(decoder).at_path(path)?;
     picture.apply_orientation(orientation);
     Ok(picture)
+}
+
+/// Whether a JPEG lacks its end-of-image marker. The decoder would fill the rest with grey.
+fn is_cut_short(jpeg: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xDA;
+    let Some(mut rest) = jpeg.strip_prefix(b"\xFF\xD8") else { return false };
+    // The segments before the scan are stepped over, since a thumbnail in them has an end of its own.
+    while let [0xFF, marker, high, low, ..] = *rest {
+        if marker == START_OF_SCAN {
+            return memchr::memmem::find(rest, b"\xFF\xD9").is_none();
+        }
+        let length = usize::from(u16::from_be_bytes([high, low]));
+        rest = rest.get(2 + length..).unwrap_or_default();
+    }
+    false
 }
 
 /// A picture without transparency. What was transparent sends no light.

@@ -84,6 +84,23 @@ fn every_command_names_the_pictures_that_it_skips() {
     }
 }
 
+#[test]
+fn half_a_jpeg_is_refused_and_data_after_a_whole_one_are_not() {
+    let lab = Lab::new();
+    let picture = RgbImage::from_fn(128, 128, |x, y| Rgb([(x * y) as u8; 3]));
+    picture.save(lab.path("a.jpg")).unwrap();
+    let whole = std::fs::read(lab.path("a.jpg")).unwrap();
+    let render = "render a.jpg --condition direct --out out.png";
+    // A comment of four bytes, which holds an end-of-image marker as a thumbnail would.
+    let comment = b"\xFF\xFE\0\x04\xFF\xD9";
+    let half = [&whole[..2], comment, &whole[2..whole.len() / 2]].concat();
+    std::fs::write(lab.path("a.jpg"), half).unwrap();
+    lab.refuses(render, &["a.jpg", "cut short"]);
+    // A phone's motion photo has a video after the picture.
+    std::fs::write(lab.path("a.jpg"), [&whole[..], b"ftyp\xFF\xDA"].concat()).unwrap();
+    lab.run(render);
+}
+
 fn first_frame(path: &Path, side_px: u32) -> RgbImage {
     VideoReader::open(path, 30.0, side_px).unwrap().read().unwrap().unwrap().into_rgb8()
 }

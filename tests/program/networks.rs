@@ -292,6 +292,7 @@ mod with_other_tools {
         let yolo = |model, class: &str| {
             smart(json!({"objects": {"yolo": {"model": model, "classes": {class: "car"}}}}))
         };
+        let channels_last = json!({"segmentation": {"model": "channels_last.onnx", "input": "unit", "walkable": {"channels": [1]}}});
         for (keys, part) in [
             (
                 json!({"prosthesis": {"encoder": {"model": "green.onnx"}}}),
@@ -303,6 +304,7 @@ mod with_other_tools {
                 json!({"filters": ["nan.onnx"], "sha256": {"nan.onnx": "00"}}),
                 "the condition says 00",
             ),
+            (smart(json!({"ground": channels_last})), "channels first"),
             (yolo("green.onnx", "0"), "or [1, boxes, 6]"),
             (yolo("v8.onnx", "kites"), "did you mean `kite`"),
         ] {

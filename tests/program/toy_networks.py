@@ -39,6 +39,7 @@ save("v8.onnx", yolo_v8, (1, 3, 512, 640), "{0: 'kite', 1: 'red thing'}")
 save("end_to_end.onnx", yolo_end_to_end, (1, 3, 640, 512))
 # Under ImageNet's normalisation, channel 1 is positive where green is over 0.456.
 save("green.onnx", lambda picture: picture[:, :2] * torch.eye(2)[1].view(2, 1, 1), (1, 3, 256, 256))
+save("channels_last.onnx", lambda picture: picture.permute(0, 2, 3, 1), (1, 3, 256, 256))
 save("wild.onnx", lambda picture: picture.sum() * 0 + torch.arange(378.0)[None] - 1, (1, 1, 8, 8))
 save("nan.onnx", lambda picture: (picture - 2).sqrt(), (1, 1, 8, 8))
 
