@@ -27,8 +27,10 @@ pub fn read_picture(path: &Path) -> Result<DynamicImage, FileError> {
     if reader.format() == Some(ImageFormat::Jpeg) && is_cut_short(&fs::read(path).at_path(path)?) {
         return Err(FileError::at(path, "is cut short, so part of it is missing; copy it again"));
     }
+    let is_known = reader.format().is_some();
     let mut decoder = reader.into_decoder().map_err(|error| {
-        FileError::at(path, format!("cannot be read as a picture ({error}). {PICTURE_ADVICE}"))
+        let cause = if is_known { format!(" ({error})") } else { String::new() };
+        FileError::at(path, format!("cannot be read as a picture{cause}. {PICTURE_ADVICE}"))
     })?;
     let (width, height) = decoder.dimensions();
     if !(1..=MAX_MEGAPIXELS * 1_000_000).contains(&(u64::from(width) * u64::from(height))) {

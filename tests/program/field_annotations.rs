@@ -1,5 +1,6 @@
 //! COCO annotations as labelling tools export them.
 
+use phosnav::study::{Enrolment, Protocol, Visit};
 use serde_json::json;
 
 use crate::field_inputs::{lab_with_case, messages};
@@ -82,4 +83,27 @@ fn a_search_finds_its_target_by_either_name() {
         lab.run("render photo.png --annotations own.json --condition c.json --out out.png");
         assert!(level_at(&lab, "out.png", [17, 35]) > level_at(&lab, "out.png", [46, 35]));
     }
+}
+
+#[test]
+fn a_studys_classes_reach_its_stimuli() {
+    let lab = lab_with_case("coco-class-names");
+    let stimulus = |annotations: &str, classes: serde_json::Value| {
+        let recognition = json!({
+            "conditions": ["priority"], "stimuli": [{"picture": "photo.png", "answer": "person"}],
+            "annotations": annotations, "classes": classes,
+        });
+        lab.write("study.json", json!({"version": 1, "name": "s", "recognition": recognition}));
+        let protocol = Protocol::load(&lab.path("study.json")).unwrap();
+        let enrolment =
+            Enrolment { participant: "P01".parse().unwrap(), replaces: None, has_headset: false };
+        let results = tempfile::tempdir().unwrap();
+        let visit = Visit::open(protocol, results.path(), &enrolment).unwrap();
+        visit.prepare_stimuli(|_, _| {}).unwrap();
+        visit.stimulus(1).unwrap().0
+    };
+    lab.write("own.json", lab.read("person.json").replace("person", "Passant"));
+    let of_person = stimulus("person.json", json!({}));
+    assert!(stimulus("own.json", json!({"Passant": "person"})) == of_person);
+    assert!(stimulus("own.json", json!({})) != of_person);
 }
