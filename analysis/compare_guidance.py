@@ -22,7 +22,7 @@ WITHOUT_GOAL = {
     "scene": {"guided": {"uses_goal": False}},
     "prosthesis": {},
 }
-CONDITIONS = ["guided", "guided_no_goal", "smart_k3", "edges", "blind"]
+CONDITIONS = ["guided", "guided_no_goal", "smart_k3", "smart_k1", "edges", "blind"]
 
 
 def total(trials: list[Trial], column: str) -> float:
@@ -37,6 +37,9 @@ MEASURES: dict[str, Callable[[list[Trial]], float]] = {
     ),
     "Shown in time (%)": lambda trials: (
         100 * total(trials, "course_obstacles_shown") / max(total(trials, "course_obstacles"), 1)
+    ),
+    "Flash-limited (%)": lambda trials: (
+        100 * total(trials, "flash_limited_frames") / total(trials, "shown_frames")
     ),
 }
 
@@ -69,10 +72,10 @@ def print_table(trials: dict[str, list[Trial]]) -> None:
         lit = [float(trial["active_share_max"]) for trial in own if trial["active_share_max"]]
         cells = [cell(measure, own) for measure in MEASURES]
         rows.append([name, f"{reached} of {len(own)}", *cells, f"{max(lit):.0%}" if lit else ""])
-    pairs = [("guided", "smart_k3"), ("guided", "edges"), ("smart_k3", "blind")]
+    pairs = [("guided", "smart_k3"), ("guided", "edges"), ("smart_k3", "blind"), ("edges", "blind")]
     for first, second in (pair for pair in pairs if set(pair) <= set(trials)):
         ratios = [cell(measure, trials[first], trials[second]) for measure in list(MEASURES)[:3]]
-        rows.append([f"{first} / {second}", "", *ratios, "", ""])
+        rows.append([f"{first} / {second}", "", *ratios, "", "", ""])
     print("\n".join(f"| {' | '.join(row)} |" for row in rows))
 
 
@@ -87,7 +90,7 @@ def finished_trials(folder: Path) -> dict[tuple[str, str], Trial]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="a folder for streets and trials")
-    parser.add_argument("--first-seed", type=int, default=1001)
+    parser.add_argument("--first-seed", type=int, default=2001)
     parser.add_argument("--streets", type=int, default=30)
     parser.add_argument("--conditions", nargs="+", default=CONDITIONS)
     parser.add_argument("--time-limit-s", default="360")

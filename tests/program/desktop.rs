@@ -106,7 +106,7 @@ fn after_a_kill_all_but_the_last_second_is_readable() {
 #[test]
 fn the_demo_changes_condition_and_marks_that_walk_as_practice() {
     let (lab, screen) = (Lab::new(), Screen::new());
-    let program = screen.start(&mut lab.command("demo --out r"));
+    let mut program = screen.start(&mut lab.command("demo --out r"));
     let window = screen.window("phosnav");
     wait_for_event(&lab, "start");
     screen.act("key 1");
@@ -121,7 +121,11 @@ fn the_demo_changes_condition_and_marks_that_walk_as_practice() {
         lab.rows("r/trials.csv").pop().filter(|row| row["outcome"] == "aborted")
     });
     assert_eq!([&trial["condition"], &trial["practice"]], ["mixed", "true"]);
-    screen.act("key Escape");
+    // A key counts as leaving only once the walk's map has been saved too.
+    wait_for("the program's end", || {
+        screen.act("key Escape");
+        program.0.try_wait().unwrap()
+    });
     program.succeeds();
 }
 

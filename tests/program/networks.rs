@@ -130,6 +130,7 @@ mod with_other_tools {
             scores["map"].as_f64().unwrap() > 0.65 && scores["ground_iou"].as_f64().unwrap() > 0.95,
             "{scores}"
         );
+        assert!(scores["map_all_objects"].as_f64() < scores["map"].as_f64(), "{scores}");
         let scores: Value = python(&lab, "-m training.score_encoder e").parse().unwrap();
         assert!(scores["gap_closed"].as_f64().unwrap() > 0.8, "{scores}");
 
@@ -182,7 +183,7 @@ mod with_other_tools {
         lab.run("features d/images --annotations d/annotations.json --labels labels.csv --out features.csv");
         assert!(
             python(&lab, "-m training.train_ranker features.csv --untrained --epochs 1 --out .")
-                .contains("Largest object")
+                .contains("Size plus relevance to the mode")
         );
         lab.write(
             "d/fixations.csv",

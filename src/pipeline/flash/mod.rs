@@ -18,53 +18,70 @@ const MAX_SWINGS: usize = 6;
 const PERIOD_MS: u32 = 998;
 
 /// Where one pixel has been heading under one rule.
-#[derive(Clone, Copy, Default)]
-struct Trend {
+#[derive(Clone, Copy)]
+struct Trend<M> {
     /// The furthest that the pixel has gone since it last swung.
-    extreme: Colour,
+    extreme: M,
     is_rising: bool,
+}
+
+impl<M: Copy> Trend<M> {
+    /// Takes a colour in, unless it is a swing. Returns whether it did.
+    #[inline]
+    fn carry_on<R: Rule<Measure = M>>(&mut self, measure: M) -> bool {
+        if R::is_swing(self.extreme, measure, !self.is_rising) {
+            return false;
+        }
+        let goes_further = (R::level(measure) > R::level(self.extreme)) == self.is_rising;
+        self.extreme = std::hint::select_unpredictable(goes_further, measure, self.extreme);
+        true
+    }
 }
 
 /// When each of a pixel's latest swings stops counting, the oldest first.
 type Expiries = [u32; MAX_SWINGS];
 
 /// The recent past of every pixel under one rule.
-struct Watch<R> {
+struct Watch<R: Rule> {
     rule: R,
-    trends: Vec<Trend>,
+    trends: Vec<Trend<R::Measure>>,
     expiries_ms: Vec<Expiries>,
 }
 
 impl<R: Rule> Watch<R> {
     fn new(rule: R, shown: &[Colour]) -> Self {
-        Self {
-            rule,
-            trends: shown.iter().map(|&extreme| Trend { extreme, is_rising: false }).collect(),
-            expiries_ms: vec![Expiries::default(); shown.len()],
+        let at_rest = |&colour| Trend { extreme: rule.measure(colour), is_rising: false };
+        let trends = shown.iter().map(at_rest).collect();
+        Self { rule, trends, expiries_ms: vec![Expiries::default(); shown.len()] }
+    }
+
+    /// Lets each changed pixel that does not swing carry its trend on, and lists those that swing.
+    /// Nearly all of the limiter's time is spent here.
+    fn follow(&mut self, shown: &[Colour], picture: &[Colour], swinging: &mut Vec<usize>) {
+        let pixels = shown.iter().zip(picture).zip(&mut self.trends).enumerate();
+        for (pixel, ((before, &colour), trend)) in pixels {
+            if *before != colour && !trend.carry_on::<R>(self.rule.measure(colour)) {
+                swinging.push(pixel);
+            }
         }
     }
 
     /// If a colour would be a swing too many, until when the pixel would then count as flashing.
-    #[inline]
     fn excess_until_ms(&self, pixel: usize, colour: Colour, now_ms: u32) -> Option<u32> {
         let Trend { extreme, is_rising } = self.trends[pixel];
-        if !self.rule.is_swing(extreme, colour, !is_rising) {
-            return None;
-        }
-        Some(self.expiries_ms[pixel][0]).filter(|&oldest_ms| oldest_ms > now_ms)
+        let is_swing = R::is_swing(extreme, self.rule.measure(colour), !is_rising);
+        Some(self.expiries_ms[pixel][0]).filter(|&oldest_ms| is_swing && oldest_ms > now_ms)
     }
 
     /// Takes note of a colour that is shown.
-    #[inline]
     fn show(&mut self, pixel: usize, colour: Colour, now_ms: u32) {
         let trend = &mut self.trends[pixel];
-        if self.rule.is_swing(trend.extreme, colour, !trend.is_rising) {
-            *trend = Trend { extreme: colour, is_rising: !trend.is_rising };
+        let measure = self.rule.measure(colour);
+        if !trend.carry_on::<R>(measure) {
+            *trend = Trend { extreme: measure, is_rising: !trend.is_rising };
             let expiries_ms = &mut self.expiries_ms[pixel];
             expiries_ms.copy_within(1.., 0);
             expiries_ms[MAX_SWINGS - 1] = now_ms + PERIOD_MS;
-        } else if (self.rule.level(colour) > self.rule.level(trend.extreme)) == trend.is_rising {
-            trend.extreme = colour;
         }
     }
 }
@@ -125,30 +142,38 @@ impl Memory {
         if self.red.is_none() && has_colour(picture) {
             self.red = Some(Watch::new(Red::new(), &self.shown));
         }
-        let mut in_excess = Vec::new();
-        for (pixel, &colour) in picture.iter().enumerate() {
-            if colour == self.shown[pixel] {
-                continue;
-            }
-            if self.flash_ends_ms(pixel, colour, now_ms).is_some() {
-                in_excess.push(pixel);
-            } else {
-                self.show(pixel, colour, now_ms);
-            }
+        // A pixel that one rule holds back may leave the other's extreme a little beyond what was
+        // shown. That only makes the other rule count its next swing sooner.
+        let mut swinging = Vec::new();
+        self.general.follow(&self.shown, picture, &mut swinging);
+        if let Some(red) = &mut self.red {
+            red.follow(&self.shown, picture, &mut swinging);
+            swinging.sort_unstable();
+            swinging.dedup();
         }
-        if in_excess.is_empty() {
-            return false;
+        let (in_excess, allowed): (Vec<_>, Vec<_>) = swinging
+            .into_iter()
+            .partition(|&pixel| self.flash_ends_ms(pixel, picture[pixel], now_ms).is_some());
+        for pixel in allowed {
+            self.show(pixel, picture[pixel], now_ms);
         }
+        let has_acted = !in_excess.is_empty() && self.hold_back(&in_excess, picture, now_ms);
+        self.shown.copy_from_slice(picture);
+        has_acted
+    }
 
+    /// Softens those of the pixels with a swing too many that lie in an overfull field. Returns
+    /// whether there were any.
+    fn hold_back(&mut self, in_excess: &[usize], picture: &mut [Colour], now_ms: u32) -> bool {
         let is_flashing = |pixel: &usize| self.flashes_until_ms[*pixel] > now_ms;
         let flashing = (0..picture.len()).filter(is_flashing);
         let joining = in_excess.iter().copied().filter(|pixel| !is_flashing(pixel));
         let overfull = self.fields.overfull(flashing.chain(joining));
         let mut has_acted = false;
-        for pixel in in_excess {
+        for &pixel in in_excess {
             if overfull.as_ref().is_some_and(|overfull| self.fields.is_in(overfull, pixel)) {
                 has_acted = true;
-                picture[pixel] = self.held_back(pixel, picture[pixel], now_ms);
+                picture[pixel] = self.softened(pixel, picture[pixel], now_ms);
             }
             if let Some(ends_ms) = self.flash_ends_ms(pixel, picture[pixel], now_ms) {
                 self.flashes_until_ms[pixel] = self.flashes_until_ms[pixel].max(ends_ms);
@@ -159,7 +184,6 @@ impl Memory {
     }
 
     /// Until when a colour would make the pixel count as flashing, under either rule.
-    #[inline]
     fn flash_ends_ms(&self, pixel: usize, colour: Colour, now_ms: u32) -> Option<u32> {
         let general = self.general.excess_until_ms(pixel, colour, now_ms);
         let red = self.red.as_ref().and_then(|red| red.excess_until_ms(pixel, colour, now_ms));
@@ -167,16 +191,14 @@ impl Memory {
     }
 
     /// The colour nearest to the wanted one that is no swing too many.
-    fn held_back(&self, pixel: usize, wanted: Colour, now_ms: u32) -> Colour {
+    fn softened(&self, pixel: usize, wanted: Colour, now_ms: u32) -> Colour {
         let before = self.shown[pixel];
         let extreme = self.general.trends[pixel].extreme;
         let softened = self.general.rule.short_of_a_swing(extreme, before, wanted);
         if self.flash_ends_ms(pixel, softened, now_ms).is_some() { before } else { softened }
     }
 
-    #[inline]
     fn show(&mut self, pixel: usize, colour: Colour, now_ms: u32) {
-        self.shown[pixel] = colour;
         self.general.show(pixel, colour, now_ms);
         if let Some(red) = &mut self.red {
             red.show(pixel, colour, now_ms);

@@ -8,11 +8,16 @@ pub(super) type Colour = [u8; 4];
 
 /// A way in which a pixel can swing.
 pub(super) trait Rule {
+    /// What the rule needs to know of a colour.
+    type Measure: Copy;
+
+    fn measure(&self, colour: Colour) -> Self::Measure;
+
     /// Orders colours from one end of a swing to the other.
-    fn level(&self, colour: Colour) -> f32;
+    fn level(measure: Self::Measure) -> f32;
 
     /// Whether going from one colour to another is a swing in the given direction.
-    fn is_swing(&self, from: Colour, to: Colour, is_rise: bool) -> bool;
+    fn is_swing(from: Self::Measure, to: Self::Measure, is_rise: bool) -> bool;
 }
 
 /// The light of each sRGB level, from 0 to 1.
@@ -43,10 +48,10 @@ impl General {
         Self(Light::new())
     }
 
-    /// Goes from `before` toward `wanted`, but not so far from `extreme` as to make a swing.
-    pub fn short_of_a_swing(&self, extreme: Colour, before: Colour, wanted: Colour) -> Colour {
-        let step = self.level(wanted) - self.level(before);
-        let gone = (self.level(before) - self.level(extreme)) * step.signum();
+    /// Goes from `before` toward `wanted`, but not so far from the luminance `extreme` as to swing.
+    pub fn short_of_a_swing(&self, extreme: f32, before: Colour, wanted: Colour) -> Colour {
+        let step = self.measure(wanted) - self.measure(before);
+        let gone = (self.measure(before) - extreme) * step.signum();
         let share = ((Self::HELD_SWING - gone) / step.abs().max(1e-6)).clamp(0.0, 1.0);
         let light = self.0.of(before).lerp(self.0.of(wanted), share);
         let mixed = Srgb::<u8>::from_linear(palette::LinSrgb::new(light.x, light.y, light.z));
@@ -55,16 +60,23 @@ impl General {
 }
 
 impl Rule for General {
+    /// The relative luminance.
+    type Measure = f32;
+
     #[inline]
-    fn level(&self, colour: Colour) -> f32 {
+    fn measure(&self, colour: Colour) -> f32 {
         self.0.of(colour).dot(Self::LUMINANCE_WEIGHTS)
     }
 
     #[inline]
-    fn is_swing(&self, from: Colour, to: Colour, is_rise: bool) -> bool {
-        let [darker, lighter] = if is_rise { [from, to] } else { [to, from] };
-        let darker = self.level(darker);
-        self.level(lighter) - darker >= Self::SWING && darker < Self::DARKER_BELOW
+    fn level(luminance: f32) -> f32 {
+        luminance
+    }
+
+    #[inline]
+    fn is_swing(from: f32, to: f32, is_rise: bool) -> bool {
+        let change = if is_rise { to - from } else { from - to };
+        change >= Self::SWING && from.min(to) < Self::DARKER_BELOW
     }
 }
 
@@ -79,12 +91,6 @@ impl Red {
 
     pub fn new() -> Self {
         Self(Light::new())
-    }
-
-    /// Black has no hue, and counts as the darkest grey.
-    #[inline]
-    fn light(&self, colour: Colour) -> Vec3 {
-        self.0.of(colour) + 1e-7
     }
 }
 
@@ -107,20 +113,26 @@ fn chromaticity(light: Vec3) -> Vec2 {
 }
 
 impl Rule for Red {
+    /// The light of each channel.
+    type Measure = Vec3;
+
+    /// Black has no hue, and counts as the darkest grey.
     #[inline]
-    fn level(&self, colour: Colour) -> f32 {
-        let light = self.light(colour);
+    fn measure(&self, colour: Colour) -> Vec3 {
+        self.0.of(colour) + 1e-7
+    }
+
+    #[inline]
+    fn level(light: Vec3) -> f32 {
         red_share(light) + excess_of_red(light)
     }
 
     #[inline]
-    fn is_swing(&self, from: Colour, to: Colour, is_rise: bool) -> bool {
+    fn is_swing(from: Vec3, to: Vec3, is_rise: bool) -> bool {
         let is_saturated = |light: Vec3| light.x >= Self::SATURATED_SHARE * light.element_sum();
-        let start = self.light(from);
-        let end = self.light(to);
-        (is_saturated(start) || is_saturated(end))
-            && (self.level(to) > self.level(from)) == is_rise
-            && ((excess_of_red(end) - excess_of_red(start)).abs() > Self::EXCESS_SWING
-                || chromaticity(end).distance(chromaticity(start)) > Self::CHROMATICITY_SWING)
+        (is_saturated(from) || is_saturated(to))
+            && (Self::level(to) > Self::level(from)) == is_rise
+            && ((excess_of_red(to) - excess_of_red(from)).abs() > Self::EXCESS_SWING
+                || chromaticity(to).distance(chromaticity(from)) > Self::CHROMATICITY_SWING)
     }
 }
