@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Dataset, Trial};
+use super::{Dataset, Trial, Walk};
 use crate::files::{AtPath, FileError, as_text_cell, rounded, tidy_json};
 use crate::record::{Event, EventKind, Recording, Sample};
 use crate::study::{Person, Status};
@@ -34,42 +34,45 @@ const CHANNELS: [[&str; 5]; 11] = [
 ];
 
 /// Writes the dataset into `out`. Returns each participant's id and their label in it, which is
-/// drawn at random. Those who withdrew are left out.
+/// drawn at random. Those who withdrew are left out, and so is each trial in `data.damaged`.
 pub fn export(data: &Dataset, out: &Path) -> Result<Vec<[String; 2]>, FileError> {
-    let person = |visit: &[Trial]| {
-        data.records
-            .iter()
-            .flat_map(|records| &records.people)
-            .find(|person| person.id == visit[0].participant)
+    let person = |trial: &Trial| {
+        let mut people = data.records.iter().flat_map(|records| &records.people);
+        people.find(|person| person.id == trial.participant)
     };
-    if let Some(visit) =
-        data.visits().find(|visit| data.results.study_path().exists() && person(visit).is_none())
-    {
+    let is_study = data.results.study_path().exists();
+    if let Some(trial) = data.trials.iter().find(|trial| is_study && person(trial).is_none()) {
         let problem = format!(
             "has no visit.json of {}, so it is not known whether they withdrew",
-            visit[0].participant
+            trial.participant
         );
         return Err(FileError::at(&data.results.path, problem));
     }
-    let mut visits = data
-        .visits()
-        .filter(|visit| person(visit).is_none_or(|person| person.status != Status::Withdrawn))
-        .collect_vec();
-    if visits.is_empty() {
+    let has_stayed =
+        |trial: &Trial| person(trial).is_none_or(|person| person.status != Status::Withdrawn);
+    let wanted = data.trials.iter().filter(|trial| has_stayed(trial)).count();
+    if wanted == 0 {
         return Err(FileError::at(&data.results.path, "has nobody who did not withdraw"));
     }
+    let whole = data.walks.iter().filter(|walk| walk.trail.is_some() && has_stayed(&walk.trial));
+    let whole = whole.collect_vec();
+    if whole.is_empty() {
+        let problem =
+            "has no trial's folder with a whole recording, so there is no motion to export";
+        return Err(FileError::at(&data.results.path, problem));
+    }
+    let mut visits =
+        whole.chunk_by(|a, b| a.trial.participant == b.trial.participant).collect_vec();
     visits.shuffle(&mut rand::rng());
     let digits = visits.len().to_string().len().max(2);
     let subjects = (1..)
         .zip(visits)
         .map(|(number, visit)| (format!("sub-{number:0digits$}"), visit))
         .collect_vec();
-    subjects
-        .par_iter()
-        .try_for_each(|(subject, visit)| write_subject(data, out, subject, visit))?;
+    subjects.par_iter().try_for_each(|(subject, visit)| write_subject(out, subject, visit))?;
 
-    let row = |(subject, visit): &(String, &[Trial])| {
-        let detail = |pick: fn(&Person) -> Option<String>| person(visit).and_then(pick);
+    let row = |(subject, visit): &(String, &[&Walk])| {
+        let detail = |pick: fn(&Person) -> Option<String>| person(&visit[0].trial).and_then(pick);
         let age = detail(|person| Some(person.age?.min(MAX_AGE).floor().to_string()));
         let sex = detail(|person| person.sex.as_ref().map(|sex| sex.to_lowercase()));
         let sex = sex.filter(|sex| ["female", "male", "other"].contains(&sex.as_str()));
@@ -78,31 +81,20 @@ pub fn export(data: &Dataset, out: &Path) -> Result<Vec<[String; 2]>, FileError>
     };
     let header = ["participant_id", "age", "sex", "simulated"].map(String::from);
     write_tsv(&out.join("participants.tsv"), [header].into_iter().chain(subjects.iter().map(row)))?;
-    write_descriptions(data, out)?;
+    write_descriptions(data, out, wanted - whole.len())?;
+    write_stimuli(&whole, out)?;
     Ok(subjects
         .into_iter()
-        .map(|(subject, visit)| [visit[0].participant.clone(), subject])
+        .map(|(subject, visit)| [visit[0].trial.participant.clone(), subject])
         .sorted()
         .collect())
 }
 
-fn write_subject(
-    data: &Dataset,
-    out: &Path,
-    subject: &str,
-    visit: &[Trial],
-) -> Result<(), FileError> {
+fn write_subject(out: &Path, subject: &str, visit: &[&Walk]) -> Result<(), FileError> {
     let header = ["filename"].into_iter().chain(SCAN_COLUMNS.map(|(name, _)| name));
     let mut scans = vec![header.map(String::from).collect_vec()];
-    for trial in visit {
-        let missing = || {
-            FileError::at(
-                &data.results.path,
-                format!("lacks the folder of {}, so its motion cannot be exported", trial.title()),
-            )
-        };
-        let Recording { manifest, samples, events, .. } =
-            Recording::read(&data.folder_of(trial)?.ok_or_else(missing)?.0)?;
+    for Walk { trial, folder, .. } in visit {
+        let Recording { manifest, samples, events, .. } = Recording::read(folder)?;
         let stem = format!("motion/{subject}_task-walk_tracksys-phosnav_run-{:02}", trial.trial);
         let path = |suffix: &str| out.join(subject).join(format!("{stem}_{suffix}"));
         write_tsv(&path("motion.tsv"), samples.iter().map(motion_row))?;
@@ -152,7 +144,7 @@ fn text_cell(text: &str) -> String {
     as_text_cell(&text.replace(char::is_control, " "))
 }
 
-const SCAN_COLUMNS: [(&str, &str); 11] = [
+const SCAN_COLUMNS: [(&str, &str); 15] = [
     ("condition", "How the street was seen"),
     ("scenario", "The street"),
     ("repetition", "Counts the participant's trials under this condition"),
@@ -164,9 +156,14 @@ const SCAN_COLUMNS: [(&str, &str); 11] = [
     ("optimal_path_m", "Metres of the optimal path"),
     ("latency_median_ms", "Milliseconds from a head pose to the submission of its percept"),
     ("headset", "Whether the trial was walked in a headset"),
+    ("contact_time_s", "Seconds for which the body touched an obstacle"),
+    ("least_clearance_m", "Metres of the smallest gap between the body and an obstacle"),
+    ("path_efficiency", "The optimal path's length over the distance walked, if completed"),
+    ("edge_pushes", "Onsets of pushing against the edge of the ground"),
 ];
 
-fn write_descriptions(data: &Dataset, out: &Path) -> Result<(), FileError> {
+/// `damaged` counts the trials that the analysis has and the dataset lacks.
+fn write_descriptions(data: &Dataset, out: &Path, damaged: usize) -> Result<(), FileError> {
     let walkers = if data.simulated == Some(true) {
         "Simulated participants"
     } else {
@@ -218,24 +215,29 @@ fn write_descriptions(data: &Dataset, out: &Path) -> Result<(), FileError> {
     files
         .iter()
         .try_for_each(|(name, contents)| write(&out.join(name), format!("{contents:#}\n")))?;
+    let lacking = match damaged {
+        0 => String::new(),
+        count => format!(
+            "\nFinished trials that are left out because their recordings are damaged or missing: {count}.\n"
+        ),
+    };
     write(
         &out.join("README"),
         format!(
             "{name}.\n\nEach run is one trial, and each subject's scans.tsv has its condition, scenario and \
          measures. Practice, earlier attempts and unfinished trials are left out. Samples are not \
          evenly spaced: the channel `time` has their moments, without pauses. stimuli/ has the \
-         scenarios and conditions as phosnav reads them.\n"
+         scenarios and conditions as phosnav reads them.\n{lacking}"
         ),
-    )?;
-    write_stimuli(data, out)
+    )
 }
 
-fn write_stimuli(data: &Dataset, out: &Path) -> Result<(), FileError> {
+fn write_stimuli(walks: &[&Walk], out: &Path) -> Result<(), FileError> {
     let firsts = |level: fn(&Trial) -> &String| {
-        (1..).zip(data.trials.iter().unique_by(move |trial| level(trial)))
+        (1..).zip(walks.iter().unique_by(move |walk| level(&walk.trial)))
     };
-    for (number, trial) in firsts(|trial| &trial.scenario) {
-        let Some((_, manifest)) = data.folder_of(trial)? else { continue };
+    for (number, walk) in firsts(|trial| &trial.scenario) {
+        let manifest = walk.whole_manifest()?;
         let scenario = crate::scenario::Scenario {
             schema: None,
             description: String::new(),
@@ -243,8 +245,8 @@ fn write_stimuli(data: &Dataset, out: &Path) -> Result<(), FileError> {
         };
         write(&out.join(format!("stimuli/scenario-{number}.json")), tidy_json(&scenario))?;
     }
-    for (number, trial) in firsts(|trial| &trial.condition) {
-        let Some((_, manifest)) = data.folder_of(trial)? else { continue };
+    for (number, walk) in firsts(|trial| &trial.condition) {
+        let manifest = walk.whole_manifest()?;
         let condition = crate::pipeline::Condition {
             schema: None,
             description: String::new(),

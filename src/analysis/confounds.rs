@@ -4,20 +4,23 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Dataset, Trial};
+use super::{Dataset, Trial, apparatus};
 use crate::stats::quantile;
 
 /// Conditions whose latencies differ by more than this did not share one delay.
 const LATENCY_GAP_MS: f64 = 10.0;
 
 pub(super) fn find(data: &Dataset) -> Vec<String> {
-    let mut found = order(data);
+    let mut found = Vec::from_iter(data.mixed_versions());
+    found.extend(order(data));
     if data.conditions.len() > 1 {
         found.extend(coverage(data));
         found.extend(latency(data));
+        found.extend(apparatus::field_of_view(data));
+        found.extend(apparatus::limited_flashes(data));
     }
     if !data.trials.iter().filter_map(|trial| trial.headset).all_equal() {
-        found.push("Some trials were walked in a headset and some on a monitor. The models do not allow for that.".into());
+        found.push("Some trials were walked in a headset and some on a monitor. The analysis does not allow for that.".into());
     }
     let by_repetition =
         data.trials.iter().map(|trial| (trial.repetition, &trial.scenario)).unique().collect_vec();
@@ -81,7 +84,7 @@ fn coverage(data: &Dataset) -> Vec<String> {
             data.under(name).map(|trial| &trial.participant).dedup().count(),
             data.participants.len(),
         );
-        found.extend((walkers < all).then(|| format!("Only {walkers} of the {all} participants have a trial under {name}, so its ratios partly compare different participants.")));
+        found.extend((walkers < all).then(|| format!("Only {walkers} of the {all} participants have a trial under {name}, so its ratios rest on fewer of them, or compare different people.")));
     }
     found
 }

@@ -1,15 +1,17 @@
 //! The trials that count, with all that is known about their study.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use super::selection::{select, unify_names};
-use super::{Exclusion, Trial};
+use super::{Absence, Exclusion, Trial, Walk, absences, ids, walks};
 use crate::files::{FileError, Source};
 use crate::pipeline::{self, PUBLISHED};
-use crate::record::Results;
-use crate::study::{Margins, Protocol, Records, Status};
+use crate::record::{Results, plain_spelling};
+use crate::stats::Cell;
+use crate::study::{Margins, Materials, Person, Protocol, Records, Status};
 
 const MAX_CONDITIONS: usize = 24;
 const MAX_SCENARIOS: usize = 100;
@@ -35,7 +37,13 @@ pub struct Dataset {
     pub trials: Vec<Trial>,
     /// The others.
     pub excluded: Vec<Exclusion>,
-    /// Who walked them.
+    /// The folders, trials and people that the study should have, and that have no row.
+    pub left_out: Vec<Absence>,
+    /// The trials that count and have a folder.
+    pub walks: Vec<Walk>,
+    /// The trials that count, but whose recordings are damaged or missing.
+    pub damaged: Vec<Absence>,
+    /// Who walked the trials that count.
     pub participants: Vec<String>,
     /// Their conditions. The first is the reference.
     pub conditions: Vec<String>,
@@ -47,6 +55,10 @@ pub struct Dataset {
     pub simulated: Option<bool>,
     /// The margins of the equivalence tests.
     pub margins: Margins,
+    /// The study's time limit, or the longest time of any trial if that is more.
+    pub time_limit_s: Option<f64>,
+    /// The study that was named, or else the one that was run.
+    pub materials: Option<Materials>,
     /// The folder in which the trials' own folders would be.
     pub results: Results,
     /// The study that was run there.
@@ -63,8 +75,9 @@ impl Dataset {
         let whole = path.canonicalize().unwrap_or_else(|_| path.into());
         let name = whole.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut notes = Vec::new();
+        let mut left_out = Vec::new();
         let mut rows = match path.is_dir() {
-            true => read_folder(&results, &mut notes)?,
+            true => read_folder(&results, &mut notes, &mut left_out)?,
             false => Trial::read_all(&Source::read(path)?)?,
         };
         let is_named_so = name.to_lowercase().starts_with("simulated");
@@ -75,25 +88,14 @@ impl Dataset {
             }));
         }
 
-        // A file may have been put beside a study that it has nothing to do with.
-        let is_known = |records: &Records, row: &Trial| {
-            records
-                .people
-                .iter()
-                .any(|person| person.id.to_lowercase() == row.participant.to_lowercase())
-        };
-        let records = Records::read(&results)?
-            .filter(|records| rows.iter().any(|row| is_known(records, row)));
-        if let Some(records) = &records {
-            let strangers = rows
-                .iter()
-                .filter(|row| !is_known(records, row))
-                .map(|row| &row.participant)
-                .unique()
-                .join(", ");
-            notes.extend((!strangers.is_empty()).then(|| {
-                format!("The study has no visit of {strangers}, whose trials count all the same.")
-            }));
+        let records = records_of(&results, &rows)?;
+        let people = records.as_ref().map_or(&[][..], |records| &records.people);
+        let spellings = ids::unify(&mut rows, &recorded_ids(&results, people));
+        notes.extend(spellings.map_err(|problem| FileError::at(path, problem))?);
+        Trial::sort(&mut rows);
+        if !people.is_empty() {
+            notes.extend(strangers(people, &rows));
+            left_out.extend(absences::of_study(&results, people, &rows, &left_out));
         }
         let given = options.study.as_deref().map(Protocol::load).transpose()?;
         let sealed = records.as_ref().map(|records| &records.materials);
@@ -108,18 +110,13 @@ impl Dataset {
             || [vec![PUBLISHED[0]], PUBLISHED[1..].into(), Vec::new()],
             |materials| materials.names(),
         );
-        let people = records.as_ref().map_or(&[][..], |records| &records.people);
         let order = [baseline.clone(), others].concat();
         unify_names(
             rows.iter_mut().map(|row| &mut row.condition),
             &[order.clone(), pipeline::BUNDLED.names()].concat(),
         );
         unify_names(rows.iter_mut().map(|row| &mut row.scenario), &layouts);
-        unify_names(
-            rows.iter_mut().map(|row| &mut row.participant),
-            &people.iter().map(|person| person.id.as_str()).collect_vec(),
-        );
-        let (trials, excluded) =
+        let (mut trials, excluded) =
             select(rows, people).map_err(|problem| FileError::at(path, problem))?;
 
         let participants = levels(trials.iter().map(|row| &row.participant), &[]);
@@ -148,12 +145,18 @@ impl Dataset {
                 "These withdrew or have not finished, and their trials so far count: {unfinished}."
             )
         }));
+        let (walks, damaged) = walks::read(&results, &mut trials);
         Ok(Self {
             name,
             simulated: trials.iter().find_map(|row| row.simulated),
             compared: if compared.len() < 2 { conditions.clone() } else { compared },
+            time_limit_s: time_limit_s(materials, &trials),
+            materials: materials.cloned(),
             trials,
             excluded,
+            left_out,
+            walks,
+            damaged,
             participants,
             conditions,
             scenarios,
@@ -167,6 +170,18 @@ impl Dataset {
     /// The trials under one condition.
     pub fn under<'a>(&'a self, condition: &'a str) -> impl Iterator<Item = &'a Trial> + Clone {
         self.trials.iter().filter(move |trial| trial.condition == condition)
+    }
+
+    /// A trial's condition and scenario, by their places among those of all trials.
+    pub(super) fn cell_of(&self, trial: &Trial) -> Cell {
+        let place = |levels: &[String], name: &String| {
+            levels.iter().position(|level| level == name).unwrap_or(0)
+        };
+        Cell {
+            condition: place(&self.conditions, &trial.condition),
+            scenario: place(&self.scenarios, &trial.scenario),
+            repetition: trial.repetition,
+        }
     }
 
     /// Each participant's trials, in order.
@@ -187,7 +202,11 @@ impl Dataset {
 }
 
 /// The trials' own folders are the truth. Without any, the index is all there is.
-fn read_folder(results: &Results, notes: &mut Vec<String>) -> Result<Vec<Trial>, FileError> {
+fn read_folder(
+    results: &Results,
+    notes: &mut Vec<String>,
+    left_out: &mut Vec<Absence>,
+) -> Result<Vec<Trial>, FileError> {
     let index = Source::read(&results.index_path()).and_then(|source| Trial::read_all(&source));
     let trials = Trial::read_all(&results.rebuilt_index()?)?;
     if trials.is_empty() {
@@ -196,7 +215,41 @@ fn read_folder(results: &Results, notes: &mut Vec<String>) -> Result<Vec<Trial>,
     if results.index_path().exists() && !index.is_ok_and(|index| index == trials) {
         notes.push("trials.csv differs from the trials' own folders, and the folders were analysed. To analyse an edited table, name the file.".into());
     }
+    left_out.extend(absences::of_folders(results)?);
     Ok(trials)
+}
+
+/// The study that was run in a folder. A table may have been put beside one that it has nothing to
+/// do with.
+fn records_of(results: &Results, rows: &[Trial]) -> Result<Option<Records>, FileError> {
+    let walkers: BTreeSet<_> = rows.iter().map(|row| plain_spelling(&row.participant)).collect();
+    let has_walked = |person: &Person| walkers.contains(&plain_spelling(&person.id));
+    Ok(Records::read(results)?.filter(|records| records.people.iter().any(has_walked)))
+}
+
+/// The ids that have a visit, or a folder with trials in it.
+fn recorded_ids(results: &Results, people: &[Person]) -> BTreeSet<String> {
+    // A table may lie anywhere, and the folders beside it need not be readable.
+    let folders = results.participant_folders().unwrap_or_default();
+    let own = folders.iter().filter_map(|folder| {
+        let has_trials = !results.summaries_in(folder).ok()?.is_empty();
+        Some(folder.file_name()?.to_str()?.to_owned()).filter(|_| has_trials)
+    });
+    own.chain(people.iter().map(|person| person.id.clone())).collect()
+}
+
+fn strangers(people: &[Person], rows: &[Trial]) -> Option<String> {
+    let ids = rows.iter().map(|row| &row.participant).dedup();
+    let ids = ids.filter(|&id| people.iter().all(|person| person.id != *id)).join(", ");
+    (!ids.is_empty())
+        .then(|| format!("The study has no visit of {ids}, whose trials count all the same."))
+}
+
+/// No trial lasts longer than the limit, so the longest is never too much.
+fn time_limit_s(materials: Option<&Materials>, trials: &[Trial]) -> Option<f64> {
+    let stated_s = materials.map(|materials| materials.study.settings.time_limit_s);
+    let times_s = trials.iter().filter_map(|trial| trial.completion_time_s);
+    times_s.chain(stated_s).reduce(f64::max)
 }
 
 /// The distinct names: the known ones in their order, then the rest by alphabet.

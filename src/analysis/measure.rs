@@ -57,6 +57,13 @@ impl Measure {
     }
 }
 
+/// In JSON a measure is its column.
+impl Serialize for Measure {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.column())
+    }
+}
+
 /// Something for each measure. In JSON the keys are their columns.
 #[derive(Debug, Clone)]
 pub struct PerMeasure<T>([T; 3]);

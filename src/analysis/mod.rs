@@ -1,8 +1,14 @@
 //! From recorded trials to the numbers of a paper. `report` puts them on a page.
 
+mod absences;
+mod apparatus;
 pub mod bids;
 mod confounds;
 mod dataset;
+mod display;
+mod extremes;
+mod findings;
+mod ids;
 mod measure;
 mod model;
 mod rank_tests;
@@ -15,9 +21,11 @@ mod walks;
 
 use serde::Serialize;
 
+pub use absences::Absence;
 pub use dataset::{Dataset, Options};
+pub use findings::{DecisiveTrial, Finding, Findings, LEAST_DEVIATION_M};
 pub use measure::{Measure, PerMeasure};
-pub use model::{Coefficient, Contrast, Fitted, Model};
+pub use model::{Coefficient, Contrast, Fitted, Model, PAPERS_METHOD};
 pub use rank_tests::{RankTests, RepetitionTest};
 pub use recognition::{NO_ANSWER, RecognitionSummary};
 pub use selection::Exclusion;
@@ -48,9 +56,13 @@ pub struct Analysis {
     pub n_timeouts: usize,
     /// The margins of the equivalence tests.
     pub equivalence_margins: Margins,
+    /// Every pair of conditions that was compared, in each measure.
+    pub findings: Vec<Finding>,
+    /// What a reader must know about each measure's findings, and about the pairs that have none.
+    pub finding_notes: PerMeasure<Vec<String>>,
     /// Each condition in numbers.
     pub descriptives: Vec<ConditionSummary>,
-    /// The mixed models of all repetitions.
+    /// The paper's mixed models of all repetitions.
     #[serde(flatten)]
     pub models: PerMeasure<Model>,
     /// The model of time in which a timeout means "at least the limit".
@@ -65,10 +77,45 @@ pub struct Analysis {
     pub questionnaires: Vec<ItemSummary>,
     /// What the design leaves mixed up with the conditions.
     pub confounds: Vec<String>,
+    /// Where the display or the percepts fell behind.
+    pub warnings: Vec<String>,
     /// What else a reader should know about the data.
     pub notes: Vec<String>,
     /// The trials that do not count.
     pub excluded: Vec<Exclusion>,
+    /// The folders, trials and people that the study should have, and that have no row.
+    pub left_out: Vec<Absence>,
+    /// The trials that count, but whose recordings are damaged or missing.
+    pub damaged: Vec<Absence>,
+    /// The trials that are left out of one measure, because its cell is empty.
+    pub missing_values: Vec<MissingValue>,
+}
+
+/// An empty cell in a trial that counts.
+#[derive(Debug, Serialize)]
+pub struct MissingValue {
+    /// Who walked the trial.
+    pub participant: String,
+    /// The trial's number.
+    pub trial: u32,
+    /// The trial's condition.
+    pub condition: String,
+    /// The measure that it lacks.
+    pub measure: Measure,
+}
+
+impl MissingValue {
+    fn all(data: &Dataset) -> Vec<Self> {
+        let cells = itertools::iproduct!(&data.trials, Measure::ALL);
+        let empty = cells.filter(|&(trial, measure)| data.compared_value(trial, measure).is_none());
+        let missing = empty.map(|(trial, measure)| Self {
+            participant: trial.participant.clone(),
+            trial: trial.trial,
+            condition: trial.condition.clone(),
+            measure,
+        });
+        missing.collect()
+    }
 }
 
 /// Models of one repetition.
@@ -97,6 +144,7 @@ impl Analysis {
             let (models, completion_time_censored_s) = models_of(&Vec::from_iter(trials));
             LastRepetition { repetition: last, models, completion_time_censored_s }
         });
+        let findings = PerMeasure::from_fn(|measure| Findings::new(data, measure));
         Self {
             version: 1,
             data: data.name.clone(),
@@ -115,6 +163,8 @@ impl Analysis {
             n_participants: data.participants.len(),
             n_timeouts: all.iter().filter(|trial| trial.is_timeout()).count(),
             equivalence_margins: data.margins.clone(),
+            findings: Measure::ALL.map(|measure| findings[measure].pairs.clone()).concat(),
+            finding_notes: PerMeasure::from_fn(|measure| findings[measure].notes.clone()),
             descriptives: summaries::conditions(data),
             models,
             completion_time_censored_s,
@@ -123,9 +173,18 @@ impl Analysis {
             repetition_tests: PerMeasure::from_fn(|measure| RepetitionTest::all(data, measure)),
             questionnaires: summaries::questionnaires(data),
             confounds: confounds::find(data),
+            warnings: display::warnings(data),
             notes: data.notes.clone(),
             excluded: data.excluded.clone(),
+            left_out: data.left_out.clone(),
+            damaged: data.damaged.clone(),
+            missing_values: MissingValue::all(data),
         }
+    }
+
+    /// The pairs that were compared in one measure.
+    pub fn findings_of(&self, measure: Measure) -> impl Iterator<Item = &Finding> + Clone {
+        self.findings.iter().filter(move |finding| finding.measure == measure)
     }
 }
 

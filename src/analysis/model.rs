@@ -1,4 +1,4 @@
-//! One mixed model of one measure, with its contrasts.
+//! One of the paper's mixed models, with its contrasts. The findings do not rest on these.
 
 use std::collections::HashMap;
 
@@ -8,16 +8,18 @@ use serde_json::{Value, json};
 
 use super::{Dataset, Measure, Trial};
 use crate::stats::{
-    ALPHA, Cell, Design, Diagnostics, Estimate, Family, Fit, Observations, Response, Term,
-    bonferroni, tukey_p,
+    Cell, Design, Diagnostics, Estimate, Family, Fit, Observations, Response, Term, bonferroni,
+    tukey_p,
 };
 
-/// With fewer, Wald's tests miss their level by half or more: see `docs/analysis.md`.
-const ROWS_PER_PARAMETER: usize = 7;
+/// What stands beside every result of these models.
+pub const PAPERS_METHOD: &str = "The paper's mixed model, which is too ready to find differences: it assumes that a condition suits everyone alike. Report the findings instead.";
 
 /// A model, or the reason why there is none.
 #[derive(Debug, Serialize)]
 pub struct Model {
+    /// Whose method this is, and its fault.
+    pub method: &'static str,
     /// In R's notation.
     pub formula: String,
     /// "nbinom2" or "gamma".
@@ -97,18 +99,6 @@ pub struct Contrast {
     pub timeouts_second: usize,
 }
 
-impl Contrast {
-    /// Whether the conditions differ, after adjustment.
-    pub fn differs(&self) -> bool {
-        self.p_bonferroni < ALPHA
-    }
-
-    /// Whether they lie within the margin, after adjustment.
-    pub fn is_equivalent(&self) -> bool {
-        self.p_equivalence_bonferroni.is_some_and(|p| p < ALPHA)
-    }
-}
-
 impl Model {
     /// The model of a measure in these trials. That of time leaves out the timeouts.
     pub fn new(data: &Dataset, trials: &[&Trial], measure: Measure) -> Self {
@@ -125,7 +115,8 @@ impl Model {
             ))
         });
         let rows = rows.collect_vec();
-        let lacks_limits = rows.len() < trials.len();
+        let lacks_limits =
+            trials.iter().any(|trial| trial.is_timeout() && trial.completion_time_s.is_none());
         let model =
             Fitter { data, trials, measure: Measure::Time, rows, warnings: Vec::new() }.finish();
         if !lacks_limits {
@@ -139,13 +130,6 @@ impl Model {
     /// Its contrasts, if it has a fit.
     pub fn contrasts(&self) -> &[Contrast] {
         self.fitted.as_ref().map_or(&[], |fitted| &fitted.pairwise)
-    }
-
-    /// Its contrast of the same two conditions as another model's.
-    pub fn contrast_like(&self, other: &Contrast) -> Option<&Contrast> {
-        self.contrasts()
-            .iter()
-            .find(|own| (&own.first, &own.second) == (&other.first, &other.second))
     }
 }
 
@@ -161,15 +145,7 @@ impl Fitter<'_> {
     fn finish(mut self) -> Model {
         self.drop_levels_without_estimate();
         self.raise_zero_deviations();
-        let place = |levels: &[String], name: &String| {
-            levels.iter().position(|level| level == name).unwrap_or(0)
-        };
-        let cell = |(trial, _): &(&Trial, _)| Cell {
-            condition: place(&self.data.conditions, &trial.condition),
-            scenario: place(&self.data.scenarios, &trial.scenario),
-            repetition: trial.repetition,
-        };
-        let cells = self.rows.iter().map(cell).collect_vec();
+        let cells = self.rows.iter().map(|(trial, _)| self.data.cell_of(trial)).collect_vec();
         let design = Design::new(&cells, self.measure == Measure::Collisions);
         let formula = formula(self.measure, design.as_ref());
         let fitted = match design {
@@ -188,6 +164,7 @@ impl Fitter<'_> {
             }
         };
         Model {
+            method: PAPERS_METHOD,
             formula,
             family: if self.measure.family() == Family::Gamma { "gamma" } else { "nbinom2" },
             link: "log",
@@ -255,7 +232,7 @@ impl Fitter<'_> {
                 .iter_mut()
                 .for_each(|(_, response)| response.value = response.value.max(floor_m));
             self.warnings.push(format!(
-                "A Gamma model cannot take zero, so deviations of zero ({zeros}) count as {floor_m} m, half the smallest other one. The intervals depend on that choice, and the rank tests do not."
+                "A Gamma model cannot take zero, so deviations of zero ({zeros}) count as {floor_m} m, half the smallest other one. The intervals depend on that choice, and the findings do not."
             ));
         }
     }
@@ -273,10 +250,6 @@ impl Fitter<'_> {
         }));
         self.warnings.extend(fit.is_theta_infinite().then(|| {
             "The fit lies on the boundary: the counts scatter no more than Poisson counts, so theta is infinite. The ratios are those of a Poisson model.".into()
-        }));
-        let is_small = self.rows.len() < ROWS_PER_PARAMETER * (design.terms.len() + 2);
-        self.warnings.extend(is_small.then(|| {
-            "With so few trials the intervals are too narrow: of simulated studies this small, about a tenth or more show a difference where there is none.".into()
         }));
         let coefficients = (0..)
             .zip(&design.terms)

@@ -27,6 +27,14 @@ pub struct ConditionSummary {
     pub measures: PerMeasure<Option<Description>>,
     /// The distance walked over the optimal one, in completed trials.
     pub path_length_ratio: Option<Description>,
+    /// How long the body touched an obstacle.
+    pub contact_time_s: Option<Description>,
+    /// The smallest gap to an obstacle.
+    pub least_clearance_m: Option<Description>,
+    /// The optimal distance over the one walked, in completed trials.
+    pub path_efficiency: Option<Description>,
+    /// How often the body pushed against the edge of the ground.
+    pub edge_pushes: Option<Description>,
     /// The trials' median latencies.
     pub latency_median_ms: Option<Description>,
     /// Their 95th percentiles.
@@ -35,6 +43,18 @@ pub struct ConditionSummary {
     pub dropped_frames: Option<Description>,
     /// Their late frames.
     pub late_frames: Option<Description>,
+}
+
+impl ConditionSummary {
+    /// The column, label and values of each measure that is described but not tested.
+    pub fn further_measures(&self) -> [(&'static str, &'static str, Option<&Description>); 4] {
+        [
+            ("contact_time_s", "Contact time (s)", self.contact_time_s.as_ref()),
+            ("least_clearance_m", "Least clearance (m)", self.least_clearance_m.as_ref()),
+            ("path_efficiency", "Path efficiency", self.path_efficiency.as_ref()),
+            ("edge_pushes", "Pushes against the edge", self.edge_pushes.as_ref()),
+        ]
+    }
 }
 
 /// The answers to one item, after one condition or after all.
@@ -72,6 +92,10 @@ pub(super) fn conditions(data: &Dataset) -> Vec<ConditionSummary> {
                 Some(trial.path_length_m? / trial.optimal_path_m?)
                     .filter(|ratio| ratio.is_finite() && !trial.is_timeout())
             }),
+            contact_time_s: describe(&|trial| trial.contact_time_s),
+            least_clearance_m: describe(&|trial| trial.least_clearance_m),
+            path_efficiency: describe(&|trial| trial.path_efficiency),
+            edge_pushes: describe(&|trial| trial.edge_pushes.map(f64::from)),
             latency_median_ms: describe(&|trial| trial.latency_median_ms),
             latency_p95_ms: describe(&|trial| trial.latency_p95_ms),
             dropped_frames: describe(&|trial| trial.dropped_frames.map(f64::from)),

@@ -68,7 +68,7 @@ fn what_cannot_be_explained_is_refused() {
         ("p01,9,edges,a,1,completed,9,0,1", "as trials 3 and 9"),
         ("p01,9,edges,a,3,complete,9,0,1", "did you mean `completed`"),
         ("p01,9,edges,a,3,completed,9,1.5,1", "line 97: collisions"),
-        ("p01,9,edges,a,3,completed,,1,1", "line 97: completion_time_s is empty"),
+        ("P1,3,edges,a,3,completed,9,0,1", "but each has a trial 3"),
     ] {
         let problem = read(&format!("{PILOT}{row}\n")).unwrap_err().problem;
         assert!(problem.contains(part), "{problem}");

@@ -1,10 +1,12 @@
 //! The results as CSV files, with one row for each thing.
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Analysis, Dataset, Measure, Model};
+use super::{Analysis, ConditionSummary, Dataset, Measure, Model, PAPERS_METHOD};
 use crate::files::{as_text_cell, csv_bytes};
+use crate::stats::Description;
 
 impl Analysis {
     /// Every model, with its name.
@@ -38,14 +40,27 @@ impl Analysis {
             ));
             contrasts.extend(labelled(&label, model.contrasts()));
         }
+        for row in coefficients.iter_mut().chain(&mut contrasts) {
+            row.insert("method".into(), PAPERS_METHOD.into());
+        }
+        let mut findings = labelled(&json!({}), &self.findings);
+        for (row, finding) in findings.iter_mut().zip(&self.findings) {
+            let mut titles = finding.rests_on.iter().map(|one| &one.title);
+            row.insert("rests_on".into(), titles.join("; ").into());
+        }
         for measure in Measure::ALL {
             ranks.extend(labelled(
                 &json!({"measure": measure.column()}),
                 &self.rank_tests[measure].wilcoxon,
             ));
             for summary in &self.descriptives {
-                let label = json!({"measure": measure.column(), "condition": summary.condition, "n_timeouts": summary.n_timeouts});
-                descriptives.extend(labelled(&label, &summary.measures[measure]));
+                let values = summary.measures[measure].as_ref();
+                descriptives.extend(described(measure.column(), summary, values));
+            }
+        }
+        for summary in &self.descriptives {
+            for (column, _, values) in summary.further_measures() {
+                descriptives.extend(described(column, summary, values));
             }
         }
         let ratings = self.questionnaires.iter().flat_map(|item| {
@@ -54,6 +69,10 @@ impl Analysis {
         let tables = [
             ("trials", labelled(&json!({}), &data.trials)),
             ("excluded", labelled(&json!({}), &self.excluded)),
+            ("left_out", labelled(&json!({}), &self.left_out)),
+            ("damaged", labelled(&json!({}), &self.damaged)),
+            ("missing_values", labelled(&json!({}), &self.missing_values)),
+            ("findings", findings),
             ("descriptives", descriptives),
             ("coefficients", coefficients),
             ("contrasts", contrasts),
@@ -77,6 +96,16 @@ impl Analysis {
         let cells = rows.iter().map(|row| Vec::from_iter(row.values().map(cell)));
         csv_bytes([rows[0].keys().cloned().collect()].into_iter().chain(cells))
     }
+}
+
+/// The row of one measure under one condition, if it has values.
+fn described(
+    column: &str,
+    summary: &ConditionSummary,
+    values: Option<&Description>,
+) -> Vec<Map<String, Value>> {
+    let label = json!({"measure": column, "condition": summary.condition, "n_timeouts": summary.n_timeouts});
+    labelled(&label, values)
 }
 
 /// Each item's fields, after those of the label.

@@ -16,7 +16,7 @@ const REQUIRED: [&str; 9] = [
     "collisions",
     "path_deviation_mean_m",
 ];
-const OPTIONAL: [&str; 12] = [
+const OPTIONAL: [&str; 21] = [
     "path_length_m",
     "optimal_path_m",
     "latency_median_ms",
@@ -29,6 +29,15 @@ const OPTIONAL: [&str; 12] = [
     "headset",
     "condition_hash",
     "scenario_hash",
+    "duration_s",
+    "contact_time_s",
+    "least_clearance_m",
+    "path_efficiency",
+    "edge_pushes",
+    "shown_frames",
+    "flash_limited_frames",
+    "display_period_ms",
+    "missed_display_frames",
 ];
 const MAX_COLLISIONS: u32 = 10_000;
 
@@ -57,6 +66,15 @@ pub struct Trial {
     pub headset: Option<bool>,
     pub condition_hash: Option<String>,
     pub scenario_hash: Option<String>,
+    pub duration_s: Option<f64>,
+    pub contact_time_s: Option<f64>,
+    pub least_clearance_m: Option<f64>,
+    pub path_efficiency: Option<f64>,
+    pub edge_pushes: Option<u32>,
+    pub shown_frames: Option<u32>,
+    pub flash_limited_frames: Option<u32>,
+    pub display_period_ms: Option<f64>,
+    pub missed_display_frames: Option<u32>,
 }
 
 impl Trial {
@@ -65,8 +83,15 @@ impl Trial {
         let table = source.table(&REQUIRED, &OPTIONAL)?;
         let mut trials: Vec<_> =
             table.rows().map(|row| Self::read(&row)).collect::<Result<_, _>>()?;
-        trials.sort_by_cached_key(|row| (row.participant.to_lowercase(), row.trial, row.attempt));
+        Self::sort(&mut trials);
         Ok(trials)
+    }
+
+    /// Puts rows in order of participant, trial and attempt.
+    pub(super) fn sort(trials: &mut [Self]) {
+        trials.sort_by_cached_key(|row| {
+            (row.participant.to_lowercase(), row.participant.clone(), row.trial, row.attempt)
+        });
     }
 
     fn read(row: &Row) -> Result<Self, FileError> {
@@ -95,12 +120,17 @@ impl Trial {
             headset: row.flag("headset")?,
             condition_hash: row.text("condition_hash").map(str::to_lowercase),
             scenario_hash: row.text("scenario_hash").map(str::to_lowercase),
+            duration_s: amount("duration_s")?,
+            contact_time_s: amount("contact_time_s")?,
+            least_clearance_m: amount("least_clearance_m")?,
+            path_efficiency: amount("path_efficiency")?,
+            edge_pushes: count("edge_pushes")?,
+            shown_frames: count("shown_frames")?,
+            flash_limited_frames: count("flash_limited_frames")?,
+            display_period_ms: amount("display_period_ms")?,
+            missed_display_frames: count("missed_display_frames")?,
         };
         if trial.outcome.is_finished() && !trial.practice {
-            row.required("collisions", trial.collisions)?;
-            if !trial.is_timeout() {
-                row.required("completion_time_s", trial.completion_time_s)?;
-            }
             row.number_within("completion_time_s", 0.001..=36_000.0)?;
         }
         Ok(trial)

@@ -1,87 +1,104 @@
 //! What the trials' own folders add to their rows: the path, and how it was recorded.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use geo::{LineString, Simplify};
 use glam::DVec2;
 use rayon::prelude::*;
-use serde::Deserialize;
 
-use super::{Dataset, Trial};
+use super::{Absence, Trial};
 use crate::files::{FileError, read_record};
-use crate::record::{Event, Manifest, read_rows};
+use crate::record::{Event, Manifest, ParticipantId, Recording, Results};
 use crate::trial::Trail;
 
 /// A path is drawn true to this distance, which keeps the page small.
 const DRAWN_WITHIN_M: f64 = 0.04;
 
 /// A trial with its folder.
-pub struct Walk<'a> {
+#[derive(Debug)]
+pub struct Walk {
     /// Its row.
-    pub trial: &'a Trial,
+    pub trial: Trial,
     /// Its folder.
     pub folder: PathBuf,
     /// Its manifest, without the things in its scenario.
     pub manifest: Manifest,
-    /// Where it went.
-    pub trail: Trail,
+    /// Where it went, unless its recording is damaged.
+    pub trail: Option<Trail>,
 }
 
-impl Walk<'_> {
+impl Walk {
+    /// Its manifest, with the things in its scenario.
+    pub fn whole_manifest(&self) -> Result<Manifest, FileError> {
+        read_manifest(&self.folder)
+    }
+
     /// The street that was walked.
     pub fn course(&self) -> Result<crate::scenario::Course, FileError> {
-        read_record::<Manifest>(&self.folder.join("manifest.json"))?.course(&self.folder)
+        self.whole_manifest()?.course(&self.folder)
     }
 }
 
-#[derive(Deserialize)]
-struct Place {
-    x_m: f64,
-    z_m: f64,
+fn read_manifest(folder: &Path) -> Result<Manifest, FileError> {
+    read_record(&folder.join("manifest.json"))
 }
 
-impl Dataset {
-    /// A trial's folder and manifest, if it is there and is that trial's.
-    pub(super) fn folder_of(
-        &self,
-        trial: &Trial,
-    ) -> Result<Option<(PathBuf, Manifest)>, FileError> {
-        let Ok(id) = trial.participant.parse::<crate::record::ParticipantId>() else {
-            return Ok(None);
+/// Reads the trials' folders, and names each trial whose recording is damaged or missing. Rows
+/// that do not say how many percepts were shown are given that number.
+pub(super) fn read(results: &Results, trials: &mut [Trial]) -> (Vec<Walk>, Vec<Absence>) {
+    let read: Vec<_> = trials.par_iter_mut().map(|trial| read_one(results, trial)).collect();
+    // A bare table lacks nothing by having no folders.
+    let has_folders = read.iter().any(|(walk, damage)| walk.is_some() || damage.is_some());
+    let mut walks = Vec::new();
+    let mut damaged = Vec::new();
+    for (trial, (walk, damage)) in trials.iter().zip(read) {
+        let reason = match damage {
+            Some(error) => Some(error.to_string()),
+            None if walk.is_none() && has_folders => Some("it has no folder".into()),
+            None => None,
         };
-        let folder = self.results.folder(id.as_str(), trial.trial, trial.attempt.unwrap_or(1));
-        if !folder.is_dir() {
-            return Ok(None);
-        }
-        let manifest: Manifest = read_record(&folder.join("manifest.json"))?;
-        let is_same = |own: &str, row: &str| own.trim().to_lowercase() == row.to_lowercase();
-        let is_it = is_same(&manifest.condition.name, &trial.condition)
-            && is_same(&manifest.scenario.name, &trial.scenario);
-        Ok(is_it.then_some((folder, manifest)))
+        damaged.extend(reason.map(|reason| Absence { name: trial.title(), reason }));
+        walks.extend(walk);
     }
+    (walks, damaged)
+}
 
-    /// The trials that count and have a folder, and the error of each folder that cannot be read.
-    pub fn walks(&self) -> (Vec<Walk<'_>>, Vec<FileError>) {
-        let walks: Vec<_> =
-            self.trials.par_iter().filter_map(|trial| self.walk(trial).transpose()).collect();
-        itertools::Itertools::partition_result(walks.into_iter())
+fn read_one(results: &Results, trial: &mut Trial) -> (Option<Walk>, Option<FileError>) {
+    let Some(folder) = folder_of(results, trial) else { return (None, None) };
+    let mut manifest = match read_manifest(&folder) {
+        Ok(manifest) => manifest,
+        Err(error) => return (None, Some(error)),
+    };
+    let is_same = |own: &str, row: &str| own.trim().to_lowercase() == row.to_lowercase();
+    if !is_same(&manifest.condition.name, &trial.condition)
+        || !is_same(&manifest.scenario.name, &trial.scenario)
+    {
+        return (None, None);
     }
+    manifest.scenario.objects = Vec::new();
+    manifest.scenario.structures = Vec::new();
+    let recording = Recording::read(&folder);
+    if let Ok(recording) = &recording {
+        trial.shown_frames.get_or_insert(recording.frames.len() as u32);
+    }
+    let trail = recording.as_ref().ok().map(trail_of);
+    (Some(Walk { trial: trial.clone(), folder, manifest, trail }), recording.err())
+}
 
-    fn walk<'a>(&self, trial: &'a Trial) -> Result<Option<Walk<'a>>, FileError> {
-        let Some((folder, mut manifest)) = self.folder_of(trial)? else { return Ok(None) };
-        (manifest.scenario.objects, manifest.scenario.structures) = Default::default();
-        let mut trail = Trail::default();
-        let places = read_rows::<Place>(&folder.join("samples.csv"))?;
-        places
-            .into_iter()
-            .map(|at| DVec2::new(at.x_m, at.z_m))
-            .filter(|at_m| at_m.is_finite())
-            .for_each(|at_m| trail.extend_to(at_m));
-        let line = LineString::from_iter(trail.points_m.iter().map(DVec2::to_array))
-            .simplify(DRAWN_WITHIN_M);
-        trail.points_m = line.coords().map(|corner| corner.x_y().into()).collect();
-        trail.collisions_m =
-            read_rows(&folder.join("events.csv"))?.iter().filter_map(Event::collision_m).collect();
-        Ok(Some(Walk { trial, folder, manifest, trail }))
+fn folder_of(results: &Results, trial: &Trial) -> Option<PathBuf> {
+    let id: ParticipantId = trial.participant.parse().ok()?;
+    Some(results.folder(id.as_str(), trial.trial, trial.attempt.unwrap_or(1)))
+        .filter(|folder| folder.is_dir())
+}
+
+fn trail_of(recording: &Recording) -> Trail {
+    let mut trail = Trail::default();
+    for sample in &recording.samples {
+        trail.extend_to(sample.body_m());
     }
+    let line = LineString::from_iter(trail.points_m.iter().map(DVec2::to_array));
+    let corners = line.simplify(DRAWN_WITHIN_M);
+    trail.points_m = corners.coords().map(|corner| corner.x_y().into()).collect();
+    trail.collisions_m = recording.events.iter().filter_map(Event::collision_m).collect();
+    trail
 }

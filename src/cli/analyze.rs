@@ -5,13 +5,13 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::output::{print, require_distinct};
-use crate::analysis::{Analysis, Dataset, Measure, Options, RecognitionSummary};
+use crate::analysis::{Analysis, Dataset, Options, RecognitionSummary};
 use crate::files::{AtPath, write_atomically};
 use crate::record::Results;
-use crate::report::{Page, findings, overview};
+use crate::report::{Page, overview, sections};
 use crate::study::{Recognised, Records};
 
-/// Fit the mixed models and rank tests, and write a report
+/// Compare the conditions, and write a report
 #[derive(clap::Args)]
 pub struct Analyze {
     /// A folder of results, or a table of trials
@@ -137,13 +137,7 @@ fn earlier_files(out: &Path) -> Vec<String> {
 
 fn print_findings(analysis: &Analysis) -> anyhow::Result<()> {
     print(overview(analysis))?;
-    let caveats = [analysis.confounds.as_slice(), &analysis.notes].concat();
-    let sections = Measure::ALL.map(|measure| (measure.label(), findings(analysis, measure)));
-    for (title, sentences) in sections
-        .into_iter()
-        .chain([("Confounds and caveats", caveats)])
-        .filter(|section| !section.1.is_empty())
-    {
+    for (title, sentences) in sections(analysis) {
         print(format_args!("\n{title}"))?;
         sentences.iter().try_for_each(|sentence| print(format_args!("- {sentence}")))?;
     }

@@ -24,6 +24,12 @@ impl Export {
     pub fn run(self) -> anyhow::Result<()> {
         super::output::require_empty(&self.out)?;
         let data = Dataset::read(&self.input, &Options::default())?;
+        for absence in data.left_out.iter().chain(&data.damaged) {
+            eprintln!("warning: left out {absence}");
+        }
+        for note in data.mixed_versions().iter().chain(&data.notes) {
+            eprintln!("note: {note}");
+        }
         let out = std::path::absolute(&self.out).at_path(&self.out)?;
         if let Some(key) = self.key.as_ref().filter(|key| {
             key.exists() || std::path::absolute(key).is_ok_and(|key| key.starts_with(&out))

@@ -9,10 +9,12 @@ use crate::analysis::{Dataset, Measure, Model, Options};
 use crate::files::{require_unique, require_within, suggestion, write_atomically};
 use crate::report::power_curve;
 use crate::stats::MIN_GROUPS;
-use crate::stats::power::{self, Plan};
+use crate::stats::power::{self, MAX_SD, Plan};
 
 /// The sizes that are tried, unless others are given. Each is a balanced set of three conditions.
 const LADDER: [usize; 14] = [6, 12, 18, 24, 30, 36, 48, 60, 72, 96, 120, 180, 240, 360];
+/// How much people differ in how a condition suits them, unless a pilot or the command line says.
+const PARTICIPANT_CONDITION_SD: f64 = 0.3;
 
 /// Estimate by simulation how many participants a contrast needs
 #[derive(clap::Args)]
@@ -32,6 +34,9 @@ pub struct Power {
     /// The standard deviation of the participants' log means
     #[arg(long, value_name = "SD")]
     participant_sd: Option<f64>,
+    /// The standard deviation, in logs, of how well each condition suits each participant [default: the pilot's, or 0.3]
+    #[arg(long, value_name = "SD")]
+    participant_condition_sd: Option<f64>,
     /// Theta for collisions, or the Gamma shape. Larger is less scatter
     #[arg(long)]
     dispersion: Option<f64>,
@@ -78,6 +83,7 @@ fn named_mean(text: &str) -> Result<(String, f64), String> {
 struct Assumed {
     means: Vec<(String, f64)>,
     participant_sd: f64,
+    participant_condition_sd: f64,
     dispersion: f64,
     repetitions: u32,
     scenarios: usize,
@@ -131,11 +137,11 @@ impl Power {
             .join(", ");
         print(format_args!("{title}, from {} simulated studies of each size.", self.studies))?;
         print(format_args!(
-            "Assumed: means {means}; participant SD {:.3}; dispersion {:.3}. Everyone walks every condition; repetitions: {}.",
-            plan.participant_sd, plan.dispersion, plan.repetitions
+            "Assumed: means {means}; participant SD {:.3}; participant-by-condition SD {:.2}; dispersion {:.3}. Everyone walks every condition; repetitions: {}.",
+            plan.participant_sd, plan.participant_condition_sd, plan.dispersion, plan.repetitions
         ))?;
         assumed.notes.iter().try_for_each(print)?;
-        print("\nparticipants  power  95% interval    unadjusted  without a fit")?;
+        print("\nparticipants  power  95% interval    unadjusted  without a test")?;
         for power::Power {
             participants,
             power,
@@ -146,7 +152,7 @@ impl Power {
         } in &curve
         {
             print(format_args!(
-                "{participants:>12}  {power:.3}  {low:.3} to {high:.3}  {power_unadjusted:>10.3}  {studies_without_fit:>13}"
+                "{participants:>12}  {power:.3}  {low:.3} to {high:.3}  {power_unadjusted:>10.3}  {studies_without_fit:>14}"
             ))?;
         }
         print(match needed {
@@ -163,6 +169,7 @@ impl Power {
         let stated = Assumed {
             means,
             participant_sd: 0.0,
+            participant_condition_sd: PARTICIPANT_CONDITION_SD,
             dispersion: 1.0,
             repetitions: 2,
             scenarios: 3,
@@ -200,20 +207,67 @@ impl Power {
             .iter()
             .filter_map(|trial| trial.completion_time_s)
             .fold(stated.time_limit_s, f64::max);
-        Ok(Assumed {
+        let mut assumed = Assumed {
             means: fitted.means,
             participant_sd: fitted.fit.group_sd,
+            participant_condition_sd: PARTICIPANT_CONDITION_SD,
             dispersion: fitted.fit.dispersion.min(1e9),
             repetitions: (data.trials.len() as f64 / cells as f64).round() as u32,
             scenarios: data.scenarios.len(),
             time_limit_s: limits_s.reduce(f64::max).unwrap_or(longest_s),
             notes,
-        })
+        };
+        if self.participant_condition_sd.is_none() {
+            self.match_pilots_differences(&data, &mut assumed)?;
+        }
+        Ok(assumed)
     }
 
-    fn plan(&self, assumed: &Assumed) -> anyhow::Result<Plan> {
-        let (names, mut means): (Vec<_>, Vec<_>) =
-            assumed.means.iter().map(|(name, mean)| (name.as_str(), *mean)).unzip();
+    /// Makes the simulated participants' contrasts scatter as much as the pilot's did.
+    fn match_pilots_differences(
+        &self,
+        data: &Dataset,
+        assumed: &mut Assumed,
+    ) -> anyhow::Result<()> {
+        let contrast = self.contrast(assumed)?;
+        let [first, second] = contrast.map(|place| {
+            data.conditions.iter().position(|name| *name == assumed.means[place].0).unwrap_or(0)
+        });
+        let comparisons = data.comparisons(self.measure);
+        let Some(found) = comparisons.between(first, second).filter(|one| one.pair.is_paired())
+        else {
+            assumed.notes.push(format!(
+                "The pilot cannot say how people differ in this contrast, so an SD of {PARTICIPANT_CONDITION_SD} is assumed."
+            ));
+            return Ok(());
+        };
+        let pilot = self.unchanged_plan(assumed, contrast);
+        assumed.participant_condition_sd = pilot.matching_sd(found.pair.contrast_variance());
+        assumed.notes.push(
+            "The participant-by-condition SD makes the contrast scatter as in the pilot. A small pilot leaves it uncertain, so try a larger one with --participant-condition-sd.".into(),
+        );
+        Ok(())
+    }
+
+    /// The study that was assumed, before any flag changes it.
+    fn unchanged_plan(&self, assumed: &Assumed, contrast: [usize; 2]) -> Plan {
+        Plan {
+            family: self.measure.family(),
+            means: assumed.means.iter().map(|(_, mean)| *mean).collect(),
+            participant_sd: assumed.participant_sd,
+            participant_condition_sd: assumed.participant_condition_sd,
+            dispersion: assumed.dispersion,
+            repetitions: assumed.repetitions,
+            scenarios: assumed.scenarios,
+            limit: (self.measure == Measure::Time).then_some(assumed.time_limit_s),
+            contrast,
+            margin: self.margin,
+        }
+    }
+
+    /// The places of the two conditions among those that have a mean.
+    fn contrast(&self, assumed: &Assumed) -> anyhow::Result<[usize; 2]> {
+        let names = assumed.means.iter().map(|(name, _)| name.as_str()).collect_vec();
         let place = |name: &String| {
             let known = names.iter().position(|known| known.eq_ignore_ascii_case(name.trim()));
             known.ok_or_else(|| {
@@ -226,46 +280,50 @@ impl Power {
             })
         };
         let contrast: Vec<_> = self.contrast.iter().map(place).try_collect()?;
-        let contrast @ [first, second] = contrast
+        contrast
             .into_iter()
             .collect_array()
             .filter(|[a, b]| a != b)
-            .context("--contrast needs two different conditions, as in edges,smart_k3")?;
-        means[first] = self.ratio.map_or(means[first], |ratio| ratio * means[second]);
-        let (participant_sd, dispersion) = (
-            self.participant_sd.unwrap_or(assumed.participant_sd),
-            self.dispersion.unwrap_or(assumed.dispersion),
-        );
+            .context("--contrast needs two different conditions, as in edges,smart_k3")
+    }
+
+    fn plan(&self, assumed: &Assumed) -> anyhow::Result<Plan> {
+        let names = assumed.means.iter().map(|(name, _)| name.as_str()).collect_vec();
+        let mut plan = self.unchanged_plan(assumed, self.contrast(assumed)?);
+        if let Some(ratio) = self.ratio {
+            plan.means[plan.contrast[0]] = ratio * plan.means[plan.contrast[1]];
+        }
         let limit_s = self.time_limit_s.unwrap_or(assumed.time_limit_s);
+        plan.limit = plan.limit.and(Some(limit_s));
+        plan.participant_sd = self.participant_sd.unwrap_or(plan.participant_sd);
+        plan.participant_condition_sd =
+            self.participant_condition_sd.unwrap_or(plan.participant_condition_sd);
+        plan.dispersion = self.dispersion.unwrap_or(plan.dispersion);
+        plan.repetitions = self.repetitions.unwrap_or(plan.repetitions);
         let mut checks = vec![
             require_unique("conditions", names.iter().map(|name| name.to_lowercase())),
             require_within("the number of conditions", names.len() as f64, 2.0..=24.0),
             require_within("--ratio", self.ratio.unwrap_or(1.0), 0.001..=1000.0),
-            require_within("--participant-sd", participant_sd, 0.0..=2.0),
-            require_within("--dispersion", dispersion, 0.1..=1e9),
+            require_within("--participant-sd", plan.participant_sd, 0.0..=MAX_SD),
+            require_within(
+                "--participant-condition-sd",
+                plan.participant_condition_sd,
+                0.0..=MAX_SD,
+            ),
+            require_within("--dispersion", plan.dispersion, 0.1..=1e9),
             require_within("--margin", self.margin.unwrap_or(2.0), crate::study::MARGIN),
             require_within("--time-limit-s", limit_s, 0.1..=36_000.0),
             require_within("--target", self.target, 0.05..=0.999),
         ];
         let most = if self.measure == Measure::Collisions { 100.0 } else { 36_000.0 };
-        checks.extend(names.iter().zip(&means).map(|(name, &mean)| {
+        checks.extend(names.iter().zip(&plan.means).map(|(name, &mean)| {
             require_within(&format!("the mean of {name}"), mean, 1e-4..=most)
         }));
         checks.extend(self.participants.iter().map(|&count| {
             require_within("--participants", count as f64, MIN_GROUPS as f64..=2000.0)
         }));
         checks.into_iter().collect::<Result<(), _>>().map_err(anyhow::Error::msg)?;
-        Ok(Plan {
-            family: self.measure.family(),
-            means,
-            participant_sd,
-            dispersion,
-            repetitions: self.repetitions.unwrap_or(assumed.repetitions),
-            scenarios: assumed.scenarios,
-            limit: (self.measure == Measure::Time).then_some(limit_s),
-            contrast,
-            margin: self.margin,
-        })
+        Ok(plan)
     }
 
     fn curve(&self, plan: &Plan) -> Vec<power::Power> {

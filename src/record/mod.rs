@@ -20,6 +20,5 @@ pub use metrics::{Deviation, Odometer, SLOW_DISPLAY_MS, Timings};
 pub use participant::{ParticipantId, plain_spelling};
 pub use recorder::Recorder;
 pub use recording::Recording;
-pub(crate) use recording::read_rows;
 pub use rows::{Event, EventKind, FrameRow, Outcome, Sample, Summary};
 pub use tables::INDEX;

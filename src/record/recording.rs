@@ -140,7 +140,7 @@ impl Recording {
 }
 
 /// The rows of one of a trial's files.
-pub(crate) fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, FileError> {
+fn read_rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, FileError> {
     let mut rows: Vec<_> = csv::Reader::from_path(path).at_path(path)?.into_deserialize().collect();
     // A power cut can tear the last row.
     if rows.len() > 1 {

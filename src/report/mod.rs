@@ -13,7 +13,7 @@ mod words;
 pub use card::{Options, card};
 pub use figure::{caption, first_missing_glyph};
 pub use map::Map;
-pub use page::{Page, findings, overview};
+pub use page::{Page, overview, sections};
 pub use plots::power_curve;
 pub use sheet::Sheet;
 pub use stages::{Album, stage_pictures};

@@ -5,7 +5,7 @@ use svg::{Document, Node};
 
 use super::chart::{BLUE, Chart, GREY, INK, ORANGE, Scale, label, sheet, width_px};
 use super::words::{interval, number};
-use crate::analysis::{Contrast, Dataset, Measure, Model, Trial};
+use crate::analysis::{Dataset, Finding, Measure, Trial};
 use crate::stats::power::Power;
 use crate::stats::{Description, Diagnostics};
 
@@ -14,9 +14,7 @@ const LEFT_PX: f64 = 64.0;
 
 /// Each participant's mean under each condition, and the mean of those. A timeout is at its limit.
 pub(super) fn participants(data: &Dataset, measure: Measure) -> Document {
-    let value = |trial: &Trial| {
-        if measure == Measure::Time { trial.completion_time_s } else { measure.of(trial) }
-    };
+    let value = |trial: &Trial| data.compared_value(trial, measure);
     let means = |visit: &[Trial]| {
         let mean = |name: &String| {
             Description::of(visit.iter().filter(|trial| trial.condition == *name).filter_map(value))
@@ -55,52 +53,33 @@ pub(super) fn participants(data: &Dataset, measure: Measure) -> Document {
     document
 }
 
-/// Each ratio with its adjusted interval, and under it that of a second model.
-pub(super) fn forest(
-    data: &Dataset,
-    measure: Measure,
-    model: &Model,
-    second: Option<&Model>,
-) -> Document {
-    let name = |pair: &Contrast| format!("{} / {}", pair.first, pair.second);
-    let ends = |pair: &Contrast| [pair.ratio_ci95_bonferroni_low, pair.ratio_ci95_bonferroni_high];
-    let (pairs, margin) = (model.contrasts(), measure.margin(&data.margins).unwrap_or(1.0));
-    let all = pairs
-        .iter()
-        .chain(second.map_or(&[][..], Model::contrasts))
-        .flat_map(ends)
-        .chain([margin, 1.0 / margin]);
-    let (low, high) = all.minmax_by(f64::total_cmp).into_option().unwrap_or((1.0, 1.0));
+/// Each ratio with its adjusted interval. An interval without an end runs to the edge.
+pub(super) fn forest(data: &Dataset, measure: Measure, pairs: &[&Finding]) -> Document {
+    let name = |pair: &Finding| format!("{} / {}", pair.first, pair.second);
+    let ends = |pair: &Finding| [pair.ci95_low, pair.ci95_high];
+    let margin = measure.margin(&data.margins).unwrap_or(1.0);
+    let marks = pairs.iter().flat_map(|pair| [pair.ci95_low, pair.ratio, pair.ci95_high]);
+    let marks = marks.filter(|ratio| ratio.is_normal()).chain([margin, 1.0 / margin]);
+    let (least, most) = marks.minmax_by(f64::total_cmp).into_option().unwrap_or((1.0, 1.0));
+    let edges = [least / 1.15, most * 1.15];
     let left_px = pairs.iter().fold(0.0, |px: f64, pair| px.max(width_px(&name(pair)))) + 16.0;
-    let bottom_px = 26.0 + pairs.len() as f64 * if second.is_some() { 38.0 } else { 26.0 };
-    let mut document = sheet([left_px + 520.0, bottom_px + 46.0], data.simulated == Some(true));
-    let x = Scale::log([low / 1.15, high * 1.15], [left_px, left_px + 350.0]);
+    let bottom_px = 26.0 + pairs.len() as f64 * 26.0;
+    let mut document = sheet([left_px + 540.0, bottom_px + 46.0], data.simulated == Some(true));
+    let x = Scale::log(edges, [left_px, left_px + 350.0]);
     let rows = [-0.5, pairs.len() as f64 - 0.5];
     let mut chart = Chart { document: &mut document, x, y: Scale::linear(rows, [26.0, bottom_px]) };
     chart.band([1.0 / margin, margin], "#e3f1e9");
     chart.x_axis(&format!("Ratio of {}", measure.noun()));
     chart.line(rows.map(|row| [1.0, row]), INK, 1.0);
     for (row, pair) in (0..).map(f64::from).zip(pairs) {
-        let y_px = chart.px([1.0, row])[1];
-        chart.document.append(label(&name(pair), [left_px - 8.0, y_px + 4.0], "end"));
-        let (other, shift) = (
-            second.and_then(|second| second.contrast_like(pair)),
-            if second.is_some() { 0.2 } else { 0.0 },
-        );
-        for (pair, row, colour) in [(pair, row - shift, BLUE)]
-            .into_iter()
-            .chain(other.map(|other| (other, row + shift, ORANGE)))
-        {
-            chart.line(ends(pair).map(|ratio| [ratio, row]), colour, 2.0);
-            chart.dot([pair.ratio, row], colour, 4.0);
-            let (words, y_px) = (
-                format!("{} ({})", number(pair.ratio), interval(ends(pair))),
-                chart.px([1.0, row])[1],
-            );
-            chart
-                .document
-                .append(label(&words, [left_px + 360.0, y_px + 4.0], "start").set("fill", colour));
+        let y_px = chart.px([1.0, row])[1] + 4.0;
+        chart.document.append(label(&name(pair), [left_px - 8.0, y_px], "end"));
+        chart.line(ends(pair).map(|ratio| [ratio.clamp(edges[0], edges[1]), row]), BLUE, 2.0);
+        if pair.ratio.is_normal() {
+            chart.dot([pair.ratio, row], BLUE, 4.0);
         }
+        let words = format!("{} ({})", number(pair.ratio), interval(ends(pair)));
+        chart.document.append(label(&words, [left_px + 360.0, y_px], "start").set("fill", BLUE));
     }
     document
 }

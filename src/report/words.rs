@@ -7,6 +7,7 @@ pub(super) const NONE: &str = "–";
 pub(super) fn number(value: f64) -> String {
     let decimals = match value.abs() {
         0.0 => 0,
+        f64::INFINITY => return "infinity".into(),
         size if size < 0.001 => return format!("{value:.1e}"),
         size if size < 0.1 => 3,
         size if size < 10.0 => 2,

@@ -1,5 +1,6 @@
-//! Statistics, on numbers alone: mixed models, rank tests, residuals and power.
+//! Statistics, on numbers alone: comparisons of conditions, mixed models, rank tests, residuals and power.
 
+pub mod compare;
 mod describe;
 mod design;
 mod family;

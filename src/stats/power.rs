@@ -1,13 +1,18 @@
-//! Power, by simulating whole studies and fitting each as `analyze` would.
+//! Power, by simulating whole studies and testing each as `analyze` would.
 
-use itertools::{Itertools, iproduct};
-use nalgebra::DVector;
+use itertools::iproduct;
+use rand::RngExt;
+use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::residuals::simulate;
-use super::{ALPHA, Cell, Design, Family, Fit, Observations, Response, bonferroni};
+use super::compare::{Comparison, Comparisons, Observation};
+use super::{ALPHA, Cell, Family, Response};
+use crate::seed::{self, Rng};
+
+/// The largest `participant_condition_sd` that is simulated.
+pub const MAX_SD: f64 = 2.0;
 
 /// A study in which everyone walks every condition, and the truth about it.
 #[derive(Debug, Clone, Serialize)]
@@ -19,13 +24,15 @@ pub struct Plan {
     pub means: Vec<f64>,
     /// The standard deviation of the participants' log means.
     pub participant_sd: f64,
+    /// The standard deviation, in logs, of how well each condition suits each participant.
+    pub participant_condition_sd: f64,
     /// Theta, or the shape. In JSON an infinite theta is null.
     pub dispersion: f64,
     /// Trials under each condition.
     pub repetitions: u32,
     /// Layouts, which are taken in rotation and are equally hard.
     pub scenarios: usize,
-    /// Larger values are censored here.
+    /// Larger values count as this one, as timeouts do.
     pub limit: Option<f64>,
     /// The two conditions that are compared.
     #[serde(skip)]
@@ -39,7 +46,7 @@ pub struct Plan {
 pub struct Power {
     /// Its participants.
     pub participants: usize,
-    /// The share of studies that succeeded, after Bonferroni's adjustment over all pairs.
+    /// The share of studies that succeeded, after Holm's adjustment over all pairs.
     pub power: f64,
     /// Wilson's 95% interval for that share.
     pub power_ci95: [f64; 2],
@@ -47,93 +54,95 @@ pub struct Power {
     pub power_unadjusted: f64,
     /// The share in which any pair differed, after the adjustment.
     pub any_pair_differs: f64,
-    /// Studies without a fit. They count as failures.
+    /// Studies in which the contrast had no test. They count as failures.
     pub studies_without_fit: usize,
+}
+
+/// What one simulated study showed.
+struct Verdict {
+    has_test: bool,
+    succeeds: bool,
+    succeeds_unadjusted: bool,
+    any_pair_differs: bool,
 }
 
 impl Plan {
     /// Simulates so many `studies`. The result does not depend on the number of threads.
     pub fn power(&self, participants: usize, studies: usize, seed: u64) -> Power {
-        let (groups, cells) = self.schedule(participants);
-        let design = Design::new(&cells, self.family == Family::NegativeBinomial);
-        let means = DVector::from_fn(cells.len(), |row, _| self.means[cells[row].condition]);
         let study = |index: usize| {
-            let mut rng = crate::seed::rng(seed, "power", (participants << 32 | index) as u64);
-            let values = simulate(
-                self.family,
-                &means,
-                &groups,
-                [self.participant_sd, self.dispersion],
-                &mut rng,
-            );
-            let limit = self.limit.unwrap_or(f64::INFINITY);
-            let responses = values
-                .iter()
-                .map(|&value| Response { value: value.min(limit), is_censored: value > limit });
-            self.judge(design.as_ref()?, &cells, &groups, responses.collect())
+            let mut rng = seed::rng(seed, "power", (participants << 32 | index) as u64);
+            self.judge(&self.simulate(participants, &mut rng))
         };
-        let verdicts: Vec<_> = (0..studies).into_par_iter().filter_map(study).collect();
-        let [power, power_unadjusted, any_pair_differs] = [0, 1, 2].map(|of| {
-            verdicts.iter().filter(|verdict| verdict[of]).count() as f64 / studies as f64
-        });
+        let verdicts: Vec<_> = (0..studies).into_par_iter().map(study).collect();
+        let count = |holds: fn(&Verdict) -> bool| verdicts.iter().filter(|one| holds(one)).count();
+        let share = |holds| count(holds) as f64 / studies as f64;
+        let power = share(|verdict| verdict.succeeds);
         Power {
             participants,
             power,
             power_ci95: wilson_interval(power, studies),
-            power_unadjusted,
-            any_pair_differs,
-            studies_without_fit: studies - verdicts.len(),
+            power_unadjusted: share(|verdict| verdict.succeeds_unadjusted),
+            any_pair_differs: share(|verdict| verdict.any_pair_differs),
+            studies_without_fit: count(|verdict| !verdict.has_test),
         }
     }
 
-    fn schedule(&self, participants: usize) -> (Vec<usize>, Vec<Cell>) {
-        let trials = iproduct!(0..participants, 0..self.means.len(), 1..=self.repetitions);
-        trials
-            .map(|(participant, condition, repetition)| {
+    /// The `participant_condition_sd` at which simulated participants' contrasts have this
+    /// `variance`, as a pilot's had. It is 0 if the plan's other scatter already gives that much.
+    pub fn matching_sd(&self, variance: f64) -> f64 {
+        const PARTICIPANTS: usize = 5000;
+        const STEP: f64 = 0.02;
+        let scatters_as_much = |participant_condition_sd| {
+            let pair = Self {
+                means: self.contrast.map(|condition| self.means[condition]).into(),
+                contrast: [0, 1],
+                participant_condition_sd,
+                ..self.clone()
+            };
+            let study = pair.simulate(PARTICIPANTS, &mut seed::rng(0, "matching", 0));
+            let found = Comparisons::of(self.family, &study, None);
+            found.between(0, 1).is_some_and(|one| one.pair.contrast_variance() >= variance)
+        };
+        let mut sds = (0..(MAX_SD / STEP) as u32).map(|step| f64::from(step) * STEP);
+        // A limit on time makes the scatter fall again at large values, so the first match counts.
+        sds.find(|&sd| scatters_as_much(sd)).unwrap_or(MAX_SD)
+    }
+
+    fn simulate(&self, participants: usize, rng: &mut Rng) -> Vec<Observation> {
+        let limit = self.limit.unwrap_or(f64::INFINITY);
+        let factor = |sd: f64, rng: &mut Rng| (sd * rng.sample::<f64, _>(StandardNormal)).exp();
+        let abilities = Vec::from_iter((0..participants).map(|_| factor(self.participant_sd, rng)));
+        let mut observations = Vec::new();
+        for (participant, condition) in iproduct!(0..participants, 0..self.means.len()) {
+            let suitability = factor(self.participant_condition_sd, rng);
+            let mean = self.means[condition] * abilities[participant] * suitability;
+            for repetition in 1..=self.repetitions {
                 let place =
                     participant + condition * self.repetitions as usize + repetition as usize;
-                (participant, Cell { condition, scenario: place % self.scenarios, repetition })
-            })
-            .unzip()
+                let value = self.family.draw(mean, self.dispersion, rng);
+                observations.push(Observation {
+                    participant,
+                    cell: Cell { condition, scenario: place % self.scenarios, repetition },
+                    response: Response { value: value.min(limit), is_censored: value > limit },
+                });
+            }
+        }
+        observations
     }
 
-    /// Whether the contrast succeeds with and without adjustment, and whether any pair differs.
-    fn judge(
-        &self,
-        design: &Design,
-        cells: &[Cell],
-        groups: &[usize],
-        responses: Vec<Response>,
-    ) -> Option<[bool; 3]> {
-        // As in `analyze`, a condition without a single collision is fitted no ratio.
-        let informed = (0..cells.len()).filter(|&row| !self.family.is_one_sided(responses[row]));
-        let conditions = informed.map(|row| cells[row].condition).sorted().dedup().collect_vec();
-        if !self.contrast.iter().all(|condition| conditions.contains(condition)) {
-            return None;
+    fn judge(&self, observations: &[Observation]) -> Verdict {
+        let comparisons = Comparisons::of(self.family, observations, self.margin);
+        let wanted = comparisons.between(self.contrast[0], self.contrast[1]);
+        let ps = wanted.and_then(|one| match self.margin {
+            Some(_) => one.p_equivalence_adjusted.zip(one.p_equivalence),
+            None => Some((one.p_adjusted, one.p)),
+        });
+        Verdict {
+            has_test: ps.is_some(),
+            succeeds: ps.is_some_and(|(adjusted, _)| adjusted < ALPHA),
+            succeeds_unadjusted: ps.is_some_and(|(_, unadjusted)| unadjusted < ALPHA),
+            any_pair_differs: comparisons.tested.iter().any(Comparison::differs),
         }
-        let rows = (0..cells.len())
-            .filter(|&row| conditions.contains(&cells[row].condition))
-            .collect_vec();
-        let design = match rows.len() == cells.len() {
-            true => design.clone(),
-            false => Design::new(
-                &rows.iter().map(|&row| cells[row]).collect_vec(),
-                self.family == Family::NegativeBinomial,
-            )?,
-        };
-        let (groups, responses) = rows.iter().map(|&row| (groups[row], responses[row])).unzip();
-        let data = Observations { design: design.matrix.clone(), groups, responses };
-        let fit = Fit::new(self.family, &data).ok()?;
-        let estimate = |[first, second]: [usize; 2]| fit.estimate(&design.contrast(first, second));
-        let tests = self.means.len() * (self.means.len() - 1) / 2;
-        let wanted = estimate(self.contrast);
-        let p = self.margin.map_or(wanted.p(), |margin| wanted.equivalence_p(margin));
-        let differs = |pair| bonferroni(estimate(pair).p(), tests) < ALPHA;
-        Some([
-            bonferroni(p, tests) < ALPHA,
-            p < ALPHA,
-            conditions.into_iter().array_combinations().any(differs),
-        ])
     }
 }
 

@@ -107,13 +107,14 @@ fn diagnostics_pass_a_right_model_and_catch_surplus_zeros() {
 }
 
 #[test]
-fn power_agrees_with_the_normal_approximation() {
+fn power_agrees_with_that_of_a_t_test() {
     // A log ratio over 50 pairs of shape 25 has an error of sqrt(2 / 50 / 25) = 0.04, and
-    // 2.8 errors give a power of 80%.
+    // 2.92 errors give a t test with 24 degrees of freedom a power of 80%.
     let plan = |ratio: f64, margin| Plan {
         family: Family::Gamma,
         means: vec![30.0, 30.0 * ratio],
         participant_sd: 0.2,
+        participant_condition_sd: 0.0,
         dispersion: 25.0,
         repetitions: 2,
         scenarios: 1,
@@ -121,11 +122,17 @@ fn power_agrees_with_the_normal_approximation() {
         contrast: [0, 1],
         margin,
     };
-    let power = |plan: Plan| plan.power(25, 1000, 0).power;
-    assert!((power(plan(0.112_f64.exp(), None)) - 0.8).abs() < 0.04);
-    assert!((power(plan(1.0, None)) - 0.05).abs() < 0.025);
-    // Equivalence needs 1.645 + 1.282 errors.
-    assert!((power(plan(1.0, Some(0.117_f64.exp()))) - 0.8).abs() < 0.04);
+    let power = |plan: Plan| plan.power(25, 2000, 0).power;
+    assert!((power(plan(0.117_f64.exp(), None)) - 0.8).abs() < 0.03);
+    assert!((power(plan(1.0, None)) - 0.05).abs() < 0.02);
+    // Equivalence needs 1.711 + 1.318 errors.
+    assert!((power(plan(1.0, Some(0.121_f64.exp()))) - 0.8).abs() < 0.03);
+    // An SD of 0.3 under each condition gives a contrast a variance of 0.04 + 2 * 0.09 = 0.22,
+    // and the mean of 25 an error of 0.0938.
+    let differing = Plan { participant_condition_sd: 0.3, ..plan(0.274_f64.exp(), None) };
+    assert!((differing.matching_sd(0.22) - 0.3).abs() < 0.03);
+    assert_eq!(differing.matching_sd(0.03), 0.0);
+    assert!((power(differing) - 0.8).abs() < 0.03);
 }
 
 #[test]

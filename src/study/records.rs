@@ -25,6 +25,10 @@ pub struct Records {
 pub struct Person {
     /// Their id.
     pub id: String,
+    /// Their place in the study's plan, from 1.
+    pub slot: u32,
+    /// The trials that were planned for them.
+    pub schedule: Vec<super::PlannedTrial>,
     /// How far they came.
     pub status: Status,
     /// Who took their place.
@@ -62,6 +66,8 @@ impl Records {
         let materials = sealed_materials(results)?;
         let people = visits.iter().map(|visit| Person {
             id: visit.participant.to_string(),
+            slot: visit.slot,
+            schedule: visit.schedule.clone(),
             status: visit.status,
             replaced_by: replacement(&visits, visit).map(ToString::to_string),
             age: visit.value(DETAILS, "age", None).and_then(|age| age.parse().ok()),

@@ -148,17 +148,20 @@ fn power_grows_with_the_study_and_comes_from_a_pilot_or_stated_effects() {
     assert!(lab.read("p.svg").contains("Simulated data"));
     let stated =
         "--means a=90,b=90 --participant-sd 0.1 --dispersion 7 --measure time --contrast a,b";
-    assert!(
-        power(&format!("{stated} --margin 1.25"))["participants_needed"]
-            .as_u64()
-            .is_some_and(|n| (18..=30).contains(&n))
-    );
+    // Two one-sided t tests need about 8.6 * variance / log(1.25)^2 participants. A contrast's
+    // variance is 2 * trigamma(14) = 0.148, and people who differ add 2 * 0.3^2: 26, and then 57.
+    let needed = |options: &str| {
+        let sizes = "--margin 1.25 --participants 18,36,72";
+        power(&format!("{stated} {sizes} {options}"))["participants_needed"].take()
+    };
+    assert_eq!([needed("--participant-condition-sd 0"), needed("")], [36, 72]);
     lab.refuses("power simulated_n12.csv --contrast edges,smartk3", &["did you mean `smart_k3`"]);
 }
 
 /// `.ci/run` installs the tools, and `scripts/test` alone skips these.
 mod with_other_tools {
     use super::*;
+    use crate::findings::edited;
 
     #[test]
     #[ignore = "needs R with glmmTMB and emmeans"]
@@ -166,16 +169,40 @@ mod with_other_tools {
         let lab = Lab::new();
         let ours = analyse(&lab, "simulated_n12");
         for table in ["simulated_n12.csv", "simulated_n12/tables/trials.csv"] {
-            let output = Command::new("Rscript")
-                .arg(in_project("analysis/reproduce.R"))
-                .arg(lab.path(table))
-                .output()
-                .unwrap();
-            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-            let theirs: Value = serde_json::from_slice(&output.stdout).unwrap();
-            assert_eq!(theirs.as_object().unwrap().len(), 5);
+            let theirs = reproduced(&lab, table);
+            assert_eq!(theirs.as_object().unwrap().len(), 6);
             assert_matches(&ours, &theirs, table);
         }
+    }
+
+    #[test]
+    #[ignore = "needs R with glmmTMB and emmeans"]
+    fn the_r_script_reproduces_the_findings_of_untidy_tables() {
+        let lab = Lab::with_fixtures("field/csv-missing-cell");
+        let missing = lab.read("simulated.csv");
+        let without_collisions = edited(&missing, |cells| {
+            if cells[2] == "normal" {
+                cells[7] = "0".into();
+            }
+        });
+        let between = edited(&missing, |cells| cells[0] = format!("{}{}", cells[0], cells[2]));
+        for table in [missing, without_collisions, between] {
+            lab.write("t.csv", table);
+            let ours: Value = lab.run("analyze t.csv --out a --json").parse().unwrap();
+            let theirs = reproduced(&lab, "t.csv");
+            assert_eq!(theirs["findings"].as_array().unwrap().len(), 18);
+            assert_matches(&ours["findings"], &theirs["findings"], "findings");
+        }
+    }
+
+    fn reproduced(lab: &Lab, table: &str) -> Value {
+        let output = Command::new("Rscript")
+            .arg(in_project("analysis/reproduce.R"))
+            .arg(lab.path(table))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod editor;
 mod field_annotations;
 mod field_inputs;
 mod field_networks;
+mod findings;
 mod folders;
 mod headless;
 mod headset;

@@ -1,7 +1,7 @@
 //! The results in plain sentences.
 
-use crate::analysis::{Analysis, Contrast, Measure};
-use crate::report::words::{counted, interval, listed, number, p_is};
+use crate::analysis::{Analysis, DecisiveTrial, Finding, Measure};
+use crate::report::words::{capitalised, counted, interval, listed, number, p_is};
 
 /// More undecided pairs than this are counted, and left to the table.
 const MAX_LISTED: usize = 6;
@@ -25,104 +25,169 @@ pub fn overview(analysis: &Analysis) -> String {
     )
 }
 
-/// What the model of a measure shows, and what it leaves open.
-pub fn findings(analysis: &Analysis, measure: Measure) -> Vec<String> {
-    let (model, margin) =
-        (&analysis.models[measure], measure.margin(&analysis.equivalence_margins));
-    let censored = |pair: &Contrast| {
-        let is_needed = measure == Measure::Time && pair.timeouts_first + pair.timeouts_second > 0;
-        is_needed.then(|| analysis.completion_time_censored_s.contrast_like(pair))
-    };
-    let (mut sentences, mut open) = (model.warnings.clone(), Vec::new());
-    for pair in model.contrasts() {
-        let is_turned = pair.ratio < 1.0;
-        let ([larger, smaller], ratio, ends) = oriented(pair, is_turned);
-        let is_disputed = censored(pair).is_some_and(|other| {
-            other.is_none_or(|other| {
-                (other.differs(), other.is_equivalent()) != (pair.differs(), pair.is_equivalent())
-                    || (pair.differs() && (other.ratio < 1.0) != is_turned)
-            })
-        });
-        let timeouts = censored(pair)
-            .map_or(String::new(), |other| timeouts(pair, other, is_turned, is_disputed));
-        let within = margin.filter(|_| pair.is_equivalent());
-        if pair.differs() {
-            let claim = match measure {
-                Measure::Collisions => format!("had {ratio} times as many collisions as"),
-                Measure::Time => format!("took {ratio} times as long as"),
-                Measure::Deviation => format!("strayed {ratio} times as far as"),
-            };
-            let small = within
-                .map_or(String::new(), |margin| format!(" That is within the margin of {margin}."));
-            sentences.push(format!(
-                "Walks under {larger} {claim} under {smaller} ({ends}, {}).{small}{timeouts}",
-                p_is(pair.p_bonferroni)
-            ));
-        } else if let Some(margin) = within {
-            sentences.push(format!("{larger} and {smaller} were equivalent within a factor of {margin} (ratio {ratio}, {ends}).{timeouts}"));
-        } else if timeouts.is_empty() {
-            open.push(format!("{larger} against {smaller} (ratio {ratio}, {ends})"));
-        } else {
-            sentences.push(format!("No difference was shown for {larger} against {smaller} (ratio {ratio}, {ends}).{timeouts}"));
-        }
+/// The findings of each measure, and then what qualifies them, as titled lists of sentences.
+pub fn sections(analysis: &Analysis) -> Vec<(String, Vec<String>)> {
+    let measures = Measure::ALL.map(|measure| (capitalised(measure.noun()), of(analysis, measure)));
+    let left_out = analysis.left_out.iter().map(|absence| format!("{absence}."));
+    let damaged = analysis.damaged.iter().map(|absence| capitalised(&format!("{absence}.")));
+    let caveats = [analysis.confounds.as_slice(), &analysis.warnings, &analysis.notes].concat();
+    let others = [
+        ("Missing, and so left out".into(), left_out.collect()),
+        (
+            "Damaged recordings, whose measures count but whose paths are not drawn".into(),
+            damaged.collect(),
+        ),
+        ("Confounds and caveats".into(), caveats),
+    ];
+    measures.into_iter().chain(others).filter(|(_, sentences)| !sentences.is_empty()).collect()
+}
+
+/// What the comparisons in one measure show, and what they leave open.
+fn of(analysis: &Analysis, measure: Measure) -> Vec<String> {
+    let margin = measure.margin(&analysis.equivalence_margins);
+    let mut sentences = Vec::new();
+    let mut open = Vec::new();
+    for finding in analysis.findings_of(measure) {
+        let pair = Oriented::new(finding);
+        let within = margin.filter(|_| finding.is_equivalent());
+        let claim = match within {
+            None if finding.differs() => pair.difference(),
+            Some(margin) if finding.differs() => {
+                format!("{} That is within the margin of {margin}.", pair.difference())
+            }
+            Some(margin) => pair.equivalence(margin),
+            None if pair.qualifications().is_empty() => {
+                open.push(pair.undecided());
+                continue;
+            }
+            None => format!("No difference was shown for {}.", pair.undecided()),
+        };
+        sentences.push(format!("{claim}{}", pair.qualifications()));
     }
-    sentences.extend(
-        (model.converged && model.contrasts().is_empty())
-            .then(|| "Only one condition has an estimate, so there is no ratio.".into()),
-    );
     if !open.is_empty() {
         let pairs =
             if open.len() > MAX_LISTED { counted(open.len(), "pair") } else { listed(open) };
-        let caveat = margin.map_or(
-            "That is no evidence that they are alike, and the study states no margin to test that."
-                .into(),
-            |margin| {
-                format!(
-                    "Nor was equivalence within a factor of {margin}: the data leave this open."
-                )
-            },
-        );
+        let caveat = match margin {
+            Some(margin) => {
+                format!("Nor was equivalence within a factor of {margin}: the data leave this open.")
+            }
+            None => {
+                "That is no evidence that they are alike, and the study states no margin to test that."
+                    .into()
+            }
+        };
         sentences.push(format!("No difference was shown for {pairs}. {caveat}"));
     }
-    let diagnostics = model.fitted.as_ref().and_then(|fitted| fitted.diagnostics.as_ref());
-    sentences.extend(diagnostics.filter(|found| found.shows_misfit()).map(|_| {
-        "The diagnostics show that this model fits poorly, so weigh its intervals against the rank tests.".into()
-    }));
+    let has_timeouts = |finding: &Finding| finding.timeouts_first + finding.timeouts_second > 0;
+    if measure == Measure::Time && analysis.findings_of(measure).any(has_timeouts) {
+        sentences.push("A timeout counts as the time limit, though the walk would have taken longer. So a ratio understates how slow a condition with timeouts is.".into());
+    }
+    sentences.extend_from_slice(&analysis.finding_notes[measure]);
     sentences
 }
 
-/// The names, ratio and interval, perhaps of second over first.
-fn oriented(pair: &Contrast, is_turned: bool) -> ([&str; 2], String, String) {
-    let (low, high) = (pair.ratio_ci95_bonferroni_low, pair.ratio_ci95_bonferroni_high);
-    let (names, ratio, ends) = match is_turned {
-        true => ([&pair.second, &pair.first], 1.0 / pair.ratio, [1.0 / high, 1.0 / low]),
-        false => ([&pair.first, &pair.second], pair.ratio, [low, high]),
-    };
-    (names.map(String::as_str), number(ratio), interval(ends))
+/// A finding with the larger condition first, since "twice as many" reads better than "half".
+struct Oriented<'a> {
+    finding: &'a Finding,
+    is_turned: bool,
+    larger: &'a str,
+    smaller: &'a str,
 }
 
-fn timeouts(
-    pair: &Contrast,
-    censored: Option<&Contrast>,
-    is_turned: bool,
-    is_disputed: bool,
-) -> String {
-    let counts = [(pair.timeouts_first, &pair.first), (pair.timeouts_second, &pair.second)];
-    let counts = counts.into_iter().filter(|(count, _)| *count > 0);
-    let counts =
-        listed(counts.map(|(count, name)| format!("{} under {name}", counted(count, "timeout"))));
-    let Some(censored) = censored else {
-        return format!(
-            " That leaves out {counts}, and the censored model has no estimate for it: do not rely on it."
+impl<'a> Oriented<'a> {
+    fn new(finding: &'a Finding) -> Self {
+        let is_turned = finding.ratio < 1.0;
+        let mut names = [finding.first.as_str(), finding.second.as_str()];
+        if is_turned {
+            names.reverse();
+        }
+        Self { finding, is_turned, larger: names[0], smaller: names[1] }
+    }
+
+    fn turned(&self, ratio: f64) -> f64 {
+        if self.is_turned { ratio.recip() } else { ratio }
+    }
+
+    fn ratio(&self) -> String {
+        number(self.turned(self.finding.ratio))
+    }
+
+    fn interval(&self) -> String {
+        let mut ends = [self.finding.ci95_low, self.finding.ci95_high].map(|end| self.turned(end));
+        ends.sort_by(f64::total_cmp);
+        interval(ends)
+    }
+
+    fn difference(&self) -> String {
+        let Self { larger, smaller, finding, .. } = self;
+        let ratio = self.ratio();
+        let claim = match finding.measure {
+            _ if self.turned(finding.ratio).is_infinite() => {
+                "had collisions, and there were none".into()
+            }
+            Measure::Collisions => format!("had {ratio} times as many collisions as"),
+            Measure::Time => format!("took {ratio} times as long as"),
+            Measure::Deviation => format!("strayed {ratio} times as far as"),
+        };
+        let p = p_is(finding.p_adjusted);
+        format!("Walks under {larger} {claim} under {smaller} ({}, {p}).", self.interval())
+    }
+
+    fn equivalence(&self, margin: f64) -> String {
+        format!(
+            "{} and {} were equivalent within a factor of {margin} (ratio {}, {} for equivalence).",
+            self.larger,
+            self.smaller,
+            self.ratio(),
+            p_is(self.finding.p_equivalence_adjusted.unwrap_or(1.0))
+        )
+    }
+
+    fn undecided(&self) -> String {
+        let Self { larger, smaller, .. } = self;
+        format!("{larger} against {smaller} (ratio {}, {})", self.ratio(), self.interval())
+    }
+
+    /// What must stand beside this pair's result. Each sentence begins with a space.
+    fn qualifications(&self) -> String {
+        let finding = self.finding;
+        let mut sentences = String::new();
+        let timeouts =
+            [(finding.timeouts_first, &finding.first), (finding.timeouts_second, &finding.second)];
+        let timeouts = timeouts.into_iter().filter(|(count, _)| *count > 0);
+        let timeouts = listed(
+            timeouts.map(|(count, name)| format!("{} under {name}", counted(count, "timeout"))),
         );
-    };
-    let (_, ratio, ends) = oriented(censored, is_turned);
-    let verdict = if is_disputed {
-        format!(", {}, which changes the conclusion", p_is(censored.p_bonferroni))
-    } else {
-        String::new()
-    };
-    format!(
-        " That leaves out {counts}; with timeouts as censored the ratio is {ratio} ({ends}){verdict}."
-    )
+        if finding.measure == Measure::Time && finding.differs() && !timeouts.is_empty() {
+            sentences += &format!(" That counts {timeouts}.");
+        }
+        if !finding.paired {
+            sentences += " Different participants walked the two.";
+        }
+        for trial in &finding.rests_on {
+            sentences += &self.reliance(trial);
+        }
+        sentences
+    }
+
+    fn reliance(&self, trial: &DecisiveTrial) -> String {
+        let value = match self.finding.measure {
+            Measure::Collisions => counted(trial.value as usize, "collision"),
+            Measure::Time => format!("{} s", number(trial.value)),
+            Measure::Deviation => format!("{} m", number(trial.value)),
+        };
+        let equivalence = trial
+            .p_equivalence_adjusted_without
+            .map_or(String::new(), |p| format!(", and {} for equivalence", p_is(p)));
+        let without = match trial.ratio_without.zip(trial.p_adjusted_without) {
+            Some((ratio, p)) => {
+                format!("the ratio is {} ({}{equivalence})", number(self.turned(ratio)), p_is(p))
+            }
+            None => "there is no test".into(),
+        };
+        format!(
+            " This rests on one extreme trial, {}, with {value}: without it {without}.",
+            trial.title
+        )
+    }
 }

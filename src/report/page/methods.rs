@@ -2,14 +2,16 @@
 
 use itertools::Itertools;
 
-use crate::analysis::{Analysis, Dataset, Measure, Walk};
+use super::statistics;
+use crate::analysis::{Analysis, Dataset, Walk};
 use crate::pipeline::Gaze;
 use crate::record::{Manifest, Settings};
 use crate::report::words::{counted, listed, number};
 use crate::stats::Description;
 
 /// The paragraphs.
-pub(super) fn methods(data: &Dataset, analysis: &Analysis, walks: &[Walk]) -> Vec<String> {
+pub(super) fn methods(data: &Dataset, analysis: &Analysis) -> Vec<String> {
+    let walks = &data.walks;
     let apparatus = match walks.len() {
         0 => "The trials' folders are not beside the table, so the apparatus is not described."
             .into(),
@@ -20,19 +22,13 @@ pub(super) fn methods(data: &Dataset, analysis: &Analysis, walks: &[Walk]) -> Ve
         .iter()
         .filter_map(|name| walks.iter().find(|walk| walk.trial.condition == *name));
     let conditions = conditions.map(|walk| condition(&walk.manifest)).join(" ");
-    let unfitted = listed(
-        Measure::ALL
-            .into_iter()
-            .filter(|&measure| !analysis.models[measure].converged)
-            .map(Measure::noun),
-    );
-    let unfitted = if unfitted.is_empty() {
-        unfitted
-    } else {
-        format!("The data did not allow a model of {unfitted}.")
-    };
-    let paragraphs =
-        [participants(data), apparatus, conditions, statistics(data, analysis), unfitted];
+    let paragraphs = [
+        participants(data),
+        apparatus,
+        conditions,
+        statistics::of_findings(data, analysis),
+        statistics::of_papers_methods(data, analysis),
+    ];
     paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect()
 }
 
@@ -166,32 +162,4 @@ fn condition(Manifest { condition, equipment, .. }: &Manifest) -> String {
         )
     }));
     format!("{}: {}.", condition.name, facts.join("; "))
-}
-
-fn statistics(data: &Dataset, analysis: &Analysis) -> String {
-    let [collisions, time, deviation] =
-        Measure::ALL.map(|measure| &analysis.models[measure].formula);
-    let margins = Measure::ALL.into_iter().filter_map(|measure| {
-        Some(format!("{} for {}", measure.margin(&data.margins)?, measure.noun()))
-    });
-    let margins = listed(margins);
-    format!(
-        "Mixed models with a log link were fitted by maximum likelihood with Laplace's approximation (phosnav {}): negative \
-         binomial for {collisions}, and Gamma for {time} and for {deviation}. The model of time uses completed trials, and \
-         was fitted again with timeouts as right-censored at the limit. The other models include timeouts, which were counted up \
-         to the limit. A path deviation of zero counts as half the smallest other one. Ratios are tested by Wald's z at the 5% \
-         level, with p-values and intervals adjusted by Bonferroni's method over all pairs of conditions within each model.{} Fits were checked with \
-         residuals from simulations, in the manner of DHARMa. In repetition {}, {} were also compared by Friedman's test and \
-         by Wilcoxon's signed-rank tests with Holm's adjustment.",
-        env!("CARGO_PKG_VERSION"),
-        if margins.is_empty() {
-            margins
-        } else {
-            format!(
-                " Equivalence was tested by two one-sided tests, adjusted likewise, against a factor of {margins}."
-            )
-        },
-        data.repetitions()[1],
-        listed(&data.compared),
-    )
 }

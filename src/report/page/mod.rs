@@ -3,17 +3,18 @@
 mod findings;
 mod methods;
 mod recognition;
+mod statistics;
 mod tables;
 
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use svg::Document;
 
-pub use self::findings::{findings, overview};
+pub use self::findings::{overview, sections};
 use self::tables::Tables;
 use super::words::{capitalised, counted, number, p_is};
 use super::{Map, plots};
-use crate::analysis::{Analysis, Dataset, Measure, Model, RecognitionSummary, Walk};
+use crate::analysis::{Analysis, Dataset, Measure, Model, PAPERS_METHOD, RecognitionSummary};
 use crate::stats::Diagnostics;
 
 /// A report and its figures.
@@ -32,10 +33,9 @@ struct Writer<'a> {
 }
 
 impl Page {
-    /// Lays out an analysis. A trial's folder that cannot be read is named on the page.
+    /// Lays out an analysis.
     pub fn new(data: &Dataset, analysis: &Analysis, recognition: &[RecognitionSummary]) -> Self {
         let mut writer = Writer { data, analysis, tables: Tables(analysis), figures: Vec::new() };
-        let (walks, unreadable) = data.walks();
         let title = format!(
             "{}{}",
             data.name,
@@ -50,13 +50,16 @@ impl Page {
             @for items in analysis.questionnaires.chunk_by(|a, b| a.questionnaire == b.questionnaire) {
                 (writer.tables.questionnaire(items))
             }
-            (writer.paths(&walks))
-            @for error in &unreadable { p.caveat { "A path is not drawn: " (error) } }
+            (writer.paths())
             h2 { "Methods" }
-            @for paragraph in methods::methods(data, analysis, &walks) { p { (paragraph) } }
+            @for paragraph in methods::methods(data, analysis) { p { (paragraph) } }
             h2 { "Trials left out" }
-            @if analysis.excluded.is_empty() { p { "None." } }
+            @if analysis.excluded.is_empty() && analysis.left_out.is_empty() && analysis.missing_values.is_empty() {
+                p { "None." }
+            }
+            @for absence in &analysis.left_out { p.caveat { (absence) "." } }
             (writer.tables.excluded())
+            (writer.tables.missing_values())
         };
         Self { html: document(&title, &body), figures: writer.figures }
     }
@@ -92,84 +95,95 @@ impl Writer<'_> {
     }
 
     fn summary(&self) -> Markup {
-        let caveats = self.analysis.confounds.iter().chain(&self.analysis.notes).collect_vec();
         html! {
             h2 { "Findings" }
-            p { (overview(self.analysis)) " Intervals are 95%; they and the p-values are adjusted for all pairs of conditions." }
-            @for measure in Measure::ALL {
-                h3 { (capitalised(measure.noun())) }
-                ul { @for sentence in findings(self.analysis, measure) { li { (sentence) } } }
+            p {
+                (overview(self.analysis))
+                @if !self.analysis.findings.is_empty() {
+                    " Ratios are for a typical participant. Their 95% intervals and p-values are adjusted for the pairs of conditions in each measure."
+                }
             }
-            @if !caveats.is_empty() {
-                h3 { "Confounds and caveats" }
-                ul { @for sentence in caveats { li { (sentence) } } }
+            @for (title, sentences) in sections(self.analysis) {
+                h3 { (title) }
+                ul { @for sentence in sentences { li { (sentence) } } }
             }
             (self.tables.conditions())
+            (self.tables.further_measures())
         }
     }
 
     fn measure(&mut self, measure: Measure) -> Markup {
-        let (data, analysis, column) = (self.data, self.analysis, measure.column());
-        let (model, has_timeouts) =
-            (&analysis.models[measure], measure == Measure::Time && analysis.n_timeouts > 0);
-        let censored = has_timeouts.then_some(&analysis.completion_time_censored_s);
-        let at_limit = if has_timeouts { " Here a timeout counts as its limit." } else { "" };
+        let data = self.data;
+        let column = measure.column();
+        let pairs = self.analysis.findings_of(measure).collect_vec();
+        let has_timeouts = measure == Measure::Time && self.analysis.n_timeouts > 0;
+        let at_limit = if has_timeouts { " A timeout counts as its limit." } else { "" };
         let band = measure
             .margin(&data.margins)
             .map_or("", |_| " The green band is the margin of equivalence.");
-        let colours = if has_timeouts {
-            " Blue leaves timeouts out, and orange treats them as censored."
-        } else {
-            ""
-        };
-        let diagnostics = model.fitted.as_ref().and_then(|fitted| fitted.diagnostics.as_ref());
         html! {
             h2 { (capitalised(measure.noun())) }
             (self.figure(format!("{column}-participants"), plots::participants(data, measure), &format!("Each participant's mean, and in blue the mean of those.{at_limit}")))
             (self.tables.descriptives(measure))
-            h3 { "Mixed model" }
-            @if !model.contrasts().is_empty() {
-                (self.figure(format!("{column}-ratios"), plots::forest(data, measure, model, censored), &format!("Ratios with Bonferroni-adjusted 95% intervals.{colours}{band}")))
+            @if !pairs.is_empty() {
+                (self.figure(format!("{column}-ratios"), plots::forest(data, measure, &pairs), &format!("The findings: ratios with adjusted 95% intervals.{at_limit}{band}")))
             }
-            (self.model("All repetitions.", measure, model))
+            (self.tables.findings(measure))
+            h3 { "The paper's mixed model, for comparison" }
+            (self.papers_models(measure, has_timeouts))
+            h3 { "The paper's rank tests" }
+            @if has_timeouts { p.caveat { "These leave out the timeouts, which flatters a condition that has them." } }
+            (self.tables.rank_tests(&self.analysis.rank_tests[measure]))
+            (self.tables.repetitions(&self.analysis.repetition_tests[measure]))
+        }
+    }
+
+    fn papers_models(&mut self, measure: Measure, has_timeouts: bool) -> Markup {
+        let analysis = self.analysis;
+        let model = &analysis.models[measure];
+        let diagnostics = model.fitted.as_ref().and_then(|fitted| fitted.diagnostics.as_ref());
+        let completed =
+            if has_timeouts { " Timeouts are left out, which can reverse a ratio." } else { "" };
+        html! {
+            @if model.converged { p.caveat { (PAPERS_METHOD) } }
+            (self.model(&format!("All repetitions.{completed}"), measure, model))
             (self.tables.coefficients(model))
             @if let Some(found) = diagnostics {
-                (self.figure(format!("{column}-residuals"), plots::residuals(found, data.simulated == Some(true)), &diagnosis(found)))
+                (self.figure(format!("{}-residuals", measure.column()), plots::residuals(found, analysis.simulated == Some(true)), &diagnosis(found)))
+                @if found.shows_misfit() { p.caveat { "The diagnostics show that this model fits poorly." } }
             }
-            @if let Some(censored) = censored {
-                h3 { "Timeouts as censored" }
-                (self.model("All repetitions. A timeout counts as “at least the limit”.", measure, censored))
+            @if has_timeouts {
+                (self.model("All repetitions. A timeout counts as “at least the limit”.", measure, &analysis.completion_time_censored_s))
             }
             @if let Some(last) = &analysis.last_repetition {
-                h3 { "The last repetition" }
-                (self.model(&format!("Repetition {} alone.", last.repetition), measure, &last.models[measure]))
-                @if has_timeouts { (self.model("The same, with timeouts as censored.", measure, &last.completion_time_censored_s)) }
+                (self.model(&format!("Repetition {} alone.{completed}", last.repetition), measure, &last.models[measure]))
+                @if has_timeouts {
+                    (self.model(&format!("Repetition {} alone, with timeouts as censored.", last.repetition), measure, &last.completion_time_censored_s))
+                }
             }
-            h3 { "Rank tests" }
-            (self.tables.rank_tests(&analysis.rank_tests[measure]))
-            (self.tables.repetitions(&analysis.repetition_tests[measure]))
         }
     }
 
     fn model(&self, caption: &str, measure: Measure, model: &Model) -> Markup {
         html! {
             (self.tables.contrasts(caption, measure, model))
-            @for warning in &model.warnings { p.caveat { (warning) } }
+            @if !model.warnings.is_empty() { p.caveat { (caption) " " (model.warnings.join(" ")) } }
         }
     }
 
-    fn paths(&mut self, walks: &[Walk]) -> Markup {
+    fn paths(&mut self) -> Markup {
         let data = self.data;
         let mut maps = Vec::new();
         for (street, scenario) in (1..).zip(&data.scenarios) {
-            let on_it = walks.iter().filter(|walk| walk.trial.scenario == *scenario).collect_vec();
+            let on_it =
+                data.walks.iter().filter(|walk| walk.trial.scenario == *scenario).collect_vec();
             let Some(first) = on_it.first() else { continue };
             let map = first.course().map(|course| Map::new(&course, 560.0));
             let panels = (1..).zip(&data.conditions).filter_map(|(way, condition)| {
                 let trails = on_it
                     .iter()
                     .filter(|walk| walk.trial.condition == *condition)
-                    .map(|walk| &walk.trail)
+                    .filter_map(|walk| walk.trail.as_ref())
                     .collect_vec();
                 let document = map
                     .as_ref()

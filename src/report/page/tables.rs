@@ -4,7 +4,8 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use crate::analysis::{
-    Analysis, ConditionSummary, Contrast, ItemSummary, Measure, Model, RankTests, RepetitionTest,
+    Analysis, ConditionSummary, Contrast, Finding, ItemSummary, Measure, MissingValue, Model,
+    RankTests, RepetitionTest,
 };
 use crate::report::words::{NONE, counted, interval, listed, number, optional, p_is, p_value};
 use crate::stats::{Description, Family};
@@ -24,7 +25,14 @@ impl Tables<'_> {
         let is_text = |at: usize| {
             matches!(
                 rows[0][at].0,
-                "Condition" | "Conditions" | "Term" | "Item" | "Reason" | "Participant" | "Answers"
+                "Condition"
+                    | "Conditions"
+                    | "Term"
+                    | "Item"
+                    | "Reason"
+                    | "Participant"
+                    | "Answers"
+                    | "Empty column"
             )
         };
         html! {
@@ -68,6 +76,67 @@ impl Tables<'_> {
         self.table(
             &format!("Success under each condition.{more}"),
             self.0.descriptives.iter().map(row),
+        )
+    }
+
+    pub fn further_measures(&self) -> Markup {
+        let has_any = |summary: &ConditionSummary| {
+            summary.further_measures().iter().any(|(_, _, values)| values.is_some())
+        };
+        let cell =
+            |values: &Description| format!("{} ({})", number(values.mean), optional(values.sd));
+        let row = |summary: &ConditionSummary| {
+            let mut cells = vec![("Condition", summary.condition.clone())];
+            for (_, label, values) in summary.further_measures() {
+                cells.push((label, values.map_or(NONE.into(), cell)));
+            }
+            cells
+        };
+        let is_recorded = self.0.descriptives.iter().any(has_any);
+        self.table(
+            "Contact, clearance and efficiency: the mean (SD) over trials, with no test. Efficiency is the optimal distance over the one walked, in completed trials.",
+            self.0.descriptives.iter().filter(|_| is_recorded).map(row),
+        )
+    }
+
+    pub fn findings(&self, measure: Measure) -> Markup {
+        let row = |pair: &Finding| {
+            let timeouts = match measure {
+                Measure::Time if self.0.n_timeouts > 0 => {
+                    format!("{} / {}", pair.timeouts_first, pair.timeouts_second)
+                }
+                _ => NONE.into(),
+            };
+            vec![
+                ("Conditions", format!("{} / {}", pair.first, pair.second)),
+                ("Participants", pair.n_participants.to_string()),
+                ("Timeouts", timeouts),
+                ("Ratio", number(pair.ratio)),
+                ("95% interval", interval([pair.ci95_low, pair.ci95_high])),
+                ("t", if pair.t.is_finite() { format!("{:.2}", pair.t) } else { NONE.into() }),
+                ("df", format!("{:.1}", pair.df)),
+                ("p", p_value(pair.p_adjusted)),
+                ("p for equivalence", pair.p_equivalence_adjusted.map_or(NONE.into(), p_value)),
+            ]
+        };
+        self.table(
+            "The findings. Intervals and p-values are adjusted by Holm's method.",
+            self.0.findings_of(measure).map(row),
+        )
+    }
+
+    pub fn missing_values(&self) -> Markup {
+        let row = |missing: &MissingValue| {
+            vec![
+                ("Participant", missing.participant.clone()),
+                ("Trial", missing.trial.to_string()),
+                ("Condition", missing.condition.clone()),
+                ("Empty column", missing.measure.column().into()),
+            ]
+        };
+        self.table(
+            "Trials that are left out of one measure.",
+            self.0.missing_values.iter().map(row),
         )
     }
 
@@ -116,7 +185,7 @@ impl Tables<'_> {
             ]
         };
         self.table(
-            &format!("{caption} Intervals and p-values are Bonferroni-adjusted."),
+            &format!("The paper's model, which is too ready. {caption} Intervals and p-values are Bonferroni-adjusted."),
             model.contrasts().iter().map(row),
         )
     }
