@@ -1,30 +1,20 @@
 //! Walk city streets seeing only what a retinal implant would show.
 //!
-//! A [`scenario`] is built into solids and drawn by `sim`. The [`pipeline`] turns each camera
-//! [`frame`] into a percept, by way of [`vision`] and [`prosthesis`]. A [`trial`] moves the body and
-//! leaves its [`record`], which [`analysis`] takes to [`stats`].
+//! The [`world`] holds a street and the body that walks it. The [`pipeline`] turns each camera
+//! [`frame`] into a percept, by way of [`vision`] and [`prosthesis`]. The [`lab`] runs trials and
+//! studies and records them, and [`analysis`] takes the records to the numbers of a paper.
 //! `docs/architecture.md` says how the parts fit together.
 
 pub mod analysis;
-#[cfg(feature = "sim")]
+#[cfg(feature = "app")]
+mod app;
+#[cfg(feature = "app")]
 pub mod cli;
-pub mod editor;
 pub mod files;
 pub mod frame;
 pub mod inference;
-pub mod photo;
+pub mod lab;
 pub mod pipeline;
 pub mod prosthesis;
-pub mod record;
-pub mod report;
-pub mod scenario;
-pub mod seed;
-#[cfg(feature = "sim")]
-pub mod sim;
-pub mod stats;
-pub mod study;
-pub mod trial;
-#[cfg(feature = "sim")]
-pub mod ui;
 pub mod vision;
-pub mod walker;
+pub mod world;

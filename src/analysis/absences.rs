@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::Trial;
 use crate::files::{FileError, Source};
-use crate::record::{Results, plain_spelling};
-use crate::study::{Person, Status};
+use crate::lab::record::{Results, plain_spelling};
+use crate::lab::study::{Person, Status};
 
 /// Something that is missing or cannot be used.
 #[derive(Debug, Clone, Serialize)]

@@ -7,9 +7,9 @@ use glam::DVec2;
 use itertools::Itertools;
 
 use super::{Dataset, Trial};
+use crate::lab::record::{FIRST_RELEASE, Settings};
 use crate::pipeline::{Condition, Scene};
 use crate::prosthesis::{Geometry, Retinotopy};
-use crate::record::{FIRST_RELEASE, Settings};
 
 /// Conditions differ if their shares of limited frames are further apart than this.
 const LIMITED_SHARE_GAP: f64 = 0.01;

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::{Dataset, Trial, Walk};
 use crate::files::{AtPath, FileError, as_text_cell, rounded, tidy_json};
-use crate::record::{Event, EventKind, Recording, Sample};
-use crate::study::{Person, Status};
+use crate::lab::record::{Event, EventKind, Recording, Sample};
+use crate::lab::study::{Person, Status};
 
 /// BIDS caps ages here, since few people are older.
 const MAX_AGE: f64 = 89.0;
@@ -238,7 +238,7 @@ fn write_stimuli(walks: &[&Walk], out: &Path) -> Result<(), FileError> {
     };
     for (number, walk) in firsts(|trial| &trial.scenario) {
         let manifest = walk.whole_manifest()?;
-        let scenario = crate::scenario::Scenario {
+        let scenario = crate::world::scenario::Scenario {
             schema: None,
             description: String::new(),
             ..manifest.scenario

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::{Dataset, Trial, apparatus};
-use crate::stats::quantile;
+use crate::frame::quantile;
 
 /// Conditions whose latencies differ by more than this did not share one delay.
 const LATENCY_GAP_MS: f64 = 10.0;

@@ -7,11 +7,11 @@ use itertools::Itertools;
 
 use super::selection::{select, unify_names};
 use super::{Absence, Exclusion, Trial, Walk, absences, ids, walks};
+use crate::analysis::stats::Cell;
 use crate::files::{FileError, Source};
+use crate::lab::record::{Results, plain_spelling};
+use crate::lab::study::{Margins, Materials, Person, Protocol, Records, Status};
 use crate::pipeline::{self, PUBLISHED};
-use crate::record::{Results, plain_spelling};
-use crate::stats::Cell;
-use crate::study::{Margins, Materials, Person, Protocol, Records, Status};
 
 const MAX_CONDITIONS: usize = 24;
 const MAX_SCENARIOS: usize = 100;

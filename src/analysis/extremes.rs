@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Measure;
 use super::findings::Valued;
-use crate::stats::quantile;
+use crate::frame::quantile;
 
 /// Tukey's "far out" values lie more than this many interquartile ranges beyond a quartile.
 const FAR_OUT: f64 = 3.0;

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::extremes::extreme_trials;
 use super::{Dataset, Measure, Trial};
-use crate::stats::compare::{Comparison, Comparisons, MAX_CENSORED_SHARE, Observation};
-use crate::stats::{ALPHA, MIN_GROUPS, Response};
+use crate::analysis::stats::compare::{Comparison, Comparisons, MAX_CENSORED_SHARE, Observation};
+use crate::analysis::stats::{ALPHA, MIN_GROUPS, Response};
 
 /// A smaller path deviation counts as this one, since zero has no logarithm.
 pub const LEAST_DEVIATION_M: f64 = 0.01;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use itertools::Itertools;
 
 use super::Trial;
-use crate::record::plain_spelling;
+use crate::lab::record::plain_spelling;
 
 /// Gives each participant one spelling, and returns a note on each id that had several. `recorded`
 /// holds the ids that have a visit or trials of their own in the folder. The error names spellings

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Trial;
-use crate::stats::Family;
-use crate::study::Margins;
+use crate::analysis::stats::Family;
+use crate::lab::study::Margins;
 
 /// An outcome measure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -8,12 +8,15 @@ mod dataset;
 mod display;
 mod extremes;
 mod findings;
+pub mod fixations;
 mod ids;
 mod measure;
 mod model;
 mod rank_tests;
 mod recognition;
+pub mod report;
 mod selection;
+pub mod stats;
 mod summaries;
 mod tidy;
 mod trial;
@@ -33,7 +36,7 @@ pub use summaries::{ConditionSummary, ItemSummary};
 pub use trial::Trial;
 pub use walks::Walk;
 
-use crate::study::Margins;
+use crate::lab::study::Margins;
 
 /// The contents of `results.json`.
 #[derive(Debug, Serialize)]

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Dataset, Measure, Trial};
-use crate::stats::{
+use crate::analysis::stats::{
     Cell, Design, Diagnostics, Estimate, Family, Fit, Observations, Response, Term, bonferroni,
     tukey_p,
 };
@@ -269,7 +269,11 @@ impl Fitter<'_> {
             means: levels().map(mean).collect(),
             pairwise: levels().array_combinations().map(contrast).collect(),
             diagnostics: (!is_censored).then(|| {
-                Diagnostics::of(&fit, &observations, &mut crate::seed::rng(0, "residuals", 0))
+                Diagnostics::of(
+                    &fit,
+                    &observations,
+                    &mut crate::frame::seed::rng(0, "residuals", 0),
+                )
             }),
             details: details(&fit, &coefficients),
             coefficients,

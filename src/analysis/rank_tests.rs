@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Dataset, Measure, Trial};
-use crate::stats::ranks::{Friedman, SignedRank, friedman, holm, signed_rank};
+use crate::analysis::stats::ranks::{Friedman, SignedRank, friedman, holm, signed_rank};
 
 /// With fewer pairs, no signed-rank test can reach p < 0.05.
 const FEWEST_TO_DIFFER: usize = 6;

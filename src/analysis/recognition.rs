@@ -6,8 +6,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::stats::Description;
-use crate::study::{Recognised, Records, Verdict};
+use crate::analysis::stats::Description;
+use crate::lab::study::{Recognised, Records, Verdict};
 
 /// What the confusions call a trial without an answer.
 pub const NO_ANSWER: &str = "(no answer)";

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::Trial;
-use crate::study::Person;
+use crate::lab::study::Person;
 
 /// A trial that is left out.
 #[derive(Debug, Clone, Serialize)]

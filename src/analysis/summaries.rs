@@ -6,8 +6,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Dataset, PerMeasure, Trial};
-use crate::stats::Description;
-use crate::study::Rating;
+use crate::analysis::stats::Description;
+use crate::lab::study::Rating;
 
 /// The trials under one condition.
 #[derive(Debug, Serialize)]

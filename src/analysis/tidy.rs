@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{Analysis, ConditionSummary, Dataset, Measure, Model, PAPERS_METHOD};
+use crate::analysis::stats::Description;
 use crate::files::{as_text_cell, csv_bytes};
-use crate::stats::Description;
 
 impl Analysis {
     /// Every model, with its name.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::files::{FileError, Row, Source, suggestion};
-use crate::record::Outcome;
+use crate::lab::record::Outcome;
 
 const REQUIRED: [&str; 9] = [
     "participant",

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::{Absence, Trial};
 use crate::files::{FileError, read_record};
-use crate::record::{Event, Manifest, ParticipantId, Recording, Results};
-use crate::trial::Trail;
+use crate::lab::record::{Event, Manifest, ParticipantId, Recording, Results};
+use crate::lab::trial::Trail;
 
 /// A path is drawn true to this distance, which keeps the page small.
 const DRAWN_WITHIN_M: f64 = 0.04;
@@ -34,7 +34,7 @@ impl Walk {
     }
 
     /// The street that was walked.
-    pub fn course(&self) -> Result<crate::scenario::Course, FileError> {
+    pub fn course(&self) -> Result<crate::world::scenario::Course, FileError> {
         self.whole_manifest()?.course(&self.folder)
     }
 }

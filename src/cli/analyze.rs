@@ -5,11 +5,11 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::output::{print, require_distinct};
+use crate::analysis::report::{Page, overview, sections};
 use crate::analysis::{Analysis, Dataset, Options, RecognitionSummary};
 use crate::files::{AtPath, write_atomically};
-use crate::record::Results;
-use crate::report::{Page, overview, sections};
-use crate::study::{Recognised, Records};
+use crate::lab::record::Results;
+use crate::lab::study::{Recognised, Records};
 
 /// Compare the conditions, and write a report
 #[derive(clap::Args)]

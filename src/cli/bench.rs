@@ -8,15 +8,16 @@ use rand::RngExt;
 use serde_json::{Map, Value, json};
 
 use super::output::print;
+use crate::analysis::stats::{Cell, Design, Fit, Observations};
 use crate::analysis::{Measure, Trial};
 use crate::files::{Source, rounded};
+use crate::frame::quantile;
 use crate::frame::{Attitude, Eye, Pose, Stamp, heading_deg_of};
 use crate::pipeline::{self, CameraSettings, Condition, Pipeline};
 use crate::prosthesis::{Axons, Grid, ImplantKind, Model, Retinotopy, Spatial};
-use crate::scenario::{Course, Layout, generate};
-use crate::sim::render::{Camera, Renderer, StreetMesh};
-use crate::stats::{Cell, Design, Fit, Observations, quantile};
 use crate::vision::{Parvo, Retina, canny};
+use crate::world::render::{Camera, Renderer, StreetMesh};
+use crate::world::scenario::{Course, Layout, generate};
 
 const FRAMES: u32 = 100;
 /// Each frame is timed this many times, after one round that is not counted.
@@ -102,7 +103,7 @@ fn spatial_ms(
         Grid::over_field(range_deg, range_deg, 2.0 * half_field_deg / 255.0, Retinotopy::Watson)
             .and_then(|grid| Spatial::new(&implant, &model, Some(rho_um), Eye::Right, &grid))
             .map_err(anyhow::Error::msg)?;
-    let mut rng = crate::seed::rng(0, "bench", 0);
+    let mut rng = crate::frame::seed::rng(0, "bench", 0);
     let frames: Vec<Vec<f32>> = (0..FRAMES)
         .map(|_| implant.names.iter().map(|_| rng.random_range(0.05..1.0)).collect())
         .collect();
@@ -123,7 +124,7 @@ fn retina_ms(frames: &[crate::frame::Frame]) -> anyhow::Result<Vec<f64>> {
 
 /// Sixty soft, noisy rectangles, which is the picture that OpenCV is timed on.
 fn canny_ms(seed: u64) -> anyhow::Result<Vec<f64>> {
-    let mut rng = crate::seed::rng(seed, "bench", 1);
+    let mut rng = crate::frame::seed::rng(seed, "bench", 1);
     let mut scene = GrayImage::from_pixel(640, 480, Luma([110]));
     for _ in 0..60 {
         let [left, top, width, height] = [600, 440, 160, 160].map(|most| rng.random_range(0..most));

@@ -3,13 +3,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::output::print;
+use crate::analysis::report::counted;
 use crate::files::{FileError, Source, rounded};
 use crate::frame::Class;
+use crate::lab::record::WIDEST_WINDOW_DEG;
+use crate::lab::study::{self, Protocol, Questionnaire};
 use crate::pipeline::{self, Condition};
-use crate::record::WIDEST_WINDOW_DEG;
-use crate::report::counted;
-use crate::scenario::{self, Course, Difficulty};
-use crate::study::{self, Protocol, Questionnaire};
+use crate::world::scenario::{self, Course, Difficulty};
 
 /// Check scenarios, conditions, studies or questionnaires, and compare the scenarios' difficulty
 #[derive(clap::Args)]

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use super::output::{progress, require_empty};
-use crate::scenario::Course;
-use crate::sim::dataset::write_dataset;
+use crate::lab::dataset::write_dataset;
+use crate::world::scenario::Course;
 
 /// Render labelled frames of random streets, with COCO annotations
 #[derive(clap::Args)]

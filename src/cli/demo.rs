@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use super::walk::TrialOptions;
+use crate::app::game::launch::{Display, has_display};
+use crate::app::windows;
+use crate::lab::headless::run_headless;
+use crate::lab::trial::TrialSpec;
 use crate::pipeline::{Condition, PUBLISHED};
-use crate::scenario::Course;
-use crate::sim::app::{Display, has_display};
-use crate::sim::headless::run_headless;
-use crate::sim::render::Renderer;
-use crate::trial::TrialSpec;
-use crate::ui;
+use crate::world::render::Renderer;
+use crate::world::scenario::Course;
 
 /// Walk a bundled street; without a display, a simulated walker does the published conditions
 #[derive(clap::Args)]
@@ -39,7 +39,11 @@ impl Demo {
             }
         } else {
             (spec.settings.bump_sound, spec.settings.bump_pulse) = (true, true);
-            ui::demo::run(spec, Condition::with_bundled([])?, Display::find(self.options.xr)?)?;
+            windows::demo::run(
+                spec,
+                Condition::with_bundled([])?,
+                Display::find(self.options.xr)?,
+            )?;
         }
         if index.exists() {
             eprintln!(

@@ -2,11 +2,11 @@ use anyhow::Context;
 use serde_json::{Map, json};
 
 use super::output::print;
+use crate::app::game::{headset, launch, sound};
 use crate::frame::{Pose, Stamp};
 use crate::pipeline::{CameraSettings, Condition, Pipeline};
-use crate::scenario::Course;
-use crate::sim::render::{Camera, Renderer, StreetMesh};
-use crate::sim::{app, headset, sound};
+use crate::world::render::{Camera, Renderer, StreetMesh};
+use crate::world::scenario::Course;
 
 /// Say whether the GPU, ONNX Runtime and the headset are ready, and how to mend each
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn run(self) -> anyhow::Result<()> {
-        let display = app::has_display()
+        let display = launch::has_display()
             .then(|| "windows can be opened".into())
             .context("there is none, so only headless trials and videos work");
         let ffmpeg = std::process::Command::new("ffmpeg").arg("-version").output();

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use crate::editor::OpenFile;
+use crate::app::editor::OpenFile;
+use crate::app::game::launch::Display;
+use crate::app::windows;
 use crate::pipeline::Condition;
-use crate::sim::app::Display;
-use crate::ui;
 
 /// Build a street in the editor
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ impl Edit {
         let recovery_folder = data.join("phosnav").join("unsaved");
         let conditions = Condition::with_bundled([Condition::load(&self.condition)?])?;
         let display = Display::find(false)?;
-        ui::editor::run(
+        windows::editor::run(
             OpenFile::open(self.scenario.as_deref(), &recovery_folder)?,
             recovery_folder,
             conditions,

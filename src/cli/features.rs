@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::output::{progress, require_distinct};
 use crate::files::{as_text_cell, csv_bytes, write_atomically};
-use crate::photo::{Companions, Label, Needs, PhotoReader};
 use crate::pipeline::CameraSettings;
+use crate::pipeline::photo::{Companions, Label, Needs, PhotoReader};
 use crate::vision::ranking::{FEATURES, features};
 
 /// Write the features of labelled photos' objects, from which a ranker is trained

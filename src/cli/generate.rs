@@ -1,5 +1,5 @@
 use super::output::ScenarioOut;
-use crate::scenario::{Layout, generate, with_traffic};
+use crate::world::scenario::{Layout, generate, with_traffic};
 
 /// Make a random street that can be walked
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use anyhow::Context;
 
 use super::output::{ScenarioOut, require_distinct};
 use crate::files::Source;
-use crate::scenario::{Course, dawn_pilot};
+use crate::world::scenario::{Course, dawn_pilot};
 
 /// Convert a Dawn Pilot scenario, and say what had to be guessed
 #[derive(clap::Args)]

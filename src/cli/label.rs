@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
+use crate::app::game::launch::Display;
 use crate::files::require_unique;
-use crate::photo::{ClassMap, Companions, Label as Row, Needs, PhotoReader, pictures_in};
-use crate::sim::app::Display;
+use crate::pipeline::photo::{ClassMap, Companions, Label as Row, Needs, PhotoReader, pictures_in};
 
 /// Mark the most important object of each photo, to train a ranker on
 #[derive(clap::Args)]
@@ -52,8 +52,13 @@ impl Label {
             },
             Needs { depth: false, objects: true, side_px: 0 },
         )?;
-        crate::ui::label::run(
-            crate::ui::label::Job { photos, labels, out: self.out, by: self.by.trim().into() },
+        crate::app::windows::label::run(
+            crate::app::windows::label::Job {
+                photos,
+                labels,
+                out: self.out,
+                by: self.by.trim().into(),
+            },
             reader,
             Display::find(false)?,
         )

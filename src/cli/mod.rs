@@ -74,7 +74,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Some(command) => command.run(),
-        None if crate::sim::app::has_display() => crate::ui::launcher::run(),
+        None if crate::app::game::launch::has_display() => crate::app::windows::launcher::run(),
         None => output::print(Arguments::command().render_help()),
     };
     match result {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::files::{FileError, tidy_json, write_atomically};
-use crate::scenario::Scenario;
+use crate::world::scenario::Scenario;
 
 /// Prints a line on standard output. A reader that has had enough, such as `head`, is no error.
 pub fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {

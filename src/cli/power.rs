@@ -5,11 +5,11 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::output::{print, progress, require_distinct};
+use crate::analysis::report::power_curve;
+use crate::analysis::stats::MIN_GROUPS;
+use crate::analysis::stats::power::{self, MAX_SD, Plan};
 use crate::analysis::{Dataset, Measure, Model, Options};
 use crate::files::{require_unique, require_within, suggestion, write_atomically};
-use crate::report::power_curve;
-use crate::stats::MIN_GROUPS;
-use crate::stats::power::{self, MAX_SD, Plan};
 
 /// The sizes that are tried, unless others are given. Each is a balanced set of three conditions.
 const LADDER: [usize; 14] = [6, 12, 18, 24, 30, 36, 48, 60, 72, 96, 120, 180, 240, 360];
@@ -311,7 +311,7 @@ impl Power {
                 0.0..=MAX_SD,
             ),
             require_within("--dispersion", plan.dispersion, 0.1..=1e9),
-            require_within("--margin", self.margin.unwrap_or(2.0), crate::study::MARGIN),
+            require_within("--margin", self.margin.unwrap_or(2.0), crate::lab::study::MARGIN),
             require_within("--time-limit-s", limit_s, 0.1..=36_000.0),
             require_within("--target", self.target, 0.05..=0.999),
         ];

@@ -10,11 +10,13 @@ use super::percept::pair;
 use crate::files::video::{VideoReader, VideoWriter};
 use crate::files::{AtPath, FileError, is_picture, require_within, save_picture};
 use crate::frame::Eye;
-use crate::photo::{Companions, Lens, Needs, Photo, PhotoReader, Presentation, pictures_in};
+use crate::lab::pictures::Sheet;
+use crate::lab::record::ParticipantId;
+use crate::pipeline::photo::{
+    Companions, Lens, Needs, Photo, PhotoReader, Presentation, pictures_in,
+};
 use crate::pipeline::{Condition, Gaze, Viewer};
 use crate::prosthesis::ImplantKind;
-use crate::record::ParticipantId;
-use crate::report::Sheet;
 
 /// Show a photo, a folder of them or a video as an implant's wearer would see it
 #[derive(clap::Args)]
@@ -48,7 +50,7 @@ pub struct Render {
     #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = pair, allow_hyphen_values = true)]
     gaze_deg: [f64; 2],
     /// How long a photo has been in view, for conditions that change in time
-    #[arg(long, value_name = "S", default_value_t = crate::photo::AFTER_S)]
+    #[arg(long, value_name = "S", default_value_t = crate::pipeline::photo::AFTER_S)]
     after_s: f64,
     /// Let a video flash more than three times a second
     #[arg(long)]
@@ -90,7 +92,7 @@ impl Render {
         require_within(
             "--window-deg",
             self.window_deg.into(),
-            1.0..=crate::record::WIDEST_WINDOW_DEG.into(),
+            1.0..=crate::lab::record::WIDEST_WINDOW_DEG.into(),
         )
         .map_err(anyhow::Error::msg)?;
         let is_folder = self.input.metadata().at_path(&self.input)?.is_dir();

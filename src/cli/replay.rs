@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use super::output::progress;
+use crate::app::game::launch::{Display, has_display};
+use crate::app::windows;
+use crate::lab::replay::{Walked, write_video};
 use crate::pipeline::Condition;
-use crate::sim::app::{Display, has_display};
-use crate::sim::replay::{Walked, write_video};
-use crate::ui;
 
 /// Play a recorded trial back, or write it as a video
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ impl Replay {
                 has_display(),
                 "there is no display to play it on; write a video with --out walk.mp4"
             );
-            return ui::replay::run(
+            return windows::replay::run(
                 walked,
                 Condition::with_bundled([condition, own])?,
                 Display::find(false)?,

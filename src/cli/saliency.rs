@@ -6,13 +6,14 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::output::{print, progress, require_distinct};
+use crate::analysis::fixations::{FixationTable, picture_name};
+use crate::analysis::stats::SaliencyScores;
 use crate::files::{
     as_text_cell, csv_bytes, csv_header, keyword, on_black, read_bytes, read_picture,
     require_unique, require_within, rounded, save_picture, write_atomically,
 };
 use crate::inference::{Library, locate};
-use crate::photo::{FixationTable, picture_name, pictures_in};
-use crate::stats::SaliencyScores;
+use crate::pipeline::photo::pictures_in;
 use crate::vision::{Predictor, Retina, SaliencyModel};
 
 /// Predict where people look in photos, and score that against their fixations

@@ -1,9 +1,9 @@
 use schemars::schema_for;
 
 use super::output::print;
+use crate::lab::study::{Questionnaire, Study};
 use crate::pipeline::Condition;
-use crate::scenario::Scenario;
-use crate::study::{Questionnaire, Study};
+use crate::world::scenario::Scenario;
 
 /// Print a file format's JSON Schema, for an editor's hints
 #[derive(clap::Args)]

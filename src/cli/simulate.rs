@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::output::progress;
 use super::walk::NO_EYES;
-use crate::sim::headless::run_headless;
-use crate::sim::render::Renderer;
-use crate::study::{MAX_PARTICIPANTS, Protocol};
+use crate::lab::headless::run_headless;
+use crate::lab::study::{MAX_PARTICIPANTS, Protocol};
+use crate::world::render::Renderer;
 
 /// Run the whole study with simulated participants, or resume that
 #[derive(clap::Args)]

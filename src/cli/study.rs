@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::output::print;
+use crate::app::windows;
 use crate::files::{as_text_cell, csv_table};
-use crate::record::ParticipantId;
-use crate::study::{Enrolment, MAX_PARTICIPANTS, PlannedTrial, Protocol, Visit};
-use crate::ui;
+use crate::lab::record::ParticipantId;
+use crate::lab::study::{Enrolment, MAX_PARTICIPANTS, PlannedTrial, Protocol, Visit};
 
 /// Plan, run or simulate a whole experiment
 #[derive(clap::Subcommand)]
@@ -59,7 +59,8 @@ impl Study {
             Self::Run { study, participant, replaces, out, xr } => {
                 let protocol = Protocol::load(&study)?;
                 protocol.try_pipelines()?;
-                let display = crate::sim::app::Display::find_with_gaze(xr, protocol.needs_gaze())?;
+                let display =
+                    crate::app::game::launch::Display::find_with_gaze(xr, protocol.needs_gaze())?;
                 let (visit, bar) = (
                     Visit::open(
                         protocol,
@@ -73,7 +74,7 @@ impl Study {
                     bar.set_position(done as u64);
                 })?;
                 bar.finish_and_clear();
-                ui::visit::run(visit, display)
+                windows::visit::run(visit, display)
             }
         }
     }

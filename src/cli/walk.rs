@@ -1,15 +1,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::app::game::launch::Display;
+use crate::app::windows;
 use crate::frame::Eye;
+use crate::lab::headless::run_headless;
+use crate::lab::record::{ParticipantId, Placement, Results, Settings, Walker};
+use crate::lab::trial::TrialSpec;
 use crate::pipeline::{Condition, Gaze};
-use crate::record::{ParticipantId, Placement, Results, Settings, Walker};
-use crate::scenario::Course;
-use crate::sim::app::Display;
-use crate::sim::headless::run_headless;
-use crate::sim::render::Renderer;
-use crate::trial::TrialSpec;
-use crate::ui;
+use crate::world::render::Renderer;
+use crate::world::scenario::Course;
 
 pub const NO_EYES: &str =
     "a simulated walker has no eyes for the gaze \"live\"; use a recording, or \"fixed\"";
@@ -135,7 +135,7 @@ impl Walk {
             false => {
                 let display =
                     Display::find_with_gaze(self.options.xr, spec.condition.gaze == Gaze::Live)?;
-                ui::walk::run(spec, display)?
+                windows::walk::run(spec, display)?
             }
         };
         finished.inspect(|finished| {

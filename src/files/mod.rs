@@ -4,6 +4,7 @@ mod bundled;
 mod json;
 mod keyword;
 mod picture;
+mod ranges;
 mod table;
 pub mod video;
 
@@ -15,6 +16,7 @@ pub use bundled::Bundle;
 pub use json::{Versioned, tidy_json};
 pub use keyword::{keyword, optional_keyword, plain_keyword};
 pub use picture::{PICTURE_ADVICE, is_picture, on_black, read_picture, save_picture};
+pub use ranges::check_ranges;
 pub use table::{Row, Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
 
 /// Larger text files are refused before they are parsed.

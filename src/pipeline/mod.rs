@@ -18,6 +18,7 @@ mod condition;
 mod flash;
 mod gaze;
 mod load;
+pub mod photo;
 mod projection;
 mod scene;
 mod simplifier;
@@ -45,6 +46,9 @@ use crate::frame::{DepthImage, Eye, Frame, Percept, Truth};
 use crate::inference::{PictureNetwork, Provenance, Provider};
 use crate::prosthesis::{Geometry, Prosthesis};
 use crate::vision::{Crop, Perception, Retina, Selection};
+
+/// Why a pipeline could not be built, or could not make a percept.
+pub type PipelineError = anyhow::Error;
 
 const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
 

@@ -88,8 +88,9 @@ impl Prosthesis {
             _ => (6.0 * pitches).clamp(256.0, 1024.0),
         } as u32;
         let grid = Grid::over_retina(&area_um, UVec2::splat(side_px));
-        let rng =
-            |purpose| crate::seed::rng(settings.seed, &format!("{purpose} of {participant}"), 0);
+        let rng = |purpose| {
+            crate::frame::seed::rng(settings.seed, &format!("{purpose} of {participant}"), 0)
+        };
         let normal = rng("thresholds").sample_iter::<f32, _>(rand_distr::StandardNormal);
         let mut thresholds = Vec::from_iter(
             normal

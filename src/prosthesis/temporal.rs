@@ -99,7 +99,7 @@ impl Time {
 }
 
 impl Raster {
-    fn groups_of(&self, implant: &Implant, rng: &mut crate::seed::Rng) -> Vec<u32> {
+    fn groups_of(&self, implant: &Implant, rng: &mut crate::frame::seed::Rng) -> Vec<u32> {
         let bounds = crate::frame::Rect::bounding(implant.positions_um.iter().copied());
         let places =
             implant.positions_um.iter().map(|at_um| (at_um - bounds.min) / implant.pitch_um);
@@ -160,7 +160,7 @@ pub(super) struct Temporal {
 }
 
 impl Temporal {
-    pub fn new(settings: &Time, implant: &Implant, rng: &mut crate::seed::Rng) -> Self {
+    pub fn new(settings: &Time, implant: &Implant, rng: &mut crate::frame::seed::Rng) -> Self {
         let response = Vec::from_iter(
             (0..RESPONSE_TICKS).map(|tick| photovoltaic_response(1000.0 * tick as f64 / TICK_HZ)),
         );

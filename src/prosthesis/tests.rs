@@ -130,7 +130,7 @@ fn follow(time: Value, rate_hz: u32, seconds: u32, drive: impl Fn(f64) -> f32) -
     let mut temporal = Temporal::new(
         &serde_json::from_value(time).unwrap(),
         &Implant::prima(),
-        &mut crate::seed::rng(0, "", 0),
+        &mut crate::frame::seed::rng(0, "", 0),
     );
     let frame = |number: u32| {
         let span_s = [number, number + 1].map(|number| f64::from(number) / f64::from(rate_hz));
@@ -182,7 +182,7 @@ fn a_raster_gives_each_electrode_one_turn_and_a_checkerboard_no_neighbours_the_s
             Implant::prima(),
             serde_json::from_value(json!({"raster": {"pattern": pattern}})).unwrap(),
         );
-        let mut temporal = Temporal::new(&time, &implant, &mut crate::seed::rng(0, "", 0));
+        let mut temporal = Temporal::new(&time, &implant, &mut crate::frame::seed::rng(0, "", 0));
         let turns = [0.0, 1.0, 2.0, 3.0, 4.0]
             .map(|frame| temporal.over(vec![1.0; 378], [frame / 30.0, (frame + 1.0) / 30.0]));
         assert!(

@@ -6,7 +6,7 @@ use std::process::Command;
 use phosnav::files::Source;
 use phosnav::pipeline::Condition;
 use phosnav::prosthesis::Implant;
-use phosnav::scenario::{self, Course};
+use phosnav::world::scenario::{self, Course};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::json;
@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::support::{Lab, PROGRAM, Running, field, in_project, refused, wait_for};
 
 /// Replaces a few of the text's words, numbers or marks with awkward ones, or with others of its own.
-pub fn damaged(text: &str, rng: &mut phosnav::seed::Rng) -> String {
+pub fn damaged(text: &str, rng: &mut phosnav::frame::seed::Rng) -> String {
     const AWKWARD: [&str; 22] = [
         "0",
         "-1",
@@ -68,7 +68,7 @@ fn fuzz(name: &str, text: &str, rounds: u64, read: impl Fn(&Source) -> bool) {
     let is_read = |round| {
         let source = Source {
             origin: name.into(),
-            text: damaged(text, &mut phosnav::seed::rng(0, name, round)),
+            text: damaged(text, &mut phosnav::frame::seed::rng(0, name, round)),
         };
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read(&source)))
             .unwrap_or_else(|_| panic!("{}", source.text))
@@ -96,12 +96,15 @@ fn no_damaged_file_panics_its_reader() {
     let prosthesis = json!({"implant": implant, "position_um": [9, 9], "rotation_deg": 5, "rho_um": 80, "levels": 8, "dropout": 0.1, "geometry": "true", "time": time});
     let condition = json!({"version": 1, "name": "c", "scene": {"edges": {"line_width_deg": 2}}, "prosthesis": prosthesis, "zoom": 2, "crop_deg": 20, "camera": {"size_px": 64, "field_deg": 50}, "update_rate_hz": 30, "periphery": {"scotoma_deg": 9}});
     fuzz("condition", &condition.to_string(), 200, |source| {
-        let mut lens = Condition::checked(source)
-            .map_err(Into::into)
-            .and_then(|condition| phosnav::photo::Lens::new(&condition, &Default::default()));
+        let mut lens = Condition::checked(source).map_err(Into::into).and_then(|condition| {
+            phosnav::pipeline::photo::Lens::new(&condition, &Default::default())
+        });
         lens.as_mut().is_ok_and(|lens| {
-            lens.still(&phosnav::photo::Photo::new(image::DynamicImage::new_rgb8(30, 2)), 0.0)
-                .is_ok()
+            lens.still(
+                &phosnav::pipeline::photo::Photo::new(image::DynamicImage::new_rgb8(30, 2)),
+                0.0,
+            )
+            .is_ok()
         })
     });
     fuzz("guided", &json!(Condition::load("guided").unwrap()).to_string(), 200, |source| {
@@ -121,10 +124,10 @@ fn no_damaged_file_panics_its_reader() {
     };
     fuzz(
         "study",
-        &phosnav::study::BUNDLED.resolve(Path::new("published")).unwrap().text,
+        &phosnav::lab::study::BUNDLED.resolve(Path::new("published")).unwrap().text,
         60,
         |source| {
-            phosnav::study::Protocol::load(&on_disk(source))
+            phosnav::lab::study::Protocol::load(&on_disk(source))
                 .is_ok_and(|protocol| protocol.study().schedules().next().is_some())
         },
     );
@@ -135,18 +138,18 @@ fn no_damaged_file_panics_its_reader() {
             .is_ok()
     });
     fuzz("fixations", "image,x,y\na.png,0.2,0.5\nb.png,1,0\n", 200, |source| {
-        let table = phosnav::photo::FixationTable::read(&on_disk(source));
+        let table = phosnav::analysis::fixations::FixationTable::read(&on_disk(source));
         table.is_ok_and(|table| {
             table.of("a", [3, 2].into(), 0.1).is_some_and(|looks| looks.score(&[1.0; 6]).emd >= 0.0)
         })
     });
     let labels = std::fs::read_to_string(in_project("models/ranking_labels.csv")).unwrap();
     fuzz("labels", &labels, 100, |source| {
-        phosnav::photo::Label::read_all(&on_disk(source)).is_ok()
+        phosnav::pipeline::photo::Label::read_all(&on_disk(source)).is_ok()
     });
     let form = std::fs::read_to_string(in_project("assets/questionnaires/nasa_tlx.json")).unwrap();
     fuzz("questionnaire", &form, 200, |source| {
-        phosnav::study::Questionnaire::checked(source).is_ok()
+        phosnav::lab::study::Questionnaire::checked(source).is_ok()
     });
     let looking = json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": {"implant": "argus1", "geometry": "true"}, "gaze": {"recording": "damaged"}});
     lab.write("c.json", looking);
@@ -156,10 +159,13 @@ fn no_damaged_file_panics_its_reader() {
     });
     fuzz("annotations", &lab.read("coco.json"), 300, |source| {
         let (companions, needs) = (
-            phosnav::photo::Companions { annotations: Some(on_disk(source)), ..Default::default() },
-            phosnav::photo::Needs { depth: false, objects: true, side_px: 0 },
+            phosnav::pipeline::photo::Companions {
+                annotations: Some(on_disk(source)),
+                ..Default::default()
+            },
+            phosnav::pipeline::photo::Needs { depth: false, objects: true, side_px: 0 },
         );
-        let photo = phosnav::photo::PhotoReader::new(&companions, needs)
+        let photo = phosnav::pipeline::photo::PhotoReader::new(&companions, needs)
             .map_err(Into::into)
             .and_then(|reader| reader.read(&lab.path("photos/a.png")));
         photo.is_ok_and(|photo| {
@@ -208,10 +214,11 @@ fn input_past_a_limit_is_refused_within_a_cap_on_memory_and_processor_time() {
 
 #[test]
 fn fifty_kills_neither_lose_nor_double_a_finished_trial() {
-    let (lab, mut rng) = (Lab::new(), phosnav::seed::rng(0, "kills", 0));
+    let (lab, mut rng) = (Lab::new(), phosnav::frame::seed::rng(0, "kills", 0));
     lab.write("s.json", field(0.1));
     lab.write("study.json", json!({"version": 1, "name": "s", "conditions": ["blind", "direct"], "scenarios": ["s.json"]}));
-    let (results, mut finished) = (phosnav::record::Results { path: lab.path("r") }, Vec::new());
+    let (results, mut finished) =
+        (phosnav::lab::record::Results { path: lab.path("r") }, Vec::new());
     let summaries = || results.summaries().unwrap_or_default();
     for _ in 0..50 {
         let (before, program) = (

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use phosnav::stats::{Family, Fit, Observations};
+use phosnav::analysis::stats::{Family, Fit, Observations};
 use serde_json::{Value, json};
 
 use crate::support::{Lab, field, in_project};

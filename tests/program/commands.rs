@@ -15,8 +15,10 @@ fn the_three_layouts_have_one_route_length_and_one_clutter() {
         assert_eq!(layout["objects"], checked[0]["objects"]);
         assert_eq!(layout["obstacles_near_route"], checked[0]["obstacles_near_route"]);
     }
-    for name in
-        phosnav::scenario::BUNDLED.names().into_iter().chain(phosnav::pipeline::BUNDLED.names())
+    for name in phosnav::world::scenario::BUNDLED
+        .names()
+        .into_iter()
+        .chain(phosnav::pipeline::BUNDLED.names())
     {
         assert!(lab.run(&format!("check {name}")).starts_with(name));
     }

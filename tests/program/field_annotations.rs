@@ -1,6 +1,6 @@
 //! COCO annotations as labelling tools export them.
 
-use phosnav::study::{Enrolment, Protocol, Visit};
+use phosnav::lab::study::{Enrolment, Protocol, Visit};
 use serde_json::json;
 
 use crate::field_inputs::{lab_with_case, messages};

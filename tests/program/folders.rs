@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use phosnav::record::Results;
+use phosnav::lab::record::Results;
 use serde_json::json;
 
 use crate::support::{Lab, Running, field};

@@ -178,7 +178,7 @@ mod with_other_tools {
         );
         lab.write(
             "labels.csv",
-            String::from_utf8(phosnav::photo::Label::table(&[])).unwrap() + &labels,
+            String::from_utf8(phosnav::pipeline::photo::Label::table(&[])).unwrap() + &labels,
         );
         lab.run("features d/images --annotations d/annotations.json --labels labels.csv --out features.csv");
         assert!(

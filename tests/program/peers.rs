@@ -1,11 +1,11 @@
 //! Agreement with pulse2percept and OpenCV.
 
 use glam::{DVec2, UVec2};
+use phosnav::analysis::stats::Fixations;
 use phosnav::frame::Eye;
 use phosnav::prosthesis::{
     Implant, ImplantKind, Retinotopy, approach, bundle_deg, deliverable, photovoltaic_response,
 };
-use phosnav::stats::Fixations;
 use phosnav::vision::{Norm, Parvo, Retina, canny};
 use serde_json::Value;
 

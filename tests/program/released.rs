@@ -1,7 +1,7 @@
 //! What phosnav 0.1.0 stored still opens. That version wrote everything in `fixtures/0.1.0`.
 
-use phosnav::sim::render::Renderer;
-use phosnav::sim::replay::{Replayer, Walked};
+use phosnav::lab::replay::{Replayer, Walked};
+use phosnav::world::render::Renderer;
 
 use crate::screen::Screen;
 use crate::support::{Lab, number, refused};

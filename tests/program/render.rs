@@ -128,12 +128,12 @@ fn a_trial_with_its_own_implant_and_gaze_logs_the_gaze_and_replays_without_their
     lab.refuses("walk s.json --condition c.json --out r --headless", &["no eyes"]);
     ["mine.csv", "gaze.csv"].iter().for_each(|name| std::fs::remove_file(lab.path(name)).unwrap());
 
-    let walked = phosnav::sim::replay::Walked::read(&lab.path("r/simulated/trial-01")).unwrap();
+    let walked = phosnav::lab::replay::Walked::read(&lab.path("r/simulated/trial-01")).unwrap();
     let (renderer, condition) = (
-        phosnav::sim::render::Renderer::headless().unwrap(),
+        phosnav::world::render::Renderer::headless().unwrap(),
         walked.recording.manifest.condition.clone(),
     );
-    let mut replayer = phosnav::sim::replay::Replayer::new(&renderer, &walked, condition).unwrap();
+    let mut replayer = phosnav::lab::replay::Replayer::new(&renderer, &walked, condition).unwrap();
     for (time_s, side) in [(0.3, -1.0), (0.7, 1.0)] {
         let picture = &replayer.stages_at(time_s).unwrap().unwrap().percept.picture;
         let x_px = 256.0 + side * 256.0 * 4_f32.to_radians().tan() / 8.5_f32.to_radians().tan();

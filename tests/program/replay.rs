@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use phosnav::sim::render::Renderer;
-use phosnav::sim::replay::{Replayer, Walked};
+use phosnav::lab::replay::{Replayer, Walked};
+use phosnav::world::render::Renderer;
 use serde_json::json;
 
 use crate::screen::{Screen, bounds};

@@ -53,12 +53,12 @@ fn the_camera_sees_a_triggered_car_pass_and_so_does_the_replay() {
         "{lit_s:?}"
     );
 
-    let walked = phosnav::sim::replay::Walked::read(&lab.path(folder)).unwrap();
+    let walked = phosnav::lab::replay::Walked::read(&lab.path(folder)).unwrap();
     let (renderer, condition) = (
-        phosnav::sim::render::Renderer::headless().unwrap(),
+        phosnav::world::render::Renderer::headless().unwrap(),
         walked.recording.manifest.condition.clone(),
     );
-    let mut replayer = phosnav::sim::replay::Replayer::new(&renderer, &walked, condition).unwrap();
+    let mut replayer = phosnav::lab::replay::Replayer::new(&renderer, &walked, condition).unwrap();
     let is_lit = [1.0, 1.53, 2.1].map(|time_s| {
         replayer.stages_at(time_s).unwrap().unwrap().percept.active_share > Some(0.0)
     });

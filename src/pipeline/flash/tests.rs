@@ -173,7 +173,7 @@ fn red_flicker_is_limited_though_its_luminance_is_steady() {
 #[test]
 fn no_random_flicker_of_tiles_gets_through() {
     for seed in 0..3 {
-        let mut rng = crate::seed::rng(seed, "test", 0);
+        let mut rng = crate::frame::seed::rng(seed, "test", 0);
         let levels: Vec<u8> = (0..90 * 64).map(|_| rng.random_range(0..225)).collect();
         assert_tamed(17.0, |frame, at_deg| {
             let tile = ((at_deg + 8.5) / 2.2).as_uvec2();

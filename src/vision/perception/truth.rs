@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Detection;
 use crate::files::require_within;
+use crate::frame::seed::{self, Rng};
 use crate::frame::{Class, Rect, Stamp, TrueObject, Truth};
-use crate::seed::{self, Rng};
 
 /// A false box's width and height, as shares of the picture's, are log-uniform over this range.
 const FALSE_SIZE: [f32; 2] = [0.03, 0.4];

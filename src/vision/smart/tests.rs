@@ -75,7 +75,7 @@ fn the_published_ball_avoids_a_shown_obstacle_and_knows_nothing_of_an_unshown_on
 #[test]
 fn on_request_the_ball_is_never_on_or_behind_an_obstacle_even_an_unshown_one() {
     let smart = Smart { ball_avoids_unshown: true, ..top(1) };
-    let mut rng = crate::seed::rng(1, "test", 0);
+    let mut rng = crate::frame::seed::rng(1, "test", 0);
     let mut balls = 0;
     for _ in 0..100 {
         let objects = [(); 3].map(|()| {

@@ -1,0 +1,193 @@
+//! The results in plain sentences.
+
+use crate::analysis::report::words::{capitalised, counted, interval, listed, number, p_is};
+use crate::analysis::{Analysis, DecisiveTrial, Finding, Measure};
+
+/// More undecided pairs than this are counted, and left to the table.
+const MAX_LISTED: usize = 6;
+
+/// Who walked, and how often they arrived.
+pub fn overview(analysis: &Analysis) -> String {
+    let kind =
+        if analysis.simulated == Some(true) { "simulated participant" } else { "participant" };
+    let (trials, reached) = (analysis.n_rows, analysis.n_rows - analysis.n_timeouts);
+    let timeouts = analysis.descriptives.iter().filter(|summary| summary.n_timeouts > 0);
+    let timeouts = listed(timeouts.map(|summary| {
+        format!("{} of {} under {}", summary.n_timeouts, summary.n_trials, summary.condition)
+    }));
+    format!(
+        "{} walked {} under {}, and reached the goal in {reached} ({:.1}%).{}",
+        counted(analysis.n_participants, kind),
+        counted(trials, "trial"),
+        counted(analysis.descriptives.len(), "condition"),
+        100.0 * reached as f64 / trials as f64,
+        if timeouts.is_empty() { timeouts } else { format!(" Time ran out in {timeouts}.") },
+    )
+}
+
+/// The findings of each measure, and then what qualifies them, as titled lists of sentences.
+pub fn sections(analysis: &Analysis) -> Vec<(String, Vec<String>)> {
+    let measures = Measure::ALL.map(|measure| (capitalised(measure.noun()), of(analysis, measure)));
+    let left_out = analysis.left_out.iter().map(|absence| format!("{absence}."));
+    let damaged = analysis.damaged.iter().map(|absence| capitalised(&format!("{absence}.")));
+    let caveats = [analysis.confounds.as_slice(), &analysis.warnings, &analysis.notes].concat();
+    let others = [
+        ("Missing, and so left out".into(), left_out.collect()),
+        (
+            "Damaged recordings, whose measures count but whose paths are not drawn".into(),
+            damaged.collect(),
+        ),
+        ("Confounds and caveats".into(), caveats),
+    ];
+    measures.into_iter().chain(others).filter(|(_, sentences)| !sentences.is_empty()).collect()
+}
+
+/// What the comparisons in one measure show, and what they leave open.
+fn of(analysis: &Analysis, measure: Measure) -> Vec<String> {
+    let margin = measure.margin(&analysis.equivalence_margins);
+    let mut sentences = Vec::new();
+    let mut open = Vec::new();
+    for finding in analysis.findings_of(measure) {
+        let pair = Oriented::new(finding);
+        let within = margin.filter(|_| finding.is_equivalent());
+        let claim = match within {
+            None if finding.differs() => pair.difference(),
+            Some(margin) if finding.differs() => {
+                format!("{} That is within the margin of {margin}.", pair.difference())
+            }
+            Some(margin) => pair.equivalence(margin),
+            None if pair.qualifications().is_empty() => {
+                open.push(pair.undecided());
+                continue;
+            }
+            None => format!("No difference was shown for {}.", pair.undecided()),
+        };
+        sentences.push(format!("{claim}{}", pair.qualifications()));
+    }
+    if !open.is_empty() {
+        let pairs =
+            if open.len() > MAX_LISTED { counted(open.len(), "pair") } else { listed(open) };
+        let caveat = match margin {
+            Some(margin) => {
+                format!("Nor was equivalence within a factor of {margin}: the data leave this open.")
+            }
+            None => {
+                "That is no evidence that they are alike, and the study states no margin to test that."
+                    .into()
+            }
+        };
+        sentences.push(format!("No difference was shown for {pairs}. {caveat}"));
+    }
+    let has_timeouts = |finding: &Finding| finding.timeouts_first + finding.timeouts_second > 0;
+    if measure == Measure::Time && analysis.findings_of(measure).any(has_timeouts) {
+        sentences.push("A timeout counts as the time limit, though the walk would have taken longer. So a ratio understates how slow a condition with timeouts is.".into());
+    }
+    sentences.extend_from_slice(&analysis.finding_notes[measure]);
+    sentences
+}
+
+/// A finding with the larger condition first, since "twice as many" reads better than "half".
+struct Oriented<'a> {
+    finding: &'a Finding,
+    is_turned: bool,
+    larger: &'a str,
+    smaller: &'a str,
+}
+
+impl<'a> Oriented<'a> {
+    fn new(finding: &'a Finding) -> Self {
+        let is_turned = finding.ratio < 1.0;
+        let mut names = [finding.first.as_str(), finding.second.as_str()];
+        if is_turned {
+            names.reverse();
+        }
+        Self { finding, is_turned, larger: names[0], smaller: names[1] }
+    }
+
+    fn turned(&self, ratio: f64) -> f64 {
+        if self.is_turned { ratio.recip() } else { ratio }
+    }
+
+    fn ratio(&self) -> String {
+        number(self.turned(self.finding.ratio))
+    }
+
+    fn interval(&self) -> String {
+        let mut ends = [self.finding.ci95_low, self.finding.ci95_high].map(|end| self.turned(end));
+        ends.sort_by(f64::total_cmp);
+        interval(ends)
+    }
+
+    fn difference(&self) -> String {
+        let Self { larger, smaller, finding, .. } = self;
+        let ratio = self.ratio();
+        let claim = match finding.measure {
+            _ if self.turned(finding.ratio).is_infinite() => {
+                "had collisions, and there were none".into()
+            }
+            Measure::Collisions => format!("had {ratio} times as many collisions as"),
+            Measure::Time => format!("took {ratio} times as long as"),
+            Measure::Deviation => format!("strayed {ratio} times as far as"),
+        };
+        let p = p_is(finding.p_adjusted);
+        format!("Walks under {larger} {claim} under {smaller} ({}, {p}).", self.interval())
+    }
+
+    fn equivalence(&self, margin: f64) -> String {
+        format!(
+            "{} and {} were equivalent within a factor of {margin} (ratio {}, {} for equivalence).",
+            self.larger,
+            self.smaller,
+            self.ratio(),
+            p_is(self.finding.p_equivalence_adjusted.unwrap_or(1.0))
+        )
+    }
+
+    fn undecided(&self) -> String {
+        let Self { larger, smaller, .. } = self;
+        format!("{larger} against {smaller} (ratio {}, {})", self.ratio(), self.interval())
+    }
+
+    /// What must stand beside this pair's result. Each sentence begins with a space.
+    fn qualifications(&self) -> String {
+        let finding = self.finding;
+        let mut sentences = String::new();
+        let timeouts =
+            [(finding.timeouts_first, &finding.first), (finding.timeouts_second, &finding.second)];
+        let timeouts = timeouts.into_iter().filter(|(count, _)| *count > 0);
+        let timeouts = listed(
+            timeouts.map(|(count, name)| format!("{} under {name}", counted(count, "timeout"))),
+        );
+        if finding.measure == Measure::Time && finding.differs() && !timeouts.is_empty() {
+            sentences += &format!(" That counts {timeouts}.");
+        }
+        if !finding.paired {
+            sentences += " Different participants walked the two.";
+        }
+        for trial in &finding.rests_on {
+            sentences += &self.reliance(trial);
+        }
+        sentences
+    }
+
+    fn reliance(&self, trial: &DecisiveTrial) -> String {
+        let value = match self.finding.measure {
+            Measure::Collisions => counted(trial.value as usize, "collision"),
+            Measure::Time => format!("{} s", number(trial.value)),
+            Measure::Deviation => format!("{} m", number(trial.value)),
+        };
+        let equivalence = trial
+            .p_equivalence_adjusted_without
+            .map_or(String::new(), |p| format!(", and {} for equivalence", p_is(p)));
+        let without = match trial.ratio_without.zip(trial.p_adjusted_without) {
+            Some((ratio, p)) => {
+                format!("the ratio is {} ({}{equivalence})", number(self.turned(ratio)), p_is(p))
+            }
+            None => "there is no test".into(),
+        };
+        format!(
+            " This rests on one extreme trial, {}, with {value}: without it {without}.",
+            trial.title
+        )
+    }
+}

@@ -1,0 +1,225 @@
+//! `report.html`: one page that needs no other file.
+
+mod findings;
+mod methods;
+mod recognition;
+mod statistics;
+mod tables;
+
+use itertools::Itertools;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use svg::Document;
+
+pub use self::findings::{overview, sections};
+use self::tables::Tables;
+use super::plots;
+use super::words::{capitalised, counted, number, p_is};
+use crate::analysis::stats::Diagnostics;
+use crate::analysis::{Analysis, Dataset, Measure, Model, PAPERS_METHOD, RecognitionSummary};
+use crate::lab::pictures::Map;
+
+/// A report and its figures.
+pub struct Page {
+    /// The page.
+    pub html: String,
+    /// The name and SVG of each figure in it.
+    pub figures: Vec<(String, String)>,
+}
+
+struct Writer<'a> {
+    data: &'a Dataset,
+    analysis: &'a Analysis,
+    tables: Tables<'a>,
+    figures: Vec<(String, String)>,
+}
+
+impl Page {
+    /// Lays out an analysis.
+    pub fn new(data: &Dataset, analysis: &Analysis, recognition: &[RecognitionSummary]) -> Self {
+        let mut writer = Writer { data, analysis, tables: Tables(analysis), figures: Vec::new() };
+        let title = format!(
+            "{}{}",
+            data.name,
+            if data.simulated == Some(true) { " (simulated data)" } else { "" }
+        );
+        let body = html! {
+            @if data.simulated != Some(false) { p.banner { (analysis.note) } }
+            (writer.summary())
+            @for measure in Measure::ALL { (writer.measure(measure)) }
+            (recognition::section(recognition))
+            @if !analysis.questionnaires.is_empty() { h2 { "Questionnaires" } }
+            @for items in analysis.questionnaires.chunk_by(|a, b| a.questionnaire == b.questionnaire) {
+                (writer.tables.questionnaire(items))
+            }
+            (writer.paths())
+            h2 { "Methods" }
+            @for paragraph in methods::methods(data, analysis) { p { (paragraph) } }
+            h2 { "Trials left out" }
+            @if analysis.excluded.is_empty() && analysis.left_out.is_empty() && analysis.missing_values.is_empty() {
+                p { "None." }
+            }
+            @for absence in &analysis.left_out { p.caveat { (absence) "." } }
+            (writer.tables.excluded())
+            (writer.tables.missing_values())
+        };
+        Self { html: document(&title, &body), figures: writer.figures }
+    }
+
+    /// The report of a study without walks.
+    pub fn of_recognition(title: &str, summaries: &[RecognitionSummary]) -> Self {
+        Self { html: document(title, &recognition::section(summaries)), figures: Vec::new() }
+    }
+}
+
+fn document(title: &str, body: &Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("../../../../assets/report.css"))) }
+            }
+            body { h1 { "Analysis of " (title) } (body) }
+        }
+    };
+    page.into_string()
+}
+
+impl Writer<'_> {
+    fn figure(&mut self, name: String, document: Document, caption: &str) -> Markup {
+        let svg = document.set("role", "img").to_string();
+        let markup = html! { figure { (PreEscaped(&svg)) figcaption { (caption) } } };
+        self.figures.push((name, svg));
+        markup
+    }
+
+    fn summary(&self) -> Markup {
+        html! {
+            h2 { "Findings" }
+            p {
+                (overview(self.analysis))
+                @if !self.analysis.findings.is_empty() {
+                    " Ratios are for a typical participant. Their 95% intervals and p-values are adjusted for the pairs of conditions in each measure."
+                }
+            }
+            @for (title, sentences) in sections(self.analysis) {
+                h3 { (title) }
+                ul { @for sentence in sentences { li { (sentence) } } }
+            }
+            (self.tables.conditions())
+            (self.tables.further_measures())
+        }
+    }
+
+    fn measure(&mut self, measure: Measure) -> Markup {
+        let data = self.data;
+        let column = measure.column();
+        let pairs = self.analysis.findings_of(measure).collect_vec();
+        let has_timeouts = measure == Measure::Time && self.analysis.n_timeouts > 0;
+        let at_limit = if has_timeouts { " A timeout counts as its limit." } else { "" };
+        let band = measure
+            .margin(&data.margins)
+            .map_or("", |_| " The green band is the margin of equivalence.");
+        html! {
+            h2 { (capitalised(measure.noun())) }
+            (self.figure(format!("{column}-participants"), plots::participants(data, measure), &format!("Each participant's mean, and in blue the mean of those.{at_limit}")))
+            (self.tables.descriptives(measure))
+            @if !pairs.is_empty() {
+                (self.figure(format!("{column}-ratios"), plots::forest(data, measure, &pairs), &format!("The findings: ratios with adjusted 95% intervals.{at_limit}{band}")))
+            }
+            (self.tables.findings(measure))
+            h3 { "The paper's mixed model, for comparison" }
+            (self.papers_models(measure, has_timeouts))
+            h3 { "The paper's rank tests" }
+            @if has_timeouts { p.caveat { "These leave out the timeouts, which flatters a condition that has them." } }
+            (self.tables.rank_tests(&self.analysis.rank_tests[measure]))
+            (self.tables.repetitions(&self.analysis.repetition_tests[measure]))
+        }
+    }
+
+    fn papers_models(&mut self, measure: Measure, has_timeouts: bool) -> Markup {
+        let analysis = self.analysis;
+        let model = &analysis.models[measure];
+        let diagnostics = model.fitted.as_ref().and_then(|fitted| fitted.diagnostics.as_ref());
+        let completed =
+            if has_timeouts { " Timeouts are left out, which can reverse a ratio." } else { "" };
+        html! {
+            @if model.converged { p.caveat { (PAPERS_METHOD) } }
+            (self.model(&format!("All repetitions.{completed}"), measure, model))
+            (self.tables.coefficients(model))
+            @if let Some(found) = diagnostics {
+                (self.figure(format!("{}-residuals", measure.column()), plots::residuals(found, analysis.simulated == Some(true)), &diagnosis(found)))
+                @if found.shows_misfit() { p.caveat { "The diagnostics show that this model fits poorly." } }
+            }
+            @if has_timeouts {
+                (self.model("All repetitions. A timeout counts as “at least the limit”.", measure, &analysis.completion_time_censored_s))
+            }
+            @if let Some(last) = &analysis.last_repetition {
+                (self.model(&format!("Repetition {} alone.{completed}", last.repetition), measure, &last.models[measure]))
+                @if has_timeouts {
+                    (self.model(&format!("Repetition {} alone, with timeouts as censored.", last.repetition), measure, &last.completion_time_censored_s))
+                }
+            }
+        }
+    }
+
+    fn model(&self, caption: &str, measure: Measure, model: &Model) -> Markup {
+        html! {
+            (self.tables.contrasts(caption, measure, model))
+            @if !model.warnings.is_empty() { p.caveat { (caption) " " (model.warnings.join(" ")) } }
+        }
+    }
+
+    fn paths(&mut self) -> Markup {
+        let data = self.data;
+        let mut maps = Vec::new();
+        for (street, scenario) in (1..).zip(&data.scenarios) {
+            let on_it =
+                data.walks.iter().filter(|walk| walk.trial.scenario == *scenario).collect_vec();
+            let Some(first) = on_it.first() else { continue };
+            let map = first.course().map(|course| Map::new(&course, 560.0));
+            let panels = (1..).zip(&data.conditions).filter_map(|(way, condition)| {
+                let trails = on_it
+                    .iter()
+                    .filter(|walk| walk.trial.condition == *condition)
+                    .filter_map(|walk| walk.trail.as_ref())
+                    .collect_vec();
+                let document = map
+                    .as_ref()
+                    .ok()
+                    .filter(|_| !trails.is_empty())?
+                    .with_trails(&trails, data.simulated == Some(true));
+                Some(self.figure(
+                    format!("paths-scenario-{street}-condition-{way}"),
+                    document,
+                    &format!("{condition}: {}", counted(trails.len(), "walk")),
+                ))
+            });
+            let panels = panels.collect_vec();
+            maps.push(html! {
+                h3 { (scenario) }
+                @if let Err(error) = &map { p.caveat { "Its map cannot be drawn: " (error) } }
+                div.maps { @for panel in panels { (panel) } }
+            });
+        }
+        html! { @if !maps.is_empty() { h2 { "Paths" } } @for map in maps { (map) } }
+    }
+}
+
+fn diagnosis(found: &Diagnostics) -> String {
+    let comparisons = [("Dispersion", &found.dispersion), ("Zeros", &found.zero_inflation)];
+    let comparisons = comparisons.into_iter().filter_map(|(name, test)| {
+        test.as_ref().map(|test| {
+            format!(" {name}: {} times the expected, {}.", number(test.ratio), p_is(test.p))
+        })
+    });
+    format!(
+        "Residuals from {} simulations. Under a right model they follow the diagonal, and spread evenly at every prediction.{}{} Outliers: {}.",
+        found.simulations,
+        found.uniformity_p.map_or(String::new(), |p| format!(" Uniformity: {}.", p_is(p))),
+        String::from_iter(comparisons),
+        found.outliers,
+    )
+}

@@ -1,0 +1,326 @@
+//! The report's tables.
+
+use itertools::Itertools;
+use maud::{Markup, html};
+
+use crate::analysis::report::words::{
+    NONE, counted, interval, listed, number, optional, p_is, p_value,
+};
+use crate::analysis::stats::{Description, Family};
+use crate::analysis::{
+    Analysis, ConditionSummary, Contrast, Finding, ItemSummary, Measure, MissingValue, Model,
+    RankTests, RepetitionTest,
+};
+
+type Cells = Vec<(&'static str, String)>;
+
+/// Makes tables whose captions say whether the data are simulated.
+pub(super) struct Tables<'a>(pub &'a Analysis);
+
+impl Tables<'_> {
+    /// Each row names its columns. Without rows there is no table, and a column without values goes.
+    fn table(&self, caption: &str, rows: impl IntoIterator<Item = Cells>) -> Markup {
+        let rows = rows.into_iter().collect_vec();
+        let columns = (0..rows.first().map_or(0, Vec::len))
+            .filter(|&at| rows.iter().any(|row| row[at].1 != NONE))
+            .collect_vec();
+        let is_text = |at: usize| {
+            matches!(
+                rows[0][at].0,
+                "Condition"
+                    | "Conditions"
+                    | "Term"
+                    | "Item"
+                    | "Reason"
+                    | "Participant"
+                    | "Answers"
+                    | "Empty column"
+            )
+        };
+        html! {
+            @if !rows.is_empty() {
+                table {
+                    caption { (caption) @if self.0.simulated == Some(true) { " " span.simulated { "Simulated data." } } }
+                    thead { tr { @for &at in &columns { th.text[is_text(at)] { (rows[0][at].0) } } } }
+                    tbody { @for row in &rows { tr { @for &at in &columns { td.text[is_text(at)] { (row[at].1) } } } } }
+                }
+            }
+        }
+    }
+
+    pub fn conditions(&self) -> Markup {
+        let row = |summary: &ConditionSummary| {
+            let median = |values: &Option<Description>| {
+                optional(values.as_ref().map(|values| values.median))
+            };
+            let mean =
+                |values: &Option<Description>| optional(values.as_ref().map(|values| values.mean));
+            vec![
+                ("Condition", summary.condition.clone()),
+                ("Trials", summary.n_trials.to_string()),
+                ("Timeouts", summary.n_timeouts.to_string()),
+                ("Reached the goal", format!("{:.1}%", 100.0 * summary.success_rate)),
+                ("Without a collision", summary.n_collision_free.to_string()),
+                ("Path over optimal", median(&summary.path_length_ratio)),
+                ("Latency (ms)", median(&summary.latency_median_ms)),
+                ("Its 95th percentile", median(&summary.latency_p95_ms)),
+                ("Dropped frames", mean(&summary.dropped_frames)),
+                ("Late frames", mean(&summary.late_frames)),
+            ]
+        };
+        let has_more =
+            self.0.descriptives.iter().any(|summary| summary.latency_median_ms.is_some());
+        let more = if has_more {
+            " Path and latency are medians over trials, and frames are means per trial."
+        } else {
+            ""
+        };
+        self.table(
+            &format!("Success under each condition.{more}"),
+            self.0.descriptives.iter().map(row),
+        )
+    }
+
+    pub fn further_measures(&self) -> Markup {
+        let has_any = |summary: &ConditionSummary| {
+            summary.further_measures().iter().any(|(_, _, values)| values.is_some())
+        };
+        let cell =
+            |values: &Description| format!("{} ({})", number(values.mean), optional(values.sd));
+        let row = |summary: &ConditionSummary| {
+            let mut cells = vec![("Condition", summary.condition.clone())];
+            for (_, label, values) in summary.further_measures() {
+                cells.push((label, values.map_or(NONE.into(), cell)));
+            }
+            cells
+        };
+        let is_recorded = self.0.descriptives.iter().any(has_any);
+        self.table(
+            "Contact, clearance and efficiency: the mean (SD) over trials, with no test. Efficiency is the optimal distance over the one walked, in completed trials.",
+            self.0.descriptives.iter().filter(|_| is_recorded).map(row),
+        )
+    }
+
+    pub fn findings(&self, measure: Measure) -> Markup {
+        let row = |pair: &Finding| {
+            let timeouts = match measure {
+                Measure::Time if self.0.n_timeouts > 0 => {
+                    format!("{} / {}", pair.timeouts_first, pair.timeouts_second)
+                }
+                _ => NONE.into(),
+            };
+            vec![
+                ("Conditions", format!("{} / {}", pair.first, pair.second)),
+                ("Participants", pair.n_participants.to_string()),
+                ("Timeouts", timeouts),
+                ("Ratio", number(pair.ratio)),
+                ("95% interval", interval([pair.ci95_low, pair.ci95_high])),
+                ("t", if pair.t.is_finite() { format!("{:.2}", pair.t) } else { NONE.into() }),
+                ("df", format!("{:.1}", pair.df)),
+                ("p", p_value(pair.p_adjusted)),
+                ("p for equivalence", pair.p_equivalence_adjusted.map_or(NONE.into(), p_value)),
+            ]
+        };
+        self.table(
+            "The findings. Intervals and p-values are adjusted by Holm's method.",
+            self.0.findings_of(measure).map(row),
+        )
+    }
+
+    pub fn missing_values(&self) -> Markup {
+        let row = |missing: &MissingValue| {
+            vec![
+                ("Participant", missing.participant.clone()),
+                ("Trial", missing.trial.to_string()),
+                ("Condition", missing.condition.clone()),
+                ("Empty column", missing.measure.column().into()),
+            ]
+        };
+        self.table(
+            "Trials that are left out of one measure.",
+            self.0.missing_values.iter().map(row),
+        )
+    }
+
+    pub fn descriptives(&self, measure: Measure) -> Markup {
+        let row = |summary: &ConditionSummary| {
+            let values = summary.measures[measure].as_ref();
+            let mode =
+                values.and_then(|values| values.mode).filter(|_| measure == Measure::Collisions);
+            let timeouts =
+                if measure == Measure::Time { summary.n_timeouts.to_string() } else { NONE.into() };
+            let leading = vec![
+                ("Condition", summary.condition.clone()),
+                ("Trials", values.map_or(0, |values| values.n).to_string()),
+                ("Timeouts left out", timeouts),
+            ];
+            [
+                leading,
+                described(values),
+                vec![("Mode", mode.map_or(NONE.into(), |mode| mode.to_string()))],
+            ]
+            .concat()
+        };
+        self.table(&format!("{}.", measure.label()), self.0.descriptives.iter().map(row))
+    }
+
+    pub fn contrasts(&self, caption: &str, measure: Measure, model: &Model) -> Markup {
+        let row = |pair: &Contrast| {
+            vec![
+                ("Conditions", format!("{} / {}", pair.first, pair.second)),
+                (
+                    "Timeouts",
+                    if measure == Measure::Time {
+                        format!("{} / {}", pair.timeouts_first, pair.timeouts_second)
+                    } else {
+                        NONE.into()
+                    },
+                ),
+                ("Ratio", number(pair.ratio)),
+                (
+                    "95% interval",
+                    interval([pair.ratio_ci95_bonferroni_low, pair.ratio_ci95_bonferroni_high]),
+                ),
+                ("z", format!("{:.2}", pair.z)),
+                ("p", p_value(pair.p_bonferroni)),
+                ("p for equivalence", pair.p_equivalence_bonferroni.map_or(NONE.into(), p_value)),
+            ]
+        };
+        self.table(
+            &format!("The paper's model, which is too ready. {caption} Intervals and p-values are Bonferroni-adjusted."),
+            model.contrasts().iter().map(row),
+        )
+    }
+
+    pub fn coefficients(&self, model: &Model) -> Markup {
+        let Some(fitted) = &model.fitted else { return html! {} };
+        let (fit, row) = (&fitted.fit, |one: &crate::analysis::Coefficient| {
+            let [estimate, se] = [one.estimate, one.se].map(|value| format!("{value:.3}"));
+            vec![
+                ("Term", one.term.clone()),
+                ("Estimate", estimate),
+                ("SE", se),
+                ("z", format!("{:.2}", one.z)),
+                ("p", p_value(one.p)),
+            ]
+        });
+        let dispersion = match fit.family {
+            Family::Gamma => format!("Gamma with a shape of {}", number(fit.dispersion)),
+            _ if fit.is_theta_infinite() => "Poisson".into(),
+            _ => format!("negative binomial with a theta of {}", number(fit.dispersion)),
+        };
+        let caption = format!(
+            "{}, on the log scale: {dispersion}. {} of {}, whose variance is {:.4}. Log-likelihood {:.2}.",
+            model.formula,
+            counted(model.n_rows, "trial"),
+            counted(fit.groups, "participant"),
+            fit.group_sd.powi(2),
+            fit.log_lik
+        );
+        self.table(&caption, fitted.coefficients.iter().map(row))
+    }
+
+    pub fn rank_tests(&self, tests: &RankTests) -> Markup {
+        let friedman = tests.friedman.as_ref().map_or(String::new(), |test| {
+            format!(
+                " Friedman: χ²({}) = {:.2}, {}, Kendall's W = {:.2}.",
+                test.df,
+                test.chi_squared,
+                p_is(test.p),
+                test.kendall_w
+            )
+        });
+        let excluded = if tests.excluded.is_empty() {
+            String::new()
+        } else {
+            format!(" Left out for lack of a value: {}.", listed(&tests.excluded))
+        };
+        let caption = format!(
+            "Wilcoxon tests in repetition {}, of {}.{friedman}{excluded}",
+            tests.repetition,
+            counted(tests.n_participants, "participant")
+        );
+        let rows = tests.wilcoxon.iter().map(|pair| {
+            vec![
+                ("Conditions", format!("{} − {}", pair.first, pair.second)),
+                ("V", pair.test.v.to_string()),
+                ("p", p_value(pair.test.p)),
+                ("p, Holm", p_value(pair.p_holm)),
+            ]
+        });
+        html! { (self.table(&caption, rows)) @for warning in &tests.warnings { p.caveat { (warning) } } }
+    }
+
+    pub fn repetitions(&self, tests: &[RepetitionTest]) -> Markup {
+        let row = |one: &RepetitionTest| {
+            vec![
+                ("Condition", one.condition.clone().unwrap_or("The compared ones together".into())),
+                ("Participants", one.test.n_pairs.to_string()),
+                ("Mean difference", number(one.mean_difference)),
+                ("V", one.test.v.to_string()),
+                ("p", p_value(one.test.p)),
+                ("p, Holm", one.p_holm.map_or(NONE.into(), p_value)),
+            ]
+        };
+        self.table("Wilcoxon tests of the first repetition minus the last.", tests.iter().map(row))
+    }
+
+    pub fn questionnaire(&self, items: &[ItemSummary]) -> Markup {
+        let row = |item: &ItemSummary| {
+            let answers = match item
+                .choices
+                .iter()
+                .map(|(choice, count)| format!("{choice}: {count}"))
+                .join("; ")
+            {
+                choices if !choices.is_empty() => choices,
+                _ if item.values.is_none() => "Free text, in responses.csv".into(),
+                _ => NONE.into(),
+            };
+            let leading = vec![
+                ("Item", item.item.clone()),
+                ("Condition", item.condition.clone().unwrap_or(NONE.into())),
+                ("Participants", item.n_participants.to_string()),
+            ];
+            [leading, described(item.values.as_ref()), vec![("Answers", answers)]].concat()
+        };
+        self.table(&format!("{}.", items[0].questionnaire), items.iter().map(row))
+    }
+
+    pub fn excluded(&self) -> Markup {
+        let rows = self
+            .0
+            .excluded
+            .chunk_by(|a, b| (&a.participant, &a.reason) == (&b.participant, &b.reason))
+            .map(|same| {
+                let trials = same.iter().map(|row| match row.attempt {
+                    Some(attempt @ 2..) => {
+                        format!("{} ({}, attempt {attempt})", row.trial, row.condition)
+                    }
+                    _ => format!("{} ({})", row.trial, row.condition),
+                });
+                vec![
+                    ("Participant", same[0].participant.clone()),
+                    ("Reason", same[0].reason.clone()),
+                    ("Trials", trials.collect_vec().join(", ")),
+                ]
+            });
+        self.table("Every trial that is left out.", rows)
+    }
+}
+
+fn described(values: Option<&Description>) -> Cells {
+    let of = |pick: fn(&Description) -> Option<f64>| optional(values.and_then(pick));
+    let exact = |pick: fn(&Description) -> f64| {
+        values.map(pick).map_or(NONE.into(), |value| {
+            if value.fract() == 0.0 { value.to_string() } else { number(value) }
+        })
+    };
+    vec![
+        ("Mean", of(|values| Some(values.mean))),
+        ("SD", of(|values| values.sd)),
+        ("Median", exact(|values| values.median)),
+        ("Min", exact(|values| values.min)),
+        ("Max", exact(|values| values.max)),
+    ]
+}

@@ -1,0 +1,43 @@
+//! Descriptive statistics.
+
+use itertools::Itertools;
+use serde::Serialize;
+use statrs::statistics::Statistics;
+
+use crate::frame::quantile;
+
+/// A sample in a few numbers.
+#[derive(Debug, Clone, Serialize)]
+pub struct Description {
+    /// Its size.
+    pub n: usize,
+    /// Its mean.
+    pub mean: f64,
+    /// Its standard deviation, if it has two values or more.
+    pub sd: Option<f64>,
+    /// Its median.
+    pub median: f64,
+    /// Its smallest value.
+    pub min: f64,
+    /// Its largest.
+    pub max: f64,
+    /// Its most frequent value, the smallest of them in a tie, unless all values differ.
+    pub mode: Option<f64>,
+}
+
+impl Description {
+    /// Describes a sample that is not empty.
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let sorted = values.into_iter().sorted_by(f64::total_cmp).collect_vec();
+        let commonest = sorted.chunk_by(|a, b| a == b).rev().max_by_key(|run| run.len())?;
+        Some(Self {
+            n: sorted.len(),
+            mean: sorted.iter().sum::<f64>() / sorted.len() as f64,
+            sd: (sorted.len() > 1).then(|| sorted.iter().std_dev()),
+            median: quantile(&sorted, 0.5)?,
+            min: sorted[0],
+            max: sorted[sorted.len() - 1],
+            mode: (commonest.len() > 1).then_some(commonest[0]),
+        })
+    }
+}

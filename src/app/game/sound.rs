@@ -1,0 +1,186 @@
+//! A ping from the goal's direction, a thud for a collision, and the footsteps and engines of traffic.
+
+use std::f32::consts::TAU;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use bevy::audio::{AddAudioSource, ChannelCount, SampleRate, Source, Volume};
+use bevy::prelude::*;
+use cpal::traits::{DeviceTrait, HostTrait};
+
+use super::launch::FrameSystems;
+use super::live::{Bumped, LiveTrial};
+use crate::frame::Class;
+use crate::lab::trial::Trial;
+use crate::world::scenario::Kind;
+
+const RATE_HZ: u32 = 44_100;
+const LENGTH_S: f32 = 0.15;
+const PING_EVERY_S: f64 = 1.0;
+/// A sound from one side reaches the far ear this much later.
+const EAR_DELAY_S: f32 = 0.000_65;
+
+/// A short tone, placed by the level and time at each ear.
+#[derive(Asset, TypePath, Clone)]
+struct Ping {
+    pitch_hz: f32,
+    /// From -1 at the left to 1 at the right.
+    side: f32,
+    samples_played: u32,
+}
+
+impl Ping {
+    /// Two ears cannot tell front from back, so the pitch falls by an octave from ahead to behind.
+    fn from_bearing(bearing_deg: f32) -> Self {
+        let pitch_hz = 880.0 * 0.5_f32.powf(bearing_deg.abs() / 180.0);
+        Self { pitch_hz, side: bearing_deg.to_radians().sin(), samples_played: 0 }
+    }
+}
+
+impl Iterator for Ping {
+    type Item = f32;
+
+    /// Samples alternate between the left ear and the right.
+    fn next(&mut self) -> Option<f32> {
+        let toward = if self.samples_played.is_multiple_of(2) { -self.side } else { self.side };
+        let time_s = (self.samples_played / 2) as f32 / RATE_HZ as f32;
+        self.samples_played += 1;
+        let heard_s = (time_s - EAR_DELAY_S * (-toward).max(0.0)).max(0.0);
+        let envelope = (heard_s / 0.005).min(1.0) * (1.0 - time_s / LENGTH_S).powi(2);
+        let level = 0.3 * ((1.0 + 0.9 * toward) / 2.0).sqrt();
+        (time_s < LENGTH_S).then(|| level * envelope * (TAU * self.pitch_hz * heard_s).sin())
+    }
+}
+
+impl Source for Ping {
+    fn current_span_len(&self) -> Option<usize> {
+        None
+    }
+
+    fn channels(&self) -> ChannelCount {
+        const { ChannelCount::new(2).unwrap() }
+    }
+
+    fn sample_rate(&self) -> SampleRate {
+        const { SampleRate::new(RATE_HZ).unwrap() }
+    }
+
+    fn total_duration(&self) -> Option<Duration> {
+        Some(Duration::from_secs_f32(LENGTH_S))
+    }
+}
+
+impl Decodable for Ping {
+    type Decoder = Self;
+
+    fn decoder(&self) -> Self {
+        self.clone()
+    }
+}
+
+/// The device that sounds go to, if there is one that works.
+pub fn device_name() -> Option<String> {
+    static NAME: LazyLock<Option<String>> = LazyLock::new(|| {
+        let device = cpal::default_host().default_output_device()?;
+        device.default_output_config().ok()?;
+        Some(device.description().ok()?.name().to_owned())
+    });
+    NAME.clone()
+}
+
+pub(super) fn plugin(app: &mut App) {
+    if device_name().is_none() {
+        eprintln!("warning: there is no sound device, so the goal's ping will be silent");
+    }
+    app.add_audio_source::<Ping>()
+        .add_systems(Update, (ping, thud, traffic).in_set(FrameSystems::Signal));
+}
+
+fn ping(
+    live: Option<Res<LiveTrial>>,
+    mut last_beat: Local<Option<u64>>,
+    mut pings: ResMut<Assets<Ping>>,
+    mut player: Local<Option<Entity>>,
+    mut commands: Commands,
+) {
+    let trial = live
+        .as_ref()
+        .and_then(|live| live.running())
+        .filter(|trial| trial.spec.settings.goal_sound);
+    let beat = trial.map(|trial| (trial.time_s() / PING_EVERY_S) as u64);
+    if let Some(trial) = trial.filter(|_| *last_beat != beat) {
+        // Without a sound device, players never finish by themselves.
+        let ping = commands
+            .spawn(AudioPlayer(pings.add(Ping::from_bearing(trial.goal_bearing_deg() as f32))))
+            .id();
+        player.replace(ping).inspect(|&last| commands.entity(last).despawn());
+    }
+    *last_beat = beat;
+}
+
+fn thud(mut bumps: MessageReader<Bumped>, mut pings: ResMut<Assets<Ping>>, mut commands: Commands) {
+    for _ in bumps.read().filter(|Bumped(settings)| settings.bump_sound) {
+        let thud = pings.add(Ping { pitch_hz: 130.0, side: 0.0, samples_played: 0 });
+        commands
+            .spawn((AudioPlayer(thud), PlaybackSettings::DESPAWN.with_volume(Volume::Linear(3.0))));
+    }
+}
+
+/// The pitch, the time between beats and the loudness at a metre of what moves.
+fn voice(kind: Kind) -> (f32, f64, f32) {
+    if kind == Kind::Object(Class::Car) { (70.0, 0.08, 8.0) } else { (200.0, 0.5, 1.5) }
+}
+
+/// Each beat of a moving object that can be heard, between two moments, and its loudness.
+fn beats(trial: &Trial, since_s: f64) -> impl Iterator<Item = (Ping, f32)> {
+    let heard = trial
+        .traffic
+        .movers
+        .iter()
+        .filter(|mover| mover.movement.sound && mover.is_moving(trial.time_s()));
+    heard.filter_map(move |mover| {
+        let (pitch_hz, period_s, loudness) =
+            voice(trial.spec.course.street.things[mover.thing].kind);
+        let beat = |time_s: f64| (time_s / period_s + 0.37 * mover.thing as f64) as u64;
+        let at_m = mover.pose(trial.time_s()).0;
+        let loudness = loudness / (at_m.distance(trial.position_m()) as f32).max(2.0);
+        let ping = Ping { pitch_hz, ..Ping::from_bearing(trial.bearing_deg(at_m) as f32) };
+        (beat(since_s) != beat(trial.time_s()) && loudness > 0.08).then_some((ping, loudness))
+    })
+}
+
+fn traffic(
+    live: Option<Res<LiveTrial>>,
+    mut last_s: Local<f64>,
+    mut pings: ResMut<Assets<Ping>>,
+    mut commands: Commands,
+) {
+    // Without a sound device, players would never finish.
+    let Some(trial) =
+        live.as_ref().and_then(|live| live.running()).filter(|_| device_name().is_some())
+    else {
+        return;
+    };
+    for (ping, loudness) in beats(trial, std::mem::replace(&mut last_s, trial.time_s())) {
+        commands.spawn((
+            AudioPlayer(pings.add(ping)),
+            PlaybackSettings::DESPAWN.with_volume(Volume::Linear(loudness)),
+        ));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_goal_to_the_right_is_louder_and_earlier_in_the_right_ear() {
+        let ear = |bearing_deg, channel| Ping::from_bearing(bearing_deg).skip(channel).step_by(2);
+        let energy = |bearing_deg, channel| {
+            ear(bearing_deg, channel).map(|sample| sample * sample).sum::<f32>()
+        };
+        let onset = |channel| ear(90.0, channel).position(|sample| sample != 0.0).unwrap();
+        assert!(energy(90.0, 1) > 10.0 * energy(90.0, 0) && onset(1) + 25 < onset(0));
+        assert_eq!(energy(0.0, 0), energy(0.0, 1));
+    }
+}

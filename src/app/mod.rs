@@ -1,0 +1,5 @@
+//! The Bevy game, and the windows around it.
+
+pub mod editor;
+pub mod game;
+pub mod windows;

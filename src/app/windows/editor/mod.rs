@@ -1,0 +1,290 @@
+//! The scenario editor's window.
+
+mod commands;
+mod inspector;
+mod orbit;
+mod overlay;
+mod sidebars;
+mod viewport;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bevy::prelude::*;
+use bevy::window::{PrimaryWindow, WindowCloseRequested};
+use bevy::winit::{UpdateMode, WinitSettings};
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
+use glam::DVec3;
+
+use self::commands::{Command, Dialog};
+use self::orbit::Orbit;
+use self::viewport::{Gesture, Tool};
+use super::panels;
+use crate::app::editor::{Builder, OpenFile};
+use crate::app::game::display::{Content, Monitor, Showing};
+use crate::app::game::launch::{self, AsksBeforeClosing, Display, FrameSystems};
+use crate::app::game::live::{Ended, LiveTrial};
+use crate::lab::record::{Placement, Results, Settings, Walker};
+use crate::lab::trial::TrialSpec;
+use crate::pipeline::Condition;
+use crate::world::render::{Renderer, StreetMesh};
+use crate::world::scenario::{Course, Item, Models, Street};
+
+/// The file is checked this often for changes from outside.
+const WATCH_PERIOD: Duration = Duration::from_millis(500);
+
+#[derive(Resource)]
+struct Editor {
+    file: OpenFile,
+    recovery_folder: PathBuf,
+    builder: Builder<Arc<StreetMesh>>,
+    orbit: Orbit,
+    tool: Tool,
+    gesture: Option<Gesture>,
+    gizmo: transform_gizmo::Gizmo,
+    is_snapping: bool,
+    conditions: Vec<Condition>,
+    condition: usize,
+    dialog: Option<Dialog>,
+    wants_walk: bool,
+    wants_exit: bool,
+    watched_at: Instant,
+    /// The field that was being typed in at the end of the last frame.
+    typing_in: Option<egui::Id>,
+}
+
+/// Where trial walks are recorded, and removed with the editor.
+#[derive(Resource)]
+struct Scratch(tempfile::TempDir);
+
+/// Runs until the window is closed. Trial walks offer `conditions`, beginning with the first.
+pub fn run(
+    file: OpenFile,
+    recovery_folder: PathBuf,
+    conditions: Vec<Condition>,
+    display: Display,
+) -> anyhow::Result<()> {
+    let scratch = Scratch(tempfile::tempdir()?);
+    launch::run("phosnav editor", display, |app| {
+        let mut file = Some(file);
+        let begin = move |renderer: Res<Renderer>, mut commands: Commands| {
+            let (renderer, file) = (renderer.clone(), file.take().expect("startup runs once"));
+            commands.insert_resource(Editor {
+                orbit: Orbit::over(&file.document.scenario().ground),
+                file,
+                recovery_folder: recovery_folder.clone(),
+                builder: Builder::spawn(move |street| {
+                    StreetMesh::new(&renderer, street).map(Arc::new)
+                }),
+                tool: Tool::Move,
+                gesture: None,
+                gizmo: default(),
+                is_snapping: true,
+                conditions: conditions.clone(),
+                condition: 0,
+                dialog: None,
+                wants_walk: false,
+                wants_exit: false,
+                watched_at: Instant::now(),
+                typing_in: None,
+            });
+        };
+        app.add_plugins(super::egui_plugin)
+            .insert_resource(AsksBeforeClosing)
+            .insert_resource(scratch)
+            .add_systems(Startup, (super::view_in_main_window, begin))
+            .add_systems(Update, (walk, mind_window).chain().in_set(FrameSystems::Direct))
+            .add_systems(EguiPrimaryContextPass, show.run_if(not(resource_exists::<LiveTrial>)));
+    })
+}
+
+fn show(
+    mut contexts: EguiContexts,
+    editor: ResMut<Editor>,
+    mut monitor: Single<&mut Monitor>,
+    mut showing: ResMut<Showing>,
+) -> Result {
+    let started = Instant::now();
+    let (context, editor) = (contexts.ctx_mut()?, editor.into_inner());
+    let mut ui = panels::root(context);
+    commands::shortcuts(context, editor);
+    egui::Panel::top("menu").show(&mut ui, |ui| commands::menu_bar(ui, editor));
+    egui::Panel::bottom("status").show(&mut ui, |ui| sidebars::status(ui, editor));
+    egui::Panel::left("things")
+        .exact_size(220.0)
+        .resizable(false)
+        .show(&mut ui, |ui| sidebars::palette_and_outline(ui, editor));
+    egui::Panel::right("details").exact_size(290.0).resizable(false).show(&mut ui, |ui| {
+        egui::Panel::bottom("survey")
+            .exact_size(0.34 * ui.available_height())
+            .resizable(false)
+            .frame(egui::Frame::NONE)
+            .show(ui, |ui| sidebars::survey(ui, editor));
+        egui::ScrollArea::vertical().show(ui, |ui| inspector::show(ui, editor));
+    });
+    panels::view(&ui, &mut monitor);
+    let lens = viewport::show(&mut ui, editor);
+    commands::dialog(context, editor);
+
+    // A drag, or the typing of one value, is one step.
+    let typing_in = context.memory(|memory| memory.focused());
+    if std::mem::replace(&mut editor.typing_in, typing_in)
+        .is_some_and(|last| Some(last) != typing_in)
+    {
+        editor.file.document.end_step();
+    }
+    if !context.input(|input| input.pointer.any_down()) && typing_in.is_none() {
+        editor.file.document.end_step();
+        if editor.watched_at.elapsed() > WATCH_PERIOD {
+            editor.watched_at = Instant::now();
+            editor.file.reload_if_changed();
+            editor.builder.watch_models(&editor.file.folder());
+        }
+    }
+    editor.file.keep_safe();
+    editor.builder.update(editor.file.document.scenario(), || editor.file.folder());
+    let mesh = editor.builder.built.as_ref().map(|built| built.mesh.clone());
+    let content = mesh.map_or(Content::Black, |mesh| {
+        Content::Viewport(mesh, lens.pose, lens.intrinsics(context.pixels_per_point()))
+    });
+    *showing = Showing { content, ..default() };
+    debug!("the editor's frame took {} µs, drawing aside", started.elapsed().as_micros());
+    Ok(())
+}
+
+fn walk(
+    mut editor: ResMut<Editor>,
+    (renderer, scratch): (Res<Renderer>, Res<Scratch>),
+    mut endings: ResMut<Messages<Ended>>,
+    mut monitor: Single<&mut Monitor>,
+    mut commands: Commands,
+) {
+    for Ended(ending) in endings.drain() {
+        let notice = ending.map_or_else(
+            |error| Some(format!("{error:#}")),
+            |finished| finished.map(|finished| finished.summary.to_string()),
+        );
+        editor.file.notices.extend(notice);
+    }
+    if std::mem::take(&mut editor.wants_walk) {
+        match editor.trial(&scratch).and_then(|spec| LiveTrial::new(&renderer, spec)) {
+            Ok(live) => {
+                monitor.area_px = None;
+                commands.insert_resource(live);
+            }
+            Err(error) => editor.file.notices.push(format!("It cannot be walked yet: {error:#}")),
+        }
+    }
+}
+
+fn mind_window(
+    mut editor: ResMut<Editor>,
+    live: Option<ResMut<LiveTrial>>,
+    (mut closings, mut exit): (MessageReader<WindowCloseRequested>, MessageWriter<AppExit>),
+    window: Single<(Entity, &mut Window, &mut bevy::window::CursorOptions), With<PrimaryWindow>>,
+    mut commands: Commands,
+) {
+    let (entity, mut window, mut cursor) = window.into_inner();
+    let is_walking = live.is_some();
+    if closings.read().count() > 0 {
+        live.into_iter().for_each(|mut live| live.abort = Some("the window was closed".into()));
+        editor.run(Command::Quit);
+    }
+    if editor.wants_exit {
+        exit.write(AppExit::Success);
+    }
+    let name = editor
+        .file
+        .path()
+        .and_then(|path| path.file_name())
+        .map_or("not saved yet".into(), |name| name.to_string_lossy());
+    let title =
+        format!("{}{name} - phosnav editor", if editor.file.is_unsaved() { "*" } else { "" });
+    if window.title != title {
+        window.title = title;
+    }
+    if is_walking {
+        commands.entity(entity).insert(crate::app::game::controls::MouseLook);
+    } else {
+        commands.entity(entity).remove::<crate::app::game::controls::MouseLook>();
+        if !cursor.visible {
+            *cursor = default();
+        }
+    }
+    // An idle editor need not keep a core busy.
+    let mode = if is_walking {
+        UpdateMode::Continuous
+    } else {
+        UpdateMode::reactive_low_power(Duration::from_millis(50))
+    };
+    commands.insert_resource(WinitSettings { focused_mode: mode, unfocused_mode: mode });
+}
+
+impl Editor {
+    fn trial(&self, scratch: &Scratch) -> anyhow::Result<TrialSpec> {
+        let scenario = self.file.document.scenario();
+        let street = Models::load(scenario, &self.file.folder())
+            .and_then(|models| Street::build((**scenario).clone(), models));
+        Ok(TrialSpec {
+            course: Arc::new(Course::through(street.map_err(anyhow::Error::msg)?)?),
+            condition: self.conditions[self.condition].clone(),
+            settings: Settings { bump_sound: true, bump_pulse: true, ..default() },
+            walker: Walker::Human,
+            seed: 0,
+            participant_seed: 0,
+            results: Results::open(scratch.0.path())?,
+            placement: Placement::Next {
+                participant: "editor".parse().map_err(anyhow::Error::msg)?,
+                practice: true,
+            },
+        })
+    }
+
+    /// The built street, unless things have been added or removed since.
+    fn street(&self) -> Option<&Street> {
+        let counts = |scenario: &crate::world::scenario::Scenario| {
+            [scenario.goals.len(), scenario.structures.len(), scenario.objects.len()]
+        };
+        self.builder
+            .built
+            .as_ref()
+            .map(|built| &built.street)
+            .filter(|street| counts(&street.scenario) == counts(self.file.document.scenario()))
+    }
+
+    /// An item's width, height and length: as the scenario sets them, or else as they were built.
+    fn size_m(&self, item: Item) -> DVec3 {
+        let scenario = self.file.document.scenario();
+        let (thing, set_m) = match item {
+            Item::Start => return DVec3::new(0.5, 1.8, 0.5),
+            Item::Waypoint(..) => return DVec3::new(0.4, 0.0, 0.4),
+            Item::Trigger(index) => {
+                let trigger = scenario.objects[index]
+                    .movement
+                    .as_ref()
+                    .and_then(|movement| movement.trigger.as_ref());
+                return DVec3::splat(trigger.map_or(0.0, |trigger| 2.0 * trigger.radius_m))
+                    .with_y(0.0);
+            }
+            Item::Goal(index) => {
+                return DVec3::splat(2.0 * scenario.goals[index].radius_m).with_y(0.0);
+            }
+            Item::Structure(index) => {
+                let structure = &scenario.structures[index];
+                (index, [Some(structure.width_m), structure.height_m, Some(structure.length_m)])
+            }
+            Item::Object(index) => {
+                let object = &scenario.objects[index];
+                (
+                    scenario.structures.len() + index,
+                    [object.width_m, object.height_m, object.length_m],
+                )
+            }
+        };
+        let built_m = self.street().map_or(Vec3::ONE, |street| {
+            street.things[thing].bounds_m.1 - street.things[thing].bounds_m.0
+        });
+        [0, 1, 2].map(|axis| set_m[axis].unwrap_or(crate::files::rounded(built_m[axis], 2))).into()
+    }
+}

@@ -1,0 +1,211 @@
+//! A street from above, with the optimal path and a walk.
+
+use geo::Polygon;
+use glam::{DVec2, UVec2};
+use image::RgbaImage;
+use svg::node::element::{Circle, Line, Polygon as Shape, Polyline};
+use svg::{Document, Node};
+
+use super::figure::{canvas, rasterise, rasterise_over, text};
+use crate::files::{FileError, save_picture, write_atomically};
+use crate::lab::trial::{Finished, Trail};
+use crate::world::scenario::{Course, Kind};
+
+const MIN_WIDTH_PX: f64 = 350.0;
+const LEGEND_PX: f64 = 56.0;
+const MARGIN_M: f64 = 1.5;
+const ROUTE: &str = "#1b7f4b";
+const WALK: &str = "#1f5fd1";
+const TRAFFIC: &str = "#9b3fb5";
+const COLLISION: &str = "#d62718";
+
+/// A map with north up.
+#[derive(Clone)]
+pub struct Map {
+    document: Document,
+    top_left_m: DVec2,
+    px_per_m: f64,
+}
+
+impl Map {
+    /// The street, its goals and their optimal paths, in at most `side_px` each way.
+    pub fn new(course: &Course, side_px: f64) -> Self {
+        let (min_m, max_m) = course.scenario().ground.corners_m(-MARGIN_M);
+        let px_per_m = (side_px - LEGEND_PX) / (max_m - min_m).max_element();
+        let area_px = ((max_m - min_m) * px_per_m).max(DVec2::new(MIN_WIDTH_PX, 1.0));
+        let size_px = (area_px + DVec2::Y * LEGEND_PX).ceil().as_uvec2();
+        let top_left_m = min_m.midpoint(max_m) - area_px / px_per_m / 2.0;
+        let mut map = Self { document: canvas(size_px, "#e9efe2"), top_left_m, px_per_m };
+        map.add_street(course);
+        for (route, goal) in course.routes.iter().zip(&course.scenario().goals) {
+            map.add_dot(goal.position_m(), goal.radius_m * px_per_m, "#ffd21f");
+            let line = map
+                .line(&route.points_m, ROUTE)
+                .set("stroke-width", 5)
+                .set("stroke-dasharray", "7 6");
+            map.document.append(line);
+        }
+        map.add_dot(course.scenario().start.position_m(), 5.0, "black");
+        map.add_legend(size_px);
+        map
+    }
+
+    fn with_trail(mut self, trail: &Trail) -> Self {
+        let line = self.line(&trail.points_m, WALK).set("stroke-width", 2);
+        self.document.append(line);
+        trail.collisions_m.iter().for_each(|&at_m| self.add_dot(at_m, 4.5, COLLISION));
+        self
+    }
+
+    /// The map with several walks, each the paler the more there are.
+    pub(crate) fn with_trails(&self, trails: &[&Trail], is_simulated: bool) -> Document {
+        let (mut map, opacity) =
+            (self.clone(), (1.5 / (trails.len() as f64).sqrt()).clamp(0.15, 1.0));
+        for trail in trails {
+            map.document.append(
+                self.line(&trail.points_m, WALK).set("stroke-width", 2).set("opacity", opacity),
+            );
+        }
+        trails
+            .iter()
+            .flat_map(|trail| &trail.collisions_m)
+            .for_each(|&at_m| map.add_dot(at_m, 3.5, COLLISION));
+        if is_simulated {
+            map.document.append(
+                svg::node::element::Rectangle::new()
+                    .set("width", 145)
+                    .set("height", 28)
+                    .set("fill", "white"),
+            );
+            map.document.append(text("Simulated data", [8.0, 20.0], 18.0, super::figure::ORANGE));
+        }
+        map.document
+    }
+
+    /// Draws a walk and its collisions on this map's picture.
+    pub fn trail_over(&self, mut picture: RgbaImage, trail: &Trail) -> RgbaImage {
+        let document =
+            Document::new().set("width", picture.width()).set("height", picture.height());
+        rasterise_over(&Self { document, ..*self }.with_trail(trail).document, &mut picture);
+        picture
+    }
+
+    /// Where a point of the street (x, z) is on the map.
+    pub fn to_px(&self, point_m: DVec2) -> DVec2 {
+        (point_m - self.top_left_m) * self.px_per_m
+    }
+
+    /// The map as a picture.
+    pub fn picture(&self) -> RgbaImage {
+        rasterise(&self.document)
+    }
+
+    /// Writes a trial's `map.svg` and `map.png`.
+    pub fn save(course: &Course, trial: &Finished) -> Result<(), FileError> {
+        let map = Self::new(course, 960.0).with_trail(&trial.trail);
+        write_atomically(&trial.folder.join("map.svg"), map.document.to_string().as_bytes())?;
+        save_picture(&trial.folder.join("map.png"), map.picture())
+    }
+
+    fn add_street(&mut self, course: &Course) {
+        let mut floors: Vec<_> = course
+            .street
+            .things
+            .iter()
+            .flat_map(|thing| {
+                let height_m = |part: &crate::world::scenario::Part| {
+                    part.vertices_m.iter().fold(0.0, |top_m, corner| corner.y.max(top_m))
+                };
+                thing.floor_outlines().map(move |(part, outline)| {
+                    (thing.world_from_thing.translation.y + height_m(part), part.colour, outline)
+                })
+            })
+            .collect();
+        floors.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, colour, outline) in floors {
+            let pale = crate::world::scenario::Colour(colour.0.map(|level| 128 + level / 2));
+            self.add_shape(&outline, &String::from(pale));
+        }
+        for (thing, outline) in course.street.footprints() {
+            let is_object = matches!(course.street.things[thing].kind, Kind::Object(_));
+            self.add_shape(outline, if is_object { "#33363b" } else { "#9a8f86" });
+        }
+        for way in course.scenario().objects.iter().filter_map(|object| object.way()) {
+            self.document.append(
+                self.line(&way.points_m, TRAFFIC)
+                    .set("stroke-dasharray", "2 3")
+                    .set("stroke-width", 1.5),
+            );
+            self.add_dot(way.points_m[0], 3.0, TRAFFIC);
+        }
+    }
+
+    fn add_legend(&mut self, size_px: UVec2) {
+        let top_px = size_px.y as f32 - LEGEND_PX as f32;
+        let strip = svg::node::element::Rectangle::new()
+            .set("y", top_px)
+            .set("width", "100%")
+            .set("height", LEGEND_PX);
+        self.document.append(strip.set("fill", "white"));
+        let keys = [
+            ("start", "black", 10.0),
+            ("goal", "#a88400", 62.0),
+            ("optimal path", ROUTE, 112.0),
+            ("walk", WALK, 222.0),
+            ("collision", COLLISION, 276.0),
+        ];
+        for (name, colour, x_px) in keys {
+            self.document.append(
+                text(name, [x_px, top_px + 22.0], 16.0, colour)
+                    .set("stroke", colour)
+                    .set("stroke-width", 0.4),
+            );
+        }
+        let bar_m = 10_f64.powf((200.0 / self.px_per_m).log10().floor());
+        let (end_px, y_px) = (10.0 + (bar_m * self.px_per_m) as f32, top_px + 40.0);
+        self.document.append(
+            Line::new()
+                .set("x1", 10)
+                .set("x2", end_px)
+                .set("y1", y_px)
+                .set("y2", y_px)
+                .set("stroke", "black"),
+        );
+        self.document.append(text(
+            &format!("{bar_m} m; north is up"),
+            [end_px + 6.0, y_px + 5.0],
+            14.0,
+            "black",
+        ));
+    }
+
+    fn points(&self, points_m: impl Iterator<Item = DVec2>) -> String {
+        points_m
+            .map(|point_m| self.to_px(point_m))
+            .map(|px| format!("{:.1},{:.1} ", px.x, px.y))
+            .collect()
+    }
+
+    fn line(&self, points_m: &[DVec2], colour: &str) -> Polyline {
+        let line = Polyline::new().set("points", self.points(points_m.iter().copied()));
+        line.set("fill", "none").set("stroke", colour).set("stroke-linejoin", "round")
+    }
+
+    fn add_shape(&mut self, outline: &Polygon, colour: &str) {
+        let points = self.points(outline.exterior().coords().map(|corner| corner.x_y().into()));
+        // The edge keeps a model's thin walls visible.
+        let shape = Shape::new().set("points", points).set("fill", colour);
+        self.document.append(shape.set("stroke", colour).set("stroke-width", 0.8));
+    }
+
+    fn add_dot(&mut self, centre_m: DVec2, radius_px: f64, colour: &str) {
+        let centre_px = self.to_px(centre_m);
+        self.document.append(
+            Circle::new()
+                .set("cx", centre_px.x)
+                .set("cy", centre_px.y)
+                .set("r", radius_px)
+                .set("fill", colour),
+        );
+    }
+}

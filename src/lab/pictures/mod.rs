@@ -1,0 +1,13 @@
+//! Pictures for people to look at: maps, the pipeline's stages, and message cards.
+
+mod card;
+pub(crate) mod figure;
+mod map;
+mod sheet;
+mod stages;
+
+pub use card::{Options, card};
+pub use figure::{caption, first_missing_glyph};
+pub use map::Map;
+pub use sheet::Sheet;
+pub use stages::{Album, stage_pictures};

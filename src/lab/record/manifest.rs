@@ -1,0 +1,216 @@
+//! All that is needed to repeat a trial.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{ParticipantId, Results};
+use crate::files::{AtPath, FileError, Versioned, require_within};
+use crate::frame::Eye;
+use crate::inference::Provenance;
+use crate::pipeline::{Condition, Scene, Viewer};
+use crate::world::scenario::{Course, Models, Scenario, Street};
+
+/// No window is wider.
+pub const WIDEST_WINDOW_DEG: f32 = 90.0;
+
+/// The first release of phosnav. It recorded no amplitudes, and some of its rules have changed.
+pub const FIRST_RELEASE: &str = "0.1.0";
+
+/// The contents of `manifest.json`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The version of the trial folder's format.
+    pub version: u32,
+    /// The version of phosnav.
+    pub program_version: String,
+    /// The moment of the start signal.
+    pub started_utc: jiff::Timestamp,
+    /// Whose trial it is, and which.
+    pub slot: Slot,
+    /// Who walked.
+    pub walker: Walker,
+    /// Whether the walker was a program.
+    pub simulated: bool,
+    /// The seed of whatever is random in the trial.
+    pub seed: u64,
+    /// The seed of a simulated participant's traits.
+    pub participant_seed: u64,
+    /// The window, the body and the cues.
+    pub settings: Settings,
+    /// What it ran on.
+    pub equipment: Equipment,
+    /// The condition, with every default filled in.
+    pub condition: Condition,
+    /// The scenario.
+    pub scenario: Scenario,
+    /// The hash of each file of the scenario's models. The folder of results keeps them by hash.
+    pub model_files: std::collections::BTreeMap<String, String>,
+}
+
+impl Versioned for Manifest {
+    const VERSION: u32 = 1;
+}
+
+/// The results that a trial's folder belongs to.
+fn results_around(folder: &Path) -> Results {
+    Results { path: folder.join("../..") }
+}
+
+impl Manifest {
+    /// Whether the trial was walked under [`FIRST_RELEASE`].
+    pub fn is_of_first_release(&self) -> bool {
+        self.program_version == FIRST_RELEASE
+    }
+
+    /// Who looked.
+    pub fn viewer(&self) -> Viewer {
+        self.settings.viewer(&self.slot.participant, self.seed)
+    }
+
+    /// Makes the condition ready to run as it did, with the files that were kept beside the
+    /// trial's `folder`.
+    pub fn restore_condition(&mut self, folder: &Path) -> Result<(), FileError> {
+        // The first release had no keys for these, and did both.
+        if self.is_of_first_release()
+            && let Scene::Smart(smart) = &mut self.condition.scene
+        {
+            smart.ranks_in_crop = true;
+            smart.ball_avoids_unshown = true;
+        }
+        let results = results_around(folder);
+        self.condition =
+            self.condition.clone().with_files(|_, sha256| results.model_path(sha256))?;
+        Ok(())
+    }
+
+    /// Builds the street again, with the models that were kept beside the trial's `folder`.
+    pub fn course(&self, folder: &Path) -> Result<Course, FileError> {
+        let results = results_around(folder);
+        let kept = |path: &str| {
+            Models::read(&results.model_path(self.model_files.get(path).map_or("", String::as_str)))
+        };
+        let through =
+            if self.is_of_first_release() { Course::of_first_release } else { Course::through };
+        Models::load_with(&self.scenario, &kept)
+            .and_then(|models| Street::build(self.scenario.clone(), models))
+            .and_then(|street| through(street).map_err(|error| error.to_string()))
+            .at_path(folder.join("manifest.json"))
+    }
+}
+
+/// A trial's place among a folder's results.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Slot {
+    /// Who walked.
+    pub participant: ParticipantId,
+    /// Its number among the participant's trials, from 1.
+    pub trial: u32,
+    /// 1, or more if the trial was done again.
+    pub attempt: u32,
+    /// Counts the participant's trials under this condition, from 1.
+    pub repetition: u32,
+    /// Whether it is left out of the analysis.
+    pub practice: bool,
+    /// The hash of the study that planned it, if one did.
+    pub study_sha256: Option<String>,
+}
+
+/// Who walks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Walker {
+    /// A person
+    Human,
+    /// A simulated walker that follows the optimal path, whatever it sees
+    Route,
+    /// A simulated participant who goes by what the window shows
+    Percept,
+}
+
+/// What a trial ran on.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Equipment {
+    /// The graphics device and its driver.
+    pub gpu: String,
+    /// The headset and its runtime, if there was one.
+    pub headset: Option<String>,
+    /// The device that played the sounds. Without one there were none.
+    pub audio: Option<String>,
+    /// Whether the trial ran without a window, in simulated time.
+    pub headless: bool,
+    /// The networks, with their hashes and inference provider.
+    pub networks: Vec<Provenance>,
+    /// The names of the implant's electrodes, which head the columns of `amplitudes.csv.gz`.
+    #[serde(skip)]
+    pub electrodes: Vec<String>,
+}
+
+/// What all conditions share: the window, the body and the cues.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// A trial that lasts this long ends as a timeout.
+    pub time_limit_s: f64,
+    /// The eye that sees the window.
+    #[serde(deserialize_with = "crate::files::keyword")]
+    pub eye: Eye,
+    /// The window's width and height.
+    pub window_deg: f32,
+    /// The eye's height above the floor, whether the participant sits or stands.
+    pub eye_height_m: f64,
+    /// The fastest walk with stick or keys.
+    pub speed_mps: f64,
+    /// Whether a sound comes from the goal's direction.
+    pub goal_sound: bool,
+    /// Whether a tick outside the window's rim points to the goal.
+    pub goal_tick: bool,
+    /// Whether a collision makes a sound.
+    pub bump_sound: bool,
+    /// Whether a collision makes the controllers pulse.
+    pub bump_pulse: bool,
+    /// Whether flicker is held under WCAG's flash thresholds.
+    pub flash_limiter: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            time_limit_s: 360.0,
+            eye: Eye::Right,
+            window_deg: 17.0,
+            eye_height_m: 1.65,
+            speed_mps: 1.2,
+            goal_sound: true,
+            goal_tick: true,
+            bump_sound: false,
+            bump_pulse: false,
+            flash_limiter: true,
+        }
+    }
+}
+
+impl Settings {
+    /// A participant who looks through this window.
+    pub fn viewer(&self, participant: &ParticipantId, seed: u64) -> Viewer {
+        Viewer {
+            participant: participant.to_string(),
+            eye: self.eye,
+            window_deg: self.window_deg,
+            seed,
+        }
+    }
+
+    /// Finds the first number that is out of bounds.
+    pub fn validate(&self) -> Result<(), String> {
+        require_within("time_limit_s", self.time_limit_s, 0.1..=36_000.0)?;
+        require_within("window_deg", self.window_deg.into(), 1.0..=WIDEST_WINDOW_DEG.into())?;
+        require_within(
+            "eye_height_m",
+            self.eye_height_m,
+            0.8..=crate::world::scenario::BODY_HEIGHT_M,
+        )?;
+        require_within("speed_mps", self.speed_mps, 0.0..=3.0)
+    }
+}

@@ -1,0 +1,229 @@
+//! Random streets that can always be walked.
+
+use glam::{DVec2, dvec2};
+use rand::RngExt;
+
+use super::schema::hundredths;
+use super::{Course, Goal, Ground, Object, Scenario, Start, Structure, StructureKind};
+use crate::frame::Class;
+use crate::frame::seed::{self, Rng};
+
+/// The kind of place to generate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Layout {
+    /// A road between two pavements, lined with buildings.
+    Street,
+    /// An open, walled square with objects scattered over it.
+    Square,
+}
+
+/// A random place with a start and a goal. The same seed gives the same scenario.
+pub fn generate(seed: u64, layout: Layout) -> Course {
+    let attempt = |index| {
+        let mut draft = Draft::new(seed, seed::rng(seed, "generate", index));
+        match layout {
+            Layout::Street => draft.street(),
+            Layout::Square => draft.square(),
+        }
+        Course::new(draft.scenario).ok()
+    };
+    (0..).find_map(attempt).expect("the attempts have no end")
+}
+
+/// What stands on pavements, each as often as it is listed.
+const CLUTTER: [Class; 9] = [
+    Class::Person,
+    Class::Person,
+    Class::PottedPlant,
+    Class::PottedPlant,
+    Class::Garbage,
+    Class::Garbage,
+    Class::Pole,
+    Class::Pole,
+    Class::TreeTrunk,
+];
+
+struct Draft {
+    scenario: Scenario,
+    rng: Rng,
+    /// Circles that new objects stay out of: centre and radius.
+    taken_m: Vec<(DVec2, f64)>,
+}
+
+impl Draft {
+    fn new(seed: u64, rng: Rng) -> Self {
+        let ground = Ground::between(DVec2::ZERO, DVec2::ONE);
+        let start = Start { x_m: 0.0, z_m: 0.0, heading_deg: 0.0 };
+        let scenario =
+            Scenario { seed, ..Scenario::empty(format!("generated_{seed}"), ground, start) };
+        Self { scenario, rng, taken_m: Vec::new() }
+    }
+
+    /// A number to the nearest tenth, so that sums and halves of them stay short in the file.
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        (self.rng.random_range(low..=high) * 10.0).round() / 10.0
+    }
+
+    fn side(&mut self) -> f64 {
+        if self.rng.random() { 1.0 } else { -1.0 }
+    }
+
+    fn street(&mut self) {
+        let (kerb_m, pavement_m) = (self.between(3.0, 4.2), self.between(4.0, 6.0));
+        let (facade_m, far_m, near_m) = (kerb_m + pavement_m, self.between(-44.0, -36.0), 6.0);
+        self.set_ground(dvec2(-facade_m - 1.0, far_m - 1.0), dvec2(facade_m + 1.0, near_m + 1.0));
+        self.add_structure(StructureKind::Road, dvec2(-kerb_m, far_m), dvec2(kerb_m, near_m));
+        for side in [-1.0, 1.0] {
+            let (from, to) = (dvec2(side * kerb_m, far_m), dvec2(side * (facade_m + 0.4), near_m));
+            self.add_structure(StructureKind::Pavement, from, to);
+            self.add_frontage(side, facade_m, [far_m, near_m]);
+        }
+        for (z_m, depth_m) in [(far_m, -9.0), (near_m, 9.0)] {
+            let (from, to) = (dvec2(-facade_m - 4.0, z_m), dvec2(facade_m + 4.0, z_m + depth_m));
+            self.add_structure(StructureKind::Building, from, to);
+        }
+
+        let middle_m = kerb_m + pavement_m / 2.0;
+        let home = self.side();
+        let goal_side = if self.rng.random_bool(0.3) { -home } else { home };
+        let goal_m =
+            dvec2(goal_side * middle_m + self.between(-0.8, 0.8), far_m + self.between(6.0, 9.0));
+        self.set_ends(dvec2(home * middle_m, 0.0), goal_m);
+
+        let crossing_m = self.between(far_m + 10.0, -6.0);
+        let crossway = Object::new(Class::Crossway, dvec2(0.0, crossing_m), 90.0);
+        self.scenario
+            .objects
+            .push(Object { length_m: Some(hundredths(2.0 * kerb_m - 0.4)), ..crossway });
+        for side in [-1.0, 1.0] {
+            self.taken_m.push((dvec2(side * (kerb_m - 1.0), crossing_m), 2.0));
+            if self.rng.random_bool(0.6) {
+                let z_m = self.between(far_m + 4.0, -4.0);
+                self.place(Class::BusStation, dvec2(side * (facade_m - 1.2), z_m), -side * 90.0);
+            }
+            for _ in 0..6 {
+                let at_m = dvec2(side * (kerb_m - 1.1), self.between(far_m + 3.0, near_m - 3.0));
+                let heading_deg = 90.0 - side * 90.0 + self.between(-3.0, 3.0);
+                self.place(Class::Car, at_m, heading_deg);
+            }
+            let spacing_m = self.between(6.0, 9.0);
+            for index in 0..((near_m - far_m - 2.0) / spacing_m) as u32 {
+                let class = if index % 2 == 0 { Class::TreeTrunk } else { Class::Pole };
+                let at_m = dvec2(side * (kerb_m + 0.6), far_m + 3.0 + f64::from(index) * spacing_m);
+                self.place(class, at_m, -side * 90.0);
+            }
+            let (from, to) =
+                (dvec2(side * (kerb_m + 0.8), far_m + 1.0), dvec2(side * (facade_m - 0.6), 3.0));
+            let count = self.rng.random_range(8..16);
+            self.scatter(&CLUTTER, count, from, to);
+        }
+    }
+
+    /// Buildings along one side, with a garden wall here and there.
+    fn add_frontage(&mut self, side: f64, facade_m: f64, [mut z_m, end_m]: [f64; 2]) {
+        while z_m < end_m {
+            let next_m =
+                Some(z_m + self.between(7.0, 14.0)).filter(|m| end_m - m > 4.0).unwrap_or(end_m);
+            let (kind, depth_m) = match self.rng.random_bool(0.15) {
+                true => (StructureKind::Wall, 0.4),
+                false => (StructureKind::Building, self.between(8.0, 11.0)),
+            };
+            self.add_structure(
+                kind,
+                dvec2(side * facade_m, z_m),
+                dvec2(side * (facade_m + depth_m), next_m),
+            );
+            z_m = next_m;
+        }
+    }
+
+    fn square(&mut self) {
+        let min_m = dvec2(self.between(-13.0, -8.0), self.between(-34.0, -26.0));
+        let max_m = dvec2(-min_m.x, 4.0);
+        self.set_ground(min_m, max_m);
+        let corners = [min_m, min_m.with_x(max_m.x), max_m, max_m.with_x(min_m.x), min_m];
+        for &[from, to] in corners.array_windows() {
+            if self.rng.random_bool(0.85) {
+                let height_m = self.between(1.0, 6.0);
+                let wall =
+                    self.add_structure(StructureKind::Wall, from.min(to) - 0.2, from.max(to) + 0.2);
+                wall.height_m = Some(height_m);
+            }
+        }
+        let goal_m = dvec2(self.between(-5.0, 5.0), min_m.y + 4.0);
+        self.set_ends(DVec2::ZERO, goal_m);
+        let (from, to) = (min_m + 2.5, max_m - 2.5);
+        self.scatter(&[Class::Car, Class::Car, Class::Crossway, Class::BusStation], 8, from, to);
+        let count = self.rng.random_range(15..35);
+        self.scatter(&CLUTTER, count, min_m + 1.0, max_m - 1.0);
+    }
+
+    fn set_ground(&mut self, min_m: DVec2, max_m: DVec2) {
+        let ground = Ground::between(min_m, max_m);
+        let [x_m, z_m, width_m, length_m] =
+            [ground.x_m, ground.z_m, ground.width_m, ground.length_m].map(hundredths);
+        self.scenario.ground = Ground { x_m, z_m, width_m, length_m, colour: None };
+    }
+
+    fn set_ends(&mut self, start_m: DVec2, goal_m: DVec2) {
+        self.scenario.start.x_m = hundredths(start_m.x);
+        self.scenario.start.z_m = hundredths(start_m.y);
+        self.scenario.goals = vec![Goal::at(goal_m.map(hundredths))];
+        self.taken_m.extend([(start_m, 1.8), (goal_m, 1.3)]);
+    }
+
+    fn add_structure(&mut self, kind: StructureKind, from_m: DVec2, to_m: DVec2) -> &mut Structure {
+        let (centre_m, size_m) = (from_m.midpoint(to_m), (to_m - from_m).abs());
+        let structure = Structure::new(kind, centre_m.map(hundredths), size_m.map(hundredths));
+        self.scenario.structures.push_mut(structure)
+    }
+
+    fn scatter(&mut self, classes: &[Class], count: u32, from_m: DVec2, to_m: DVec2) {
+        let (min, max) = (from_m.min(to_m), from_m.max(to_m));
+        for _ in 0..count {
+            let class = classes[self.rng.random_range(0..classes.len() as u32) as usize];
+            let at_m = dvec2(self.between(min.x, max.x), self.between(min.y, max.y));
+            let heading_deg = self.between(0.0, 359.0).round();
+            self.place(class, at_m, heading_deg);
+        }
+    }
+
+    /// Adds an object unless something is already there.
+    fn place(&mut self, class: Class, at_m: DVec2, heading_deg: f64) {
+        // Long objects are three circles in a row, along their length or their width.
+        let ahead = crate::frame::ground_direction(heading_deg);
+        let (reach_m, radius_m) = match class {
+            Class::Car => (ahead * 1.5, 1.15),
+            Class::BusStation => (ahead.perp() * 1.3, 1.2),
+            Class::Crossway => (DVec2::ZERO, 2.4),
+            _ => (DVec2::ZERO, 0.55),
+        };
+        let circles_m = [at_m - reach_m, at_m, at_m + reach_m].map(|centre| (centre, radius_m));
+        let is_taken = |&(centre, radius_m): &(DVec2, f64)| {
+            self.taken_m.iter().any(|(other, other_m)| centre.distance(*other) < radius_m + other_m)
+        };
+        if !circles_m.iter().any(is_taken) {
+            self.taken_m.extend(circles_m);
+            self.scenario.objects.push(Object::new(
+                class,
+                at_m.map(hundredths),
+                hundredths(heading_deg),
+            ));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::{Source, tidy_json};
+
+    #[test]
+    fn a_seed_gives_one_street_that_survives_saving() {
+        let scenario = generate(5, Layout::Street).street.scenario;
+        let saved = Source { origin: "saved".into(), text: tidy_json(&scenario) };
+        assert_eq!(*Course::parse(&saved).unwrap().scenario(), scenario);
+        assert_eq!(*generate(5, Layout::Street).scenario(), scenario);
+        assert_ne!(generate(6, Layout::Street).scenario().objects, scenario.objects);
+    }
+}

@@ -1,0 +1,104 @@
+//! Where the body fits.
+
+use geo::{BoundingRect, Polygon};
+use glam::DVec2;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+
+use crate::world::scenario::{BODY_RADIUS_M, Street};
+
+/// A route may touch what it passes; this allows for rounding.
+const SLACK_M: f64 = 1e-6;
+/// Long walks are looked up in stretches, whose boxes hold far fewer footprints than the whole's.
+const STRETCH_M: f64 = 6.0;
+
+/// A convex outline that the body must keep clear of.
+#[derive(Debug)]
+pub(in crate::world::scenario) struct Footprint {
+    /// Its place among all the street's footprints.
+    pub id: usize,
+    /// The index of its thing.
+    pub thing: usize,
+    /// Its corners, turning from +x toward +z.
+    pub corners_m: Vec<DVec2>,
+}
+
+impl Footprint {
+    /// Each side, from corner to corner.
+    pub fn sides(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        let following = self.corners_m.iter().cycle().skip(1);
+        self.corners_m.iter().zip(following).map(|(&from, &to)| [from, to])
+    }
+
+    /// Whether a body that walks straight between two points would overlap it.
+    fn blocks(&self, [from, to]: [DVec2; 2]) -> bool {
+        let reach_squared = (BODY_RADIUS_M - SLACK_M).powi(2);
+        let is_left = |[a, b]: [DVec2; 2], point: DVec2| (b - a).perp_dot(point - a) > 0.0;
+        let is_near = |[a, b]: [DVec2; 2], point: DVec2| {
+            let along = (point - a).dot(b - a) / (b - a).length_squared().max(f64::MIN_POSITIVE);
+            a.lerp(b, along.clamp(0.0, 1.0)).distance_squared(point) < reach_squared
+        };
+        let walk = [from, to];
+        self.sides().all(|side| is_left(side, from))
+            || self.sides().any(|side @ [a, b]| {
+                let crosses = is_left(side, from) != is_left(side, to)
+                    && is_left(walk, a) != is_left(walk, b);
+                crosses || is_near(walk, a) || is_near(side, from) || is_near(side, to)
+            })
+    }
+}
+
+/// The footprints of a street, indexed by place.
+pub(in crate::world::scenario) struct Clearance {
+    footprints: RTree<GeomWithData<Rectangle<[f64; 2]>, Footprint>>,
+    ground_m: (DVec2, DVec2),
+}
+
+impl Clearance {
+    pub fn new(street: &Street) -> Self {
+        let indexed = |(id, (thing, outline)): (usize, (usize, &Polygon))| {
+            let bounds = outline.bounding_rect()?;
+            let [min, max] = [bounds.min(), bounds.max()].map(|corner| DVec2::from(corner.x_y()));
+            let (min, max) = (min - BODY_RADIUS_M, max + BODY_RADIUS_M);
+            let corners_m = outline.exterior().coords().skip(1).map(|c| c.x_y().into()).collect();
+            let reach = Rectangle::from_corners(min.to_array(), max.to_array());
+            Some(GeomWithData::new(reach, Footprint { id, thing, corners_m }))
+        };
+        Self {
+            footprints: RTree::bulk_load(
+                street.footprints().enumerate().filter_map(indexed).collect(),
+            ),
+            ground_m: street.scenario.ground.corners_m(BODY_RADIUS_M - SLACK_M),
+        }
+    }
+
+    /// Whether the whole body is on the ground.
+    pub fn is_on_ground(&self, point_m: DVec2) -> bool {
+        point_m.cmpge(self.ground_m.0).all() && point_m.cmple(self.ground_m.1).all()
+    }
+
+    /// Whether the body can stand there.
+    pub fn is_free(&self, point_m: DVec2) -> bool {
+        self.is_on_ground(point_m) && self.blocking([point_m; 2]).next().is_none()
+    }
+
+    /// The footprints in the way of a straight walk, some perhaps more than once.
+    pub fn blocking(&self, walk @ [from, to]: [DVec2; 2]) -> impl Iterator<Item = &Footprint> {
+        let stretches = (from.distance(to) / STRETCH_M).ceil().max(1.0);
+        let end = move |stretch: u32| from.lerp(to, f64::from(stretch) / stretches).to_array();
+        (0..stretches as u32)
+            .map(move |stretch| AABB::from_corners(end(stretch), end(stretch + 1)))
+            .flat_map(|area| self.footprints.locate_in_envelope_intersecting(area))
+            .map(|entry| &entry.data)
+            .filter(move |footprint| footprint.blocks(walk))
+    }
+
+    /// Every footprint of a thing that has `footprint` among its own.
+    pub fn siblings<'a>(&'a self, footprint: &'a Footprint) -> impl Iterator<Item = &'a Footprint> {
+        // A thing's parts lie within a few metres of each other; farther ones join when they block.
+        let centre_m = footprint.corners_m[0];
+        let area = AABB::from_corners((centre_m - 3.0).to_array(), (centre_m + 3.0).to_array());
+        let near = self.footprints.locate_in_envelope_intersecting(area).map(|entry| &entry.data);
+        near.filter(|other| other.thing == footprint.thing)
+    }
+}
