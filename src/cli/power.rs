@@ -244,7 +244,7 @@ impl Power {
         let pilot = self.unchanged_plan(assumed, contrast);
         assumed.participant_condition_sd = pilot.matching_sd(found.pair.contrast_variance());
         assumed.notes.push(
-            "The participant-by-condition SD makes the contrast scatter as in the pilot. A small pilot leaves it uncertain, so try a larger one with --participant-condition-sd.".into(),
+            "The participant-by-condition SD makes the contrast scatter as in the pilot. A small pilot leaves it uncertain, so try others with --participant-condition-sd.".into(),
         );
         Ok(())
     }

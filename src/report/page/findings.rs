@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, DecisiveTrial, Finding, Measure};
 use crate::report::words::{capitalised, counted, interval, listed, number, p_is};
+use crate::stats::ALPHA;
 
 /// More undecided pairs than this are counted, and left to the table.
 const MAX_LISTED: usize = 6;
@@ -121,16 +122,16 @@ impl<'a> Oriented<'a> {
     fn difference(&self) -> String {
         let Self { larger, smaller, finding, .. } = self;
         let ratio = self.ratio();
+        let has_none = self.turned(finding.ratio).is_infinite();
         let claim = match finding.measure {
-            _ if self.turned(finding.ratio).is_infinite() => {
-                "had collisions, and there were none".into()
-            }
+            _ if has_none => "had collisions, and there were none".into(),
             Measure::Collisions => format!("had {ratio} times as many collisions as"),
             Measure::Time => format!("took {ratio} times as long as"),
             Measure::Deviation => format!("strayed {ratio} times as far as"),
         };
         let p = p_is(finding.p_adjusted);
-        format!("Walks under {larger} {claim} under {smaller} ({}, {p}).", self.interval())
+        let what = if has_none { "a ratio of " } else { "" };
+        format!("Walks under {larger} {claim} under {smaller} ({what}{}, {p}).", self.interval())
     }
 
     fn equivalence(&self, margin: f64) -> String {
@@ -178,6 +179,7 @@ impl<'a> Oriented<'a> {
         };
         let equivalence = trial
             .p_equivalence_adjusted_without
+            .filter(|&p| p < ALPHA || self.finding.is_equivalent())
             .map_or(String::new(), |p| format!(", and {} for equivalence", p_is(p)));
         let without = match trial.ratio_without.zip(trial.p_adjusted_without) {
             Some((ratio, p)) => {

@@ -185,7 +185,7 @@ impl Tables<'_> {
             ]
         };
         self.table(
-            &format!("The paper's model, which is too ready. {caption} Intervals and p-values are Bonferroni-adjusted."),
+            &format!("The paper's model, which is too ready to find differences. {caption} Intervals and p-values are Bonferroni-adjusted."),
             model.contrasts().iter().map(row),
         )
     }
