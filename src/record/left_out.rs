@@ -31,7 +31,13 @@ impl Results {
             // A spreadsheet may hold the table open, and the folders are the truth in any case.
             let contents = fs::read(&table).unwrap_or_default();
             for listed in listed_attempts(&contents) {
-                let folder = self.folder(&listed.participant, listed.trial, listed.attempt);
+                // A spreadsheet saves the id 007 as 7.
+                let Ok(id) = listed.participant.parse() else { continue };
+                if self.folder(&listed.participant, listed.trial, listed.attempt).exists() {
+                    continue;
+                }
+                let folder =
+                    self.folder(self.known_spelling(&id)?.as_str(), listed.trial, listed.attempt);
                 let gone = folder.ancestors().take(2).filter(|path| !path.exists()).last();
                 if let Some(gone) = gone {
                     let reason = format!("{} lists it, but it is gone", self.name_of(&table));

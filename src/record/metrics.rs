@@ -98,6 +98,9 @@ impl Timings {
 
     /// Adds a headset's frame, to be shown at `time_s` and `elapsed_s` after the one before.
     pub fn add_display_frame(&mut self, time_s: f64, elapsed_s: f64, period_s: f64) {
+        // A runtime that halves the frame rate says so only by a longer period. The shortest is the
+        // display's own, so the frames in between count as missed.
+        let period_s = self.display_period_s.map_or(period_s, |least_s| least_s.min(period_s));
         self.display_period_s = Some(period_s);
         let missed = ((elapsed_s / period_s).round() as u64).saturating_sub(1);
         if missed > 0 {
@@ -153,6 +156,8 @@ mod tests {
             timings.add_display_frame(time_s, refreshes / 90.0, 1.0 / 90.0);
         }
         assert_eq!((timings.missed_frames, timings.last_missed_s), (2, Some(2.0)));
+        timings.add_display_frame(4.0, 1.0 / 45.0, 1.0 / 45.0);
+        assert_eq!(timings.missed_frames, 3, "at half the rate, every second refresh is missed");
     }
 
     #[test]

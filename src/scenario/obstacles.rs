@@ -3,7 +3,7 @@
 use geo::{BoundingRect, Distance, Euclidean, Point};
 use rstar::{AABB, RTreeObject};
 
-use super::Street;
+use super::{Kind, Street};
 use crate::frame::Rect;
 
 /// Fixed things with less than this between them are one obstacle.
@@ -19,18 +19,33 @@ pub struct Obstacles {
 }
 
 impl Obstacles {
-    /// Groups the things of a street. Whatever moves stays on its own.
+    /// Groups the things of a street as collisions count them. An object never joins a wall, or
+    /// every row that stands against one would be the same obstacle.
     pub fn of(street: &Street) -> Self {
+        let is_object = |thing: usize| matches!(street.things[thing].kind, Kind::Object(_));
+        Self::joining(street, JOINED_WITHIN_M, |first, second| {
+            is_object(first) == is_object(second)
+        })
+    }
+
+    /// Groups the things that have less than `gap_m` between them and `may_join`. Whatever moves
+    /// stays on its own.
+    pub(super) fn joining(
+        street: &Street,
+        gap_m: f64,
+        may_join: impl Fn(usize, usize) -> bool,
+    ) -> Self {
         let tree = street.footprint_tree();
         let mut firsts = Vec::from_iter(0..street.things.len());
         for (thing, outline) in street.footprints() {
-            let margin = Point::new(JOINED_WITHIN_M, JOINED_WITHIN_M);
+            let margin = Point::new(gap_m, gap_m);
             let area = outline.envelope();
             let area = AABB::from_corners(area.lower() - margin, area.upper() + margin);
             for other in tree.locate_in_envelope_intersecting(area) {
                 let groups = [thing, other.data].map(|thing| first_of_group(&mut firsts, thing));
                 if groups[0] != groups[1]
-                    && Euclidean.distance(outline, other.geom()) < JOINED_WITHIN_M
+                    && may_join(thing, other.data)
+                    && Euclidean.distance(outline, other.geom()) < gap_m
                 {
                     firsts[groups[0].max(groups[1])] = groups[0].min(groups[1]);
                 }
@@ -55,7 +70,7 @@ impl Obstacles {
     }
 
     /// The extent, along x or z, of the whole obstacle that a thing belongs to.
-    pub fn extent_m(&self, thing: usize) -> f64 {
+    pub(super) fn extent_m(&self, thing: usize) -> f64 {
         self.bounds_m[self.firsts[thing]].size().max_element().into()
     }
 }

@@ -61,7 +61,7 @@ pub struct Head {
     /// The clock of trials. In a headset it is the time at which this frame is predicted to be
     /// seen, and on the desktop the time at which the pose was read.
     pub clock_s: f64,
-    /// The time from one refresh of the headset's display to the next.
+    /// The time from this frame to the next, as the headset's runtime predicts it.
     pub display_period_s: Option<f64>,
     /// The left eye and the right, in head space.
     pub eyes: [Pose; 2],

@@ -93,6 +93,11 @@ impl Clearance {
             .filter(move |footprint| footprint.blocks(walk))
     }
 
+    /// The footprint with this id.
+    pub fn footprint(&self, id: usize) -> Option<&Footprint> {
+        self.footprints.iter().map(|entry| &entry.data).find(|footprint| footprint.id == id)
+    }
+
     /// Every footprint of a thing that has `footprint` among its own.
     pub fn siblings<'a>(&'a self, footprint: &'a Footprint) -> impl Iterator<Item = &'a Footprint> {
         // A thing's parts lie within a few metres of each other; farther ones join when they block.

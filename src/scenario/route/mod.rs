@@ -89,25 +89,19 @@ impl Course {
 
     /// Finds a street's routes.
     pub fn through(street: Street) -> Result<Self, CourseError> {
-        let obstacles = Obstacles::of(&street);
-        let goals = street.scenario.goals.iter();
-        let arrivals = goals.map(|goal| Arrival::new(goal, &street, &obstacles)).collect();
-        Self::with_arrivals(street, obstacles, arrivals)
+        let arrivals =
+            street.scenario.goals.iter().map(|goal| Arrival::new(goal, &street)).collect();
+        Self::with_arrivals(street, arrivals)
     }
 
     /// Finds the routes that a trial of the first release was measured against. Its goals could be
     /// reached through a wall.
     pub(crate) fn of_first_release(street: Street) -> Result<Self, CourseError> {
-        let obstacles = Obstacles::of(&street);
         let arrivals = street.scenario.goals.iter().map(Arrival::through_walls).collect();
-        Self::with_arrivals(street, obstacles, arrivals)
+        Self::with_arrivals(street, arrivals)
     }
 
-    fn with_arrivals(
-        street: Street,
-        obstacles: Obstacles,
-        arrivals: Vec<Arrival>,
-    ) -> Result<Self, CourseError> {
+    fn with_arrivals(street: Street, arrivals: Vec<Arrival>) -> Result<Self, CourseError> {
         let clearance = Clearance::new(&street);
         let start_m = street.scenario.start.position_m();
         if !clearance.is_on_ground(start_m) {
@@ -129,7 +123,7 @@ impl Course {
         }
         let route = |(index, arrival)| route_to(&street, &clearance, index, arrival);
         let routes = arrivals.iter().enumerate().map(route).collect::<Result<_, _>>()?;
-        Ok(Self { street, routes, obstacles, arrivals })
+        Ok(Self { obstacles: Obstacles::of(&street), street, routes, arrivals })
     }
 
     /// The index of a goal that a body with its centre there has reached.

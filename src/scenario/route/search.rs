@@ -49,14 +49,11 @@ pub(super) fn shortest_route(
     let mut graph = Graph { clearance, goal, arrival, bends, known: HashSet::new() };
     let mut things = Vec::new();
     loop {
-        let Some(mut route) = graph.search() else { return Err(things) };
+        let Some(route) = graph.search() else { return Err(things) };
         let mut blocking: Vec<_> = route.legs().flat_map(|leg| clearance.blocking(leg)).collect();
         let end_m = route.points_m[route.points_m.len() - 1];
-        let hiding = Vec::from_iter(arrival.hiding(end_m));
-        let in_sight = clearance.blocking([end_m, goal.position_m()]);
-        blocking.extend(in_sight.filter(|footprint| hiding.contains(&footprint.id)));
+        blocking.extend(arrival.hiding(end_m).filter_map(|id| clearance.footprint(id)));
         if blocking.is_empty() {
-            arrival.end_at_first_arrival(&mut route.points_m);
             return Ok(route);
         }
         for footprint in blocking {
@@ -81,6 +78,8 @@ impl Graph<'_> {
         if !self.known.insert(footprint.id) {
             return;
         }
+        let ends_m = self.arrival.ends_beside(footprint.id).into_iter();
+        self.bends.extend(ends_m.filter(|&end_m| self.clearance.is_free(end_m)).map(Bend::free));
         let outline = widened(footprint);
         for (index, &point_m) in outline.iter().enumerate() {
             let neighbours = [outline.len() - 1, 1].map(|by| outline[(index + by) % outline.len()]);

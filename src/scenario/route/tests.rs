@@ -126,12 +126,20 @@ fn a_goal_is_not_reached_through_a_wall_but_is_past_a_pole() {
 }
 
 #[test]
-fn a_route_ends_where_the_goal_comes_into_sight() {
-    let mut scenario = field(vec![wall(0.0, -8.0, 2.0, 0.01)]);
-    scenario.goals[0].radius_m = 4.0;
-    let course = Course::new(scenario).unwrap();
-    // The shadow's edge runs from the goal's centre through the wall's end, 1 m aside and 2 m on.
-    let end_m = *course.shortest_route().points_m.last().unwrap();
-    assert!(course.goal_reached(end_m).is_some() && end_m.y > -8.0, "{end_m}");
-    assert!((end_m.x.abs() / (end_m.y + 10.0) - 0.5).abs() < 0.01, "{end_m}");
+fn a_goal_is_not_reached_through_a_gap_that_the_body_cannot_pass() {
+    let cracked = vec![wall(-5.01, -9.5, 10.0, 0.05), wall(5.01, -9.5, 10.0, 0.05)];
+    let panels = (-8..=8).map(|panel| wall(0.525 + 1.05 * f64::from(panel), -9.5, 0.9, 0.05));
+    for structures in [cracked, panels.collect()] {
+        assert!(matches!(Course::new(field(structures)), Err(CourseError::Unreachable { .. })));
+    }
+}
+
+#[test]
+fn a_route_ends_at_the_nearest_place_from_which_the_goal_is_in_sight() {
+    let mut scenario = field(vec![wall(0.0, -9.005, 1.0, 0.01)]);
+    scenario.goals[0].radius_m = 3.0;
+    // The shadow's edge runs from the goal's centre past the wall's end, to the circle.
+    let end_m = dvec2(0.0, -10.0) + 3.0 * dvec2(0.5, 0.99).normalize();
+    let found_m = length_m(scenario);
+    assert!((found_m - end_m.length()).abs() < 0.002, "{found_m}");
 }

@@ -73,12 +73,8 @@ fn locate_head(
 ) {
     if let Some(frame) = &frame {
         head.clock_s = frame.predicted_display_time.as_nanos() as f64 / 1e9;
-        // A runtime that halves the frame rate says so only by a longer period. The shortest is
-        // the display's own, so the frames in between count as missed.
         let period_s = frame.predicted_display_period.as_nanos() as f64 / 1e9;
-        if period_s > 0.0 && head.display_period_s.is_none_or(|least_s| period_s < least_s) {
-            head.display_period_s = Some(period_s);
-        }
+        head.display_period_s = (period_s > 0.0).then_some(period_s);
     }
     let time = frame.map(|frame| frame.predicted_display_time);
     let locate = || {

@@ -252,6 +252,15 @@ fn brushing_along_a_row_is_one_collision_whatever_it_is_made_of() {
 }
 
 #[test]
+fn following_a_wall_into_a_bin_that_stands_against_it_is_two_collisions() {
+    let wall = json!({"kind": "wall", "x_m": 0, "z_m": -1, "width_m": 12, "length_m": 0.5});
+    let bin = json!({"class": "garbage", "x_m": 3, "z_m": -0.45, "width_m": 0.6, "length_m": 0.6});
+    let (mut trial, _folder) = square(json!({"structures": [wall], "objects": [bin]}));
+    walk(&mut trial, 60.0, 4.0);
+    assert_eq!(trial.trail.collisions_m.len(), 2);
+}
+
+#[test]
 fn two_things_with_a_gap_between_them_are_two_collisions() {
     let wall =
         |x_m: f64| json!({"kind": "wall", "x_m": x_m, "z_m": -1, "width_m": 2, "length_m": 0.5});
