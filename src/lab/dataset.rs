@@ -5,12 +5,12 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::files::{save_picture, write_atomically};
+use crate::files::{FileError, save_picture, write_atomically};
 use crate::frame::seed;
 use crate::frame::{Class, DepthImage, Stamp, TrueObject, Truth};
 use crate::pipeline::CameraSettings;
 use crate::vision::coco::{self, Grey16Image};
-use crate::world::render::{Camera, Renderer, StreetMesh};
+use crate::world::render::{Camera, RenderError, Renderer, StreetMesh};
 use crate::world::scenario::{Street, varied_street, viewpoints};
 
 /// An object is scored if its nearest pixel is this near...
@@ -19,6 +19,18 @@ const SCORED_WITHIN_M: f32 = 12.0;
 const SCORED_FROM_PX: u32 = 40;
 const FRAMES_PER_STREET: usize = 25;
 
+/// Why a dataset could not be made.
+#[derive(Debug, thiserror::Error)]
+pub enum DatasetError {
+    /// A frame could not be drawn.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    /// A picture or the annotations could not be written.
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// One object in one frame, in COCO's format.
 #[derive(Serialize)]
 struct Annotation {
     id: usize,
@@ -39,7 +51,7 @@ pub fn write_dataset(
     frames: usize,
     street: Option<&Street>,
     on_frame: impl Fn(),
-) -> anyhow::Result<()> {
+) -> Result<(), DatasetError> {
     let renderer = Renderer::headless()?;
     let camera = Camera::new(&renderer, CameraSettings::default().intrinsics()).with_truth(true);
     let [width, height] = camera.intrinsics.size_px.to_array();

@@ -75,6 +75,6 @@ pub fn run_headless(
     if keeps_pictures {
         album.save(&finished.folder)?;
     }
-    Map::save(&course, &finished)?;
+    Map::save(&course, &finished.trail, &finished.folder)?;
     Ok(finished)
 }

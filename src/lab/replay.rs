@@ -14,7 +14,7 @@ use crate::lab::pictures::{Map, caption};
 use crate::lab::record::{Event, Recording, Stimulation};
 use crate::lab::trial::{Traffic, Trail};
 use crate::pipeline::{Condition, Gaze, Pipeline, Stages};
-use crate::world::render::{Camera, Placement, Renderer, StreetMesh, WindowPass};
+use crate::world::render::{Camera, Renderer, StreetMesh, WindowArea, WindowPass};
 use crate::world::scenario::Course;
 
 /// After a jump, the flash limiter is shown this much of what came before.
@@ -257,7 +257,7 @@ pub fn write_video(
         replace(&mut picture, &caption(&text, size_px.with_y(CAPTION_PX)), 0, 0);
         if let Some(stages) = stages {
             let (panel_px, top) = (Vec2::splat(PANEL_PX as f32), CAPTION_PX.into());
-            let placement = Placement::on_monitor(panel_px / 2.0, panel_px.x, panel_px)
+            let placement = WindowArea::on_monitor(panel_px / 2.0, panel_px.x, panel_px)
                 .with_tick(walked.tick_deg(time_s));
             replace(
                 &mut picture,

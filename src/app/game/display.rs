@@ -16,7 +16,7 @@ use image::RgbaImage;
 use super::controls::Head;
 use crate::frame::{Eye, Intrinsics, Pose};
 use crate::lab::pictures::{Options, card};
-use crate::world::render::{self, MONITOR_SHARE, Placement, Renderer, StreetMesh, WindowPass};
+use crate::world::render::{self, MONITOR_SHARE, Renderer, StreetMesh, WindowArea, WindowPass};
 
 /// Messages are this wide in a headset.
 const CARD_DEG: f32 = 40.0;
@@ -136,8 +136,8 @@ fn draw_on_monitor(
     let area_px = monitor.area_px.unwrap_or(Rect::from_corners(Vec2::ZERO, view_px));
     let side_px = area_px.size().min_element();
     let placement = match showing.content {
-        Content::Viewport(..) => Placement::filling(area_px.center(), area_px.size(), view_px),
-        _ => Placement::on_monitor(area_px.center(), side_px, view_px),
+        Content::Viewport(..) => WindowArea::filling(area_px.center(), area_px.size(), view_px),
+        _ => WindowArea::on_monitor(area_px.center(), side_px, view_px),
     };
     let encoder = context.command_encoder();
     let picture = match (&showing.content, &painter.street_camera) {

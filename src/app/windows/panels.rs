@@ -9,8 +9,7 @@ use image::RgbaImage;
 
 use crate::app::game::display::Monitor;
 use crate::frame::{Attitude, Pose, Stamp, ground_direction};
-use crate::lab::pictures::{Map, stage_pictures};
-use crate::lab::trial::Trail;
+use crate::lab::pictures::{Map, Trail, stage_pictures};
 use crate::pipeline::Stages;
 use crate::world::scenario::Course;
 

@@ -1,14 +1,16 @@
 //! A street from above, with the optimal path and a walk.
 
+use std::path::Path;
+
 use geo::Polygon;
 use glam::{DVec2, UVec2};
 use image::RgbaImage;
 use svg::node::element::{Circle, Line, Polygon as Shape, Polyline};
 use svg::{Document, Node};
 
+use super::Trail;
 use super::figure::{canvas, rasterise, rasterise_over, text};
 use crate::files::{FileError, save_picture, write_atomically};
-use crate::lab::trial::{Finished, Trail};
 use crate::world::scenario::{Course, Kind};
 
 const MIN_WIDTH_PX: f64 = 350.0;
@@ -100,11 +102,11 @@ impl Map {
         rasterise(&self.document)
     }
 
-    /// Writes a trial's `map.svg` and `map.png`.
-    pub fn save(course: &Course, trial: &Finished) -> Result<(), FileError> {
-        let map = Self::new(course, 960.0).with_trail(&trial.trail);
-        write_atomically(&trial.folder.join("map.svg"), map.document.to_string().as_bytes())?;
-        save_picture(&trial.folder.join("map.png"), map.picture())
+    /// Writes a walk into its trial's folder, as `map.svg` and `map.png`.
+    pub fn save(course: &Course, trail: &Trail, folder: &Path) -> Result<(), FileError> {
+        let map = Self::new(course, 960.0).with_trail(trail);
+        write_atomically(&folder.join("map.svg"), map.document.to_string().as_bytes())?;
+        save_picture(&folder.join("map.png"), map.picture())
     }
 
     fn add_street(&mut self, course: &Course) {

@@ -5,9 +5,11 @@ pub(crate) mod figure;
 mod map;
 mod sheet;
 mod stages;
+mod trail;
 
 pub use card::{Options, card};
 pub use figure::{caption, first_missing_glyph};
 pub use map::Map;
 pub use sheet::Sheet;
 pub use stages::{Album, stage_pictures};
+pub use trail::Trail;

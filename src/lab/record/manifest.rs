@@ -95,7 +95,8 @@ impl Manifest {
             if self.is_of_first_release() { Course::of_first_release } else { Course::through };
         Models::load_with(&self.scenario, &kept)
             .and_then(|models| Street::build(self.scenario.clone(), models))
-            .and_then(|street| through(street).map_err(|error| error.to_string()))
+            .map_err(Into::into)
+            .and_then(through)
             .at_path(folder.join("manifest.json"))
     }
 }

@@ -21,6 +21,7 @@ use self::warnings::Warnings;
 use crate::files::{FileError, Versioned, as_text_cell, rounded, write_atomically};
 use crate::frame::quantile;
 use crate::frame::{Attitude, Pose, Stamp, heading_deg_of, wrap_deg};
+pub use crate::lab::pictures::Trail;
 use crate::lab::record::{
     Begun, Equipment, Event, EventKind, FrameRow, Manifest, Odometer, Outcome, Placement, Recorder,
     Results, Sample, Settings, Slot, Stimulation, Summary, Timings, Walker,
@@ -32,8 +33,6 @@ use crate::world::scenario::{BODY_RADIUS_M, Course};
 pub const TICK_S: f64 = 1.0 / 90.0;
 /// ...and at most this distance, so that no contact or arrival falls between two of them.
 const MAX_STEP_M: f64 = 0.02;
-/// The trail for maps keeps a point each time the body has moved this far.
-const TRAIL_STEP_M: f64 = 0.05;
 
 /// No two points of a street are further apart.
 const WHOLE_STREET_M: f64 = 1e4;
@@ -87,24 +86,6 @@ pub struct Motion {
     pub step_m: DVec2,
     /// The eye at the frame's end, measured from the body's feet.
     pub eye: Pose,
-}
-
-/// Where a walker went, for maps.
-#[derive(Debug, Clone, Default)]
-pub struct Trail {
-    /// The body's path.
-    pub points_m: Vec<DVec2>,
-    /// Where the body was at each collision.
-    pub collisions_m: Vec<DVec2>,
-}
-
-impl Trail {
-    /// Adds the body's place, if it has moved enough to show.
-    pub fn extend_to(&mut self, at_m: DVec2) {
-        if self.points_m.last().is_none_or(|last_m| last_m.distance(at_m) > TRAIL_STEP_M) {
-            self.points_m.push(at_m);
-        }
-    }
 }
 
 /// A trial that has ended, and is on disk.

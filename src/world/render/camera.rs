@@ -8,7 +8,7 @@ use image::{GrayImage, RgbaImage};
 
 use super::pipelines::{COLOUR, DEPTH, LABEL, View};
 use super::readback::Readback;
-use super::{Renderer, StreetMesh, begin_pass};
+use super::{RenderError, Renderer, StreetMesh, begin_pass};
 use crate::frame::{Class, DepthImage, Frame, Intrinsics, Pose, Stamp, TrueObject, Truth};
 use crate::world::scenario::Role;
 
@@ -137,7 +137,7 @@ impl Camera {
 
 impl Shot {
     /// Waits for the pixels.
-    pub fn develop(self) -> anyhow::Result<Frame> {
+    pub fn develop(self) -> Result<Frame, RenderError> {
         let Self { stamp, pose, intrinsics, .. } = self;
         let [width, height] = intrinsics.size_px.to_array();
         let colour =

@@ -10,7 +10,7 @@ use wgpu::BufferUsages;
 
 use super::camera::Label;
 use super::pipelines::{Corner, DEPTH, Light, View};
-use super::{Renderer, begin_pass};
+use super::{RenderError, Renderer, begin_pass};
 use crate::frame::{Attitude, Rect};
 use crate::world::scenario::{Kind, Part, Scenario, Street, Texture};
 
@@ -55,7 +55,7 @@ pub struct StreetMesh {
 
 impl StreetMesh {
     /// Uploads a street and draws its shadows.
-    pub fn new(renderer: &Renderer, street: &Street) -> anyhow::Result<Self> {
+    pub fn new(renderer: &Renderer, street: &Street) -> Result<Self, RenderError> {
         let geometry = Geometry::new(renderer, street)?;
         let light = light(&street.scenario);
         let shadow_map = renderer.texture(UVec2::splat(SHADOW_MAP_PX), DEPTH);
@@ -152,7 +152,7 @@ impl StreetMesh {
 }
 
 impl Geometry {
-    fn new(renderer: &Renderer, street: &Street) -> anyhow::Result<Self> {
+    fn new(renderer: &Renderer, street: &Street) -> Result<Self, RenderError> {
         let (mut corners, mut indices) = (Vec::new(), Vec::new());
         let (mut placements, mut draws) = (Vec::new(), Vec::new());
         let mut skins = std::collections::HashMap::new();
@@ -187,11 +187,9 @@ impl Geometry {
             draws.push(Draw { coarse, indices: whole, plain_end, textured, centre_m, radius_m });
             placements.push(rows_of(thing.world_from_thing));
         }
-        anyhow::ensure!(
-            size_of_val(corners.as_slice()) as u64 <= renderer.device.limits().max_buffer_size,
-            "{} is too large for this graphics device; remove some buildings or objects",
-            street.scenario.name
-        );
+        if size_of_val(corners.as_slice()) as u64 > renderer.device.limits().max_buffer_size {
+            return Err(RenderError::StreetTooLarge { scenario: street.scenario.name.clone() });
+        }
         Ok(Self {
             corners: renderer.buffer(bytemuck::cast_slice(&corners), BufferUsages::VERTEX),
             indices: renderer.buffer(bytemuck::cast_slice(&indices), BufferUsages::INDEX),

@@ -4,6 +4,7 @@
 //! readback arrives frames late, so the head camera owns its targets and buffers.
 
 mod camera;
+mod error;
 mod mesh;
 mod pipelines;
 mod readback;
@@ -11,13 +12,13 @@ mod window;
 
 use std::sync::Arc;
 
-use anyhow::Context;
 pub use camera::{Camera, Shot};
+pub use error::RenderError;
 pub use mesh::StreetMesh;
 use wgpu::util::DeviceExt;
 
 use self::pipelines::Pipelines;
-pub(crate) use self::window::{MONITOR_SHARE, Placement, WITH_TICK, WindowPass};
+pub(crate) use self::window::{MONITOR_SHARE, WITH_TICK, WindowArea, WindowPass};
 
 /// A graphics device that is ready to draw streets.
 #[derive(Clone, bevy::prelude::Resource)]
@@ -38,19 +39,15 @@ impl Renderer {
     }
 
     /// The best device of this machine, without a window.
-    pub fn headless() -> anyhow::Result<Self> {
+    pub fn headless() -> Result<Self, RenderError> {
         let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
         };
-        let adapter =
-            bevy::tasks::block_on(wgpu::Instance::new(descriptor).request_adapter(&options))
-                .ok()
-                .context(
-                "found no graphics driver; install your GPU's, or the software one \
-                 (Debian and Ubuntu: libvulkan1 and mesa-vulkan-drivers)",
-            )?;
+        let instance = wgpu::Instance::new(descriptor);
+        let adapter = bevy::tasks::block_on(instance.request_adapter(&options))
+            .map_err(|_| RenderError::NoDriver)?;
         let wanted =
             wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = bevy::tasks::block_on(adapter.request_device(&wanted))?;

@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use super::RenderError;
+
+/// A device that takes longer than this over one picture is taken to have hung.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A copy that has been queued, and may not have arrived yet.
 pub(super) struct Readback {
@@ -39,7 +42,7 @@ impl Readback {
     }
 
     /// Waits for the pixels, row after row.
-    pub fn wait<T: bytemuck::Pod>(self) -> anyhow::Result<Vec<T>> {
+    pub fn wait<T: bytemuck::Pod>(self) -> Result<Vec<T>, RenderError> {
         let started = Instant::now();
         // A blocking poll holds a lock that the render loop needs in order to submit.
         let result = loop {
@@ -47,12 +50,11 @@ impl Readback {
             if let Ok(result) = self.mapped.recv_timeout(Duration::from_micros(100)) {
                 break result;
             }
-            anyhow::ensure!(
-                started.elapsed().as_secs() < 60,
-                "the graphics device has stopped answering"
-            );
+            if started.elapsed() >= PATIENCE {
+                return Err(RenderError::Stalled);
+            }
         };
-        result.context("the graphics device lost a camera frame")?;
+        result.map_err(RenderError::LostFrame)?;
         let bytes = self.buffer.get_mapped_range(..);
         let rows = bytes
             .chunks(padded(self.row_bytes))

@@ -5,7 +5,7 @@ use glam::DVec2;
 use rstar::RTreeObject;
 
 use super::route::Clearance;
-use super::{CourseError, Kind, Scenario, Street};
+use super::{CourseError, Kind, Scenario, Street, StreetError};
 
 /// Footprints that share less than this only touch.
 const OVERLAP_M2: f64 = 0.002;
@@ -35,6 +35,18 @@ impl Item {
         match self {
             Self::Object(index) | Self::Waypoint(index, _) | Self::Trigger(index) => Some(index),
             _ => None,
+        }
+    }
+
+    /// Where the item stands in a scenario file, such as `objects[3]`.
+    pub(super) fn key(self) -> String {
+        match self {
+            Self::Start => "start".into(),
+            Self::Goal(index) => format!("goals[{index}]"),
+            Self::Structure(index) => format!("structures[{index}]"),
+            Self::Object(index) => format!("objects[{index}]"),
+            Self::Waypoint(index, place) => format!("objects[{index}].movement.waypoints[{place}]"),
+            Self::Trigger(index) => format!("objects[{index}].movement.trigger"),
         }
     }
 
@@ -108,20 +120,23 @@ impl Scenario {
     /// An error as a problem, with the item that it is about.
     pub fn blame(&self, error: &CourseError) -> Problem {
         let message = error.to_string();
-        let indexed = |list: &str| message.strip_prefix(list)?.split_once(']')?.0.parse().ok();
-        let first_named = || {
-            let quoted = self
-                .items()
-                .zip(self.item_names())
-                .filter_map(|(item, name)| Some((message.find(&format!("{name:?}"))?, item)));
-            quoted.min().map(|(_, item)| item)
+        let culprit = match error {
+            CourseError::Street(StreetError::Item { item, .. }) => Some(*item),
+            _ => self.first_named_in(&message),
         };
-        let culprit = (indexed("objects[").map(Item::Object))
-            .or(indexed("structures[").map(Item::Structure))
-            .or(indexed("goals[").map(Item::Goal))
-            .or_else(first_named)
-            .or(message.contains("start").then_some(Item::Start));
         Problem { is_error: true, message, culprit }
+    }
+
+    /// The item whose name comes first in a message. Names are in quotes, apart from the start's.
+    fn first_named_in(&self, message: &str) -> Option<Item> {
+        let mentions = self.items().zip(self.item_names()).filter_map(|(item, name)| {
+            let offset = message.find(&format!("{name:?}"))?;
+            Some((offset, item))
+        });
+        match mentions.min() {
+            Some((_, item)) => Some(item),
+            None => message.contains("start").then_some(Item::Start),
+        }
     }
 }
 

@@ -1,21 +1,34 @@
 //! The bounds within which a scenario's numbers must lie.
+//!
+//! Each is stated here alone. The file's fields name them in their `garde` attributes, which give
+//! both the checks and the JSON Schema, and the editor's widgets name them too.
 
 use std::ops::RangeInclusive;
 
 /// A position. Within this range, single-precision geometry is true to a tenth of a millimetre.
 pub const COORDINATE_M: RangeInclusive<f64> = -1000.0..=1000.0;
+/// A compass direction. Scripts that add up turns need not wrap them.
+pub const HEADING_DEG: RangeInclusive<f64> = -3600.0..=3600.0;
 /// The ground's width or length.
 pub const GROUND_SIZE_M: RangeInclusive<f64> = 1.0..=2000.0;
+/// The sun's height above the horizon.
+pub const SUN_ELEVATION_DEG: RangeInclusive<f64> = 5.0..=90.0;
+/// The strength of the light from the sun, or of that from the sky.
+pub const LIGHT_STRENGTH: RangeInclusive<f64> = 0.0..=2.0;
 /// A goal's radius.
 pub const GOAL_RADIUS_M: RangeInclusive<f64> = 0.1..=50.0;
 /// A structure's width or length.
 pub const STRUCTURE_SIZE_M: RangeInclusive<f64> = 0.01..=2000.0;
 /// A wall's or building's height.
 pub const STRUCTURE_HEIGHT_M: RangeInclusive<f64> = 0.02..=200.0;
-/// An object's width, height or length.
-pub const OBJECT_SIZE_M: RangeInclusive<f64> = 0.02..=50.0;
+/// How far a wall or building is lifted off the floor.
+pub const ELEVATION_M: RangeInclusive<f64> = 0.0..=200.0;
 /// The highest kerb that the body steps up.
 pub const MAX_STEP_M: f64 = 0.2;
+/// A pavement's or kerb's height.
+pub const STEP_HEIGHT_M: RangeInclusive<f64> = *STRUCTURE_HEIGHT_M.start()..=MAX_STEP_M;
+/// An object's width, height or length.
+pub const OBJECT_SIZE_M: RangeInclusive<f64> = 0.02..=50.0;
 /// The most goals.
 pub const MAX_GOALS: usize = 16;
 /// The most structures and objects together.
@@ -24,9 +37,9 @@ pub const MAX_THINGS: usize = 20_000;
 pub const MAX_MODEL_M: f32 = 100.0;
 /// A moving object's speed.
 pub const SPEED_MPS: RangeInclusive<f64> = 0.05..=30.0;
-/// Its random delay.
+/// The longest random delay before an object sets off.
 pub const DELAY_S: RangeInclusive<f64> = 0.0..=3600.0;
-/// Its most waypoints.
+/// The most waypoints of one object.
 pub const MAX_WAYPOINTS: usize = 100;
 /// The most objects that move.
 pub const MAX_MOVERS: usize = 500;

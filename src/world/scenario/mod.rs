@@ -1,7 +1,9 @@
 //! Streets: the file format, the solids built from it, the shortest routes, and ways to get one.
 
+mod colour;
 pub mod dawn_pilot;
 mod difficulty;
+mod error;
 mod generate;
 mod item;
 pub mod limits;
@@ -19,19 +21,19 @@ mod variety;
 
 use std::path::Path;
 
+pub use colour::{Colour, ColourError};
 pub use difficulty::{Difficulty, NEAR_ROUTE_M};
+pub use error::{ItemError, StreetError};
 pub use generate::{Layout, generate};
 pub use item::{Item, Problem};
 #[cfg(all(test, feature = "app"))]
 pub(crate) use model::tests as model_tests;
-pub use model::{ModelFile, Models};
+pub use model::{ModelError, ModelFile, Models};
 pub use movement::{Movement, Mover, Then, Trigger, Waypoint};
 pub use obstacles::Obstacles;
 pub use part::{Finish, Part, Role, Skin, Texture};
 pub use route::{Course, CourseError, Route};
-pub use schema::{
-    Colour, Goal, Ground, Lighting, Object, Scenario, Start, Structure, StructureKind,
-};
+pub use schema::{Goal, Ground, Lighting, Object, Scenario, Start, Structure, StructureKind};
 pub use street::{BODY_HEIGHT_M, BODY_RADIUS_M, Kind, Street, Thing};
 pub use traffic::with_traffic;
 pub use variety::{varied_street, viewpoints};
@@ -55,9 +57,12 @@ impl Course {
         }
         let scenario = Scenario::parse(source)?;
         let folder = Path::new(&source.origin).parent().unwrap_or(Path::new(""));
-        let street =
-            Models::load(&scenario, folder).and_then(|models| Street::build(scenario, models));
-        Self::through(street.map_err(|problem| source.error(problem))?)
-            .map_err(|error| source.error(error))
+        Self::with_models_from(scenario, folder).map_err(|error| source.error(error))
+    }
+
+    /// Builds a scenario whose models' paths start at `folder`, and finds its routes.
+    pub fn with_models_from(scenario: Scenario, folder: &Path) -> Result<Self, CourseError> {
+        let models = Models::load(&scenario, folder)?;
+        Self::through(Street::build(scenario, models)?)
     }
 }

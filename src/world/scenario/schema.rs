@@ -4,6 +4,11 @@ use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Colour;
+use super::limits::{
+    COORDINATE_M, ELEVATION_M, GOAL_RADIUS_M, GROUND_SIZE_M, HEADING_DEG, LIGHT_STRENGTH,
+    MAX_GOALS, OBJECT_SIZE_M, STRUCTURE_HEIGHT_M, STRUCTURE_SIZE_M, SUN_ELEVATION_DEG,
+};
 use crate::files::Versioned;
 use crate::frame::Class;
 
@@ -33,6 +38,7 @@ pub struct Scenario {
     /// Where the walker begins.
     pub start: Start,
     /// Reaching any one of these completes a trial.
+    #[schemars(length(min = 1, max = MAX_GOALS))]
     pub goals: Vec<Goal>,
     /// Pavements, roads, kerbs, walls and buildings.
     #[serde(default)]
@@ -47,33 +53,43 @@ impl Versioned for Scenario {
 }
 
 /// A paved rectangle. The body stops at its edge.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Ground {
-    /// Its centre's x.
+    /// How far east of the origin the ground's centre is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub x_m: f64,
-    /// Its centre's z.
+    /// How far south of the origin the ground's centre is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub z_m: f64,
-    /// Its extent along x.
+    /// The ground's extent along x.
+    #[garde(range(min = *GROUND_SIZE_M.start(), max = *GROUND_SIZE_M.end()))]
     pub width_m: f64,
-    /// Its extent along z.
+    /// The ground's extent along z.
+    #[garde(range(min = *GROUND_SIZE_M.start(), max = *GROUND_SIZE_M.end()))]
     pub length_m: f64,
-    /// Its colour.
+    /// The ground's colour.
     #[serde(default, skip_serializing_if = "is_default")]
     pub colour: Option<Colour>,
 }
 
 /// Sun and sky.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(default, deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Lighting {
     /// The compass direction of the sun.
+    #[garde(range(min = *HEADING_DEG.start(), max = *HEADING_DEG.end()))]
     pub sun_heading_deg: f64,
     /// The sun's height above the horizon.
+    #[garde(range(min = *SUN_ELEVATION_DEG.start(), max = *SUN_ELEVATION_DEG.end()))]
     pub sun_elevation_deg: f64,
     /// The strength of direct light. At 0 the day is overcast, without shadows.
+    #[garde(range(min = *LIGHT_STRENGTH.start(), max = *LIGHT_STRENGTH.end()))]
     pub sun: f64,
     /// The strength of light from the sky.
+    #[garde(range(min = *LIGHT_STRENGTH.start(), max = *LIGHT_STRENGTH.end()))]
     pub ambient: f64,
     /// The colour of the sky overhead.
     pub sky: Colour,
@@ -92,31 +108,39 @@ impl Default for Lighting {
 }
 
 /// Where the walker begins.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Start {
-    /// East of the origin.
+    /// How far east of the origin the start is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub x_m: f64,
-    /// South of the origin.
+    /// How far south of the origin the start is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub z_m: f64,
     /// The way the walker faces.
     #[serde(default)]
+    #[garde(range(min = *HEADING_DEG.start(), max = *HEADING_DEG.end()))]
     pub heading_deg: f64,
 }
 
 /// A place to reach, marked by a floating arrow.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Goal {
     /// The name that results use. Without one it is numbered: "goal 1".
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
-    /// East of the origin.
+    /// How far east of the origin the goal is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub x_m: f64,
-    /// South of the origin.
+    /// How far south of the origin the goal is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub z_m: f64,
     /// The goal is reached when the body's centre is this near.
     #[serde(default = "Goal::default_radius_m")]
+    #[garde(range(min = *GOAL_RADIUS_M.start(), max = *GOAL_RADIUS_M.end()))]
     pub radius_m: f64,
 }
 
@@ -137,45 +161,54 @@ pub enum StructureKind {
 }
 
 /// A rectangular piece of the street itself.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Structure {
-    /// What it is.
+    /// What the structure is.
     #[serde(deserialize_with = "crate::files::keyword")]
     pub kind: StructureKind,
     /// The name that results use. Without one it is numbered: "wall 2".
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
-    /// Its centre's x.
+    /// How far east of the origin the structure's centre is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub x_m: f64,
-    /// Its centre's z.
+    /// How far south of the origin the structure's centre is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub z_m: f64,
-    /// Its extent across its heading.
+    /// The structure's extent across its heading.
+    #[garde(range(min = *STRUCTURE_SIZE_M.start(), max = *STRUCTURE_SIZE_M.end()))]
     pub width_m: f64,
-    /// Its extent along its heading.
+    /// The structure's extent along its heading.
+    #[garde(range(min = *STRUCTURE_SIZE_M.start(), max = *STRUCTURE_SIZE_M.end()))]
     pub length_m: f64,
-    /// Its height. A road has none, and a pavement or kerb is at most 0.2 m.
+    /// The structure's height. A road has none, and a pavement or kerb is at most 0.2 m.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[garde(range(min = *STRUCTURE_HEIGHT_M.start(), max = *STRUCTURE_HEIGHT_M.end()))]
     pub height_m: Option<f64>,
-    /// The direction of its length.
+    /// The direction of the structure's length.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[garde(range(min = *HEADING_DEG.start(), max = *HEADING_DEG.end()))]
     pub heading_deg: f64,
     /// Lifts a wall or building off the floor under its centre, as for a beam or an arch.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[garde(range(min = *ELEVATION_M.start(), max = *ELEVATION_M.end()))]
     pub elevation_m: f64,
-    /// Its main colour.
+    /// The structure's main colour.
     #[serde(default, skip_serializing_if = "is_default")]
     pub colour: Option<Colour>,
-    /// Chooses its looks. Without one, its place in the list does.
+    /// Chooses the structure's looks. Without one, its place in the list does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seed: Option<u64>,
 }
 
 /// Something of one of the eight classes. It stands on whatever floor is under its position.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Object {
-    /// What it is.
+    /// What the object is.
     #[serde(deserialize_with = "crate::files::keyword")]
     pub class: Class,
     /// The name that results use. Without one it is numbered: "car 3".
@@ -184,69 +217,37 @@ pub struct Object {
     /// A glTF file to use in place of the built-in shape, by its path from this file's folder.
     #[serde(default, skip_serializing_if = "is_default")]
     pub model: Option<String>,
-    /// East of the origin.
+    /// How far east of the origin the object is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub x_m: f64,
-    /// South of the origin.
+    /// How far south of the origin the object is.
+    #[garde(range(min = *COORDINATE_M.start(), max = *COORDINATE_M.end()))]
     pub z_m: f64,
-    /// The way its front faces.
+    /// The way that the object's front faces.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[garde(range(min = *HEADING_DEG.start(), max = *HEADING_DEG.end()))]
     pub heading_deg: f64,
-    /// Its extent across its heading, in place of its natural one.
+    /// The object's extent across its heading, in place of its natural one.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[garde(range(min = *OBJECT_SIZE_M.start(), max = *OBJECT_SIZE_M.end()))]
     pub width_m: Option<f64>,
-    /// Its extent along its heading, in place of its natural one.
+    /// The object's extent along its heading, in place of its natural one.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[garde(range(min = *OBJECT_SIZE_M.start(), max = *OBJECT_SIZE_M.end()))]
     pub length_m: Option<f64>,
-    /// Its height, in place of its natural one.
+    /// The object's height, in place of its natural one.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[garde(range(min = *OBJECT_SIZE_M.start(), max = *OBJECT_SIZE_M.end()))]
     pub height_m: Option<f64>,
-    /// Its main colour.
+    /// The object's main colour.
     #[serde(default, skip_serializing_if = "is_default")]
     pub colour: Option<Colour>,
-    /// Chooses its looks and natural size. Without one, its place in the list does.
+    /// Chooses the object's looks and natural size. Without one, its place in the list does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seed: Option<u64>,
-    /// How it moves, if it does.
+    /// How the object moves, if it does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub movement: Option<super::Movement>,
-}
-
-/// An sRGB colour, written "#rrggbb".
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-#[schemars(extend("pattern" = "^#[0-9a-fA-F]{6}$"))]
-pub struct Colour(pub [u8; 3]);
-
-impl Colour {
-    /// The colour `0xrrggbb`.
-    pub const fn hex(rgb: u32) -> Self {
-        let [_, red, green, blue] = rgb.to_be_bytes();
-        Self([red, green, blue])
-    }
-
-    /// Darker below 1, lighter above.
-    pub fn shaded(self, factor: f32) -> Self {
-        Self(self.0.map(|level| (f32::from(level) * factor) as u8))
-    }
-}
-
-impl TryFrom<String> for Colour {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.trim()
-            .strip_prefix('#')
-            .filter(|digits| digits.len() == 6 && !digits.starts_with('+'))
-            .and_then(|digits| u32::from_str_radix(digits, 16).ok())
-            .map(Self::hex)
-            .ok_or_else(|| format!("found the colour {text:?}; write it like \"#8a9b0c\""))
-    }
-}
-
-impl From<Colour> for String {
-    fn from(Colour([red, green, blue]): Colour) -> Self {
-        format!("#{red:02x}{green:02x}{blue:02x}")
-    }
 }
 
 impl Scenario {
@@ -276,7 +277,8 @@ impl Scenario {
 impl Ground {
     /// The ground between two opposite corners (x, z).
     pub fn between(min_m: DVec2, max_m: DVec2) -> Self {
-        let (centre, size) = (min_m.midpoint(max_m), max_m - min_m);
+        let centre = min_m.midpoint(max_m);
+        let size = max_m - min_m;
         Self { x_m: centre.x, z_m: centre.y, width_m: size.x, length_m: size.y, colour: None }
     }
 
@@ -289,7 +291,7 @@ impl Ground {
 }
 
 impl Start {
-    /// Its place (x, z).
+    /// The start's place (x, z).
     pub fn position_m(&self) -> DVec2 {
         DVec2::new(self.x_m, self.z_m)
     }
@@ -306,12 +308,12 @@ impl Goal {
         1.0
     }
 
-    /// Its centre (x, z).
+    /// The goal's centre (x, z).
     pub fn position_m(&self) -> DVec2 {
         DVec2::new(self.x_m, self.z_m)
     }
 
-    /// The straight distance from `point_m` to its edge: negative inside.
+    /// The straight distance from `point_m` to the goal's edge: negative inside.
     pub fn distance_m(&self, point_m: DVec2) -> f64 {
         point_m.distance(self.position_m()) - self.radius_m
     }
@@ -352,6 +354,17 @@ impl Structure {
             seed: None,
         }
     }
+
+    /// The structure's centre (x, z).
+    pub fn position_m(&self) -> DVec2 {
+        DVec2::new(self.x_m, self.z_m)
+    }
+
+    /// How far the body steps up onto the structure, if it is a pavement or a kerb.
+    pub(crate) fn step_height_m(&self) -> Option<f64> {
+        let is_raised = matches!(self.kind, StructureKind::Pavement | StructureKind::Kerb);
+        is_raised.then(|| self.height_m.unwrap_or(0.12))
+    }
 }
 
 impl Object {
@@ -373,11 +386,16 @@ impl Object {
         }
     }
 
-    /// Sets its width, height and length, to the centimetre. A crossway stays flat.
+    /// The object's place (x, z), before it moves.
+    pub fn position_m(&self) -> DVec2 {
+        DVec2::new(self.x_m, self.z_m)
+    }
+
+    /// Sets the object's width, height and length, to the centimetre. A crossway stays flat.
     pub(super) fn resize(&mut self, size_m: glam::DVec3) {
-        [self.width_m, self.height_m, self.length_m] =
-            size_m.to_array().map(|m| Some(hundredths(m)));
-        self.height_m.take_if(|_| !self.class.is_obstacle());
+        self.width_m = Some(hundredths(size_m.x));
+        self.height_m = self.class.is_obstacle().then(|| hundredths(size_m.y));
+        self.length_m = Some(hundredths(size_m.z));
     }
 }
 

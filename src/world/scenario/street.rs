@@ -11,7 +11,9 @@ use rstar::{RTree, RTreeObject};
 
 use super::limits::{MAX_MODEL_M, MAX_STEP_M};
 use super::part::bounds_m;
-use super::{Models, Part, Role, Scenario, StructureKind, model, shapes};
+use super::{
+    Item, ItemError, Models, Part, Role, Scenario, StreetError, StructureKind, model, shapes,
+};
 use crate::frame::seed;
 use crate::frame::{Attitude, Class};
 
@@ -143,10 +145,10 @@ pub struct Street {
 
 impl Street {
     /// Builds every thing. The error names a number or name that is out of bounds.
-    pub fn build(scenario: Scenario, models: Models) -> Result<Self, String> {
+    pub fn build(scenario: Scenario, models: Models) -> Result<Self, StreetError> {
         scenario.validate()?;
         let raised_floors = scenario.structures.iter().filter_map(|structure| {
-            let height_m = shapes::step_height_m(structure)?;
+            let height_m = structure.step_height_m()?;
             let half = DVec2::new(structure.width_m, structure.length_m) / 2.0;
             let turn = DVec2::from_angle(structure.heading_deg.to_radians());
             let centre = DVec2::new(structure.x_m, structure.z_m);
@@ -160,7 +162,7 @@ impl Street {
         Ok(street)
     }
 
-    fn build_things(&self) -> Result<Vec<Thing>, String> {
+    fn build_things(&self) -> Result<Vec<Thing>, StreetError> {
         let scenario = &self.scenario;
         let mut names = scenario.thing_names().into_iter();
         let floor_m = |x_m, z_m| self.floor_height_m(DVec2::new(x_m, z_m)) as f32;
@@ -184,16 +186,15 @@ impl Street {
             let mut rng = seed::rng(scenario.seed, "object", item.seed.unwrap_or(index));
             let parts = match &item.model {
                 Some(path) => self.models.sized(path, item).ok_or_else(|| {
-                    format!("objects[{index}]: the model {path:?} has not been read")
+                    ItemError::ModelNotLoaded { path: path.clone() }
+                        .of(Item::Object(index as usize))
                 })?,
                 None => shapes::object(item, &mut rng),
             };
             let (min_m, max_m) = bounds_m(&parts);
             let size_m = max_m - min_m;
             if size_m.max_element() > MAX_MODEL_M {
-                return Err(format!(
-                    "objects[{index}]: the model is {size_m:.0} m large; give it a width_m, height_m or length_m that keeps it within {MAX_MODEL_M} m"
-                ));
+                return Err(ItemError::ModelTooLarge { size_m }.of(Item::Object(index as usize)));
             }
             let base_m = Vec3::new(item.x_m as f32, floor_m(item.x_m, item.z_m), item.z_m as f32);
             let thing = Thing::new(name, Kind::Object(item.class), base_m, item.heading_deg, parts);

@@ -1,93 +1,145 @@
-//! The checks that need only the file: sizes, limits and names.
+//! The checks that need only the file: counts, ranges, names and the rules between fields.
 
 use std::ops::RangeInclusive;
 
-use super::limits::*;
-use super::{Scenario, Structure, StructureKind};
-use crate::files::{require_unique, require_within};
-
-const HEADING_DEG: RangeInclusive<f64> = -3600.0..=3600.0;
+use super::limits::{MAX_GOALS, MAX_MOVERS, MAX_THINGS, STEP_HEIGHT_M};
+use super::{Item, ItemError, Object, Scenario, StreetError, Structure, StructureKind};
+use crate::files::{check_ranges, require_unique};
 
 impl Scenario {
     /// Finds the first number, count or name that is out of bounds, and says where it is.
-    pub(super) fn validate(&self) -> Result<(), String> {
+    pub(super) fn validate(&self) -> Result<(), StreetError> {
         if self.name.trim().is_empty() {
-            return Err("name is empty; results need one".into());
+            return Err(StreetError::NoName);
         }
-        require_within("the number of goals", self.goals.len() as f64, 1.0..=MAX_GOALS as f64)?;
-        let things = (self.structures.len() + self.objects.len()) as f64;
-        require_within("the number of structures and objects", things, 0.0..=MAX_THINGS as f64)?;
-
+        let things = self.structures.len() + self.objects.len();
         let movers = self.objects.iter().filter(|object| object.movement.is_some()).count();
-        require_within("the number of moving objects", movers as f64, 0.0..=MAX_MOVERS as f64)?;
+        check_count("goals", self.goals.len(), 1..=MAX_GOALS)?;
+        check_count("structures and objects", things, 0..=MAX_THINGS)?;
+        check_count("moving objects", movers, 0..=MAX_MOVERS)?;
 
-        let (ground, light, start) = (&self.ground, &self.lighting, &self.start);
-        within("ground", placed(ground.x_m, ground.z_m, 0.0))?;
-        require_within("ground.width_m", ground.width_m, GROUND_SIZE_M)?;
-        require_within("ground.length_m", ground.length_m, GROUND_SIZE_M)?;
-        require_within("lighting.sun_heading_deg", light.sun_heading_deg, HEADING_DEG)?;
-        require_within("lighting.sun_elevation_deg", light.sun_elevation_deg, 5.0..=90.0)?;
-        require_within("lighting.sun", light.sun, 0.0..=2.0)?;
-        require_within("lighting.ambient", light.ambient, 0.0..=2.0)?;
-        within("start", placed(start.x_m, start.z_m, start.heading_deg))?;
+        check_numbers(&self.ground).map_err(StreetError::Ground)?;
+        check_numbers(&self.lighting).map_err(StreetError::Lighting)?;
+        // Each item is checked on its own, so that the editor can select the one at fault.
+        for item in self.items() {
+            self.validate_item(item).map_err(|cause| cause.of(item))?;
+        }
 
-        for (index, goal) in self.goals.iter().enumerate() {
-            let radius = || require_within("radius_m", goal.radius_m, GOAL_RADIUS_M);
-            within(&format!("goals[{index}]"), placed(goal.x_m, goal.z_m, 0.0).and(radius()))?;
-        }
-        for (index, structure) in self.structures.iter().enumerate() {
-            within(&format!("structures[{index}]"), structure.validate())?;
-        }
-        for (index, object) in self.objects.iter().enumerate() {
-            let place = format!("objects[{index}]");
-            within(&place, placed(object.x_m, object.z_m, object.heading_deg))?;
-            let sizes = [object.width_m, object.length_m, object.height_m];
-            for (key, size_m) in ["width_m", "length_m", "height_m"].into_iter().zip(sizes) {
-                within(&place, size_m.map_or(Ok(()), |m| require_within(key, m, OBJECT_SIZE_M)))?;
-            }
-            if let Some(movement) = &object.movement {
-                within(&format!("{place}: movement"), movement.validate())?;
-                if !object.class.is_obstacle() {
-                    return Err(format!(
-                        "{place}: a crossway is painted on the ground; remove movement"
-                    ));
-                }
-            }
-            if !object.class.is_obstacle() && object.height_m.is_some() {
-                return Err(format!("{place}: a crossway is flat; remove height_m"));
-            }
-        }
-        require_unique("goals", (0..self.goals.len()).map(|index| self.goal_name(index)))?;
-        require_unique("things", self.thing_names())
+        let goal_names = (0..self.goals.len()).map(|index| self.goal_name(index));
+        require_unique("goals", goal_names).map_err(StreetError::Names)?;
+        require_unique("things", self.thing_names()).map_err(StreetError::Names)
     }
-}
 
-impl Structure {
-    fn validate(&self) -> Result<(), String> {
-        placed(self.x_m, self.z_m, self.heading_deg)?;
-        require_within("width_m", self.width_m, STRUCTURE_SIZE_M)?;
-        require_within("length_m", self.length_m, STRUCTURE_SIZE_M)?;
-        if self.kind.is_floor() && self.elevation_m != 0.0 {
-            return Err(format!("a {} lies on the ground; remove elevation_m", self.kind.name()));
-        }
-        require_within("elevation_m", self.elevation_m, 0.0..=200.0)?;
-        match (self.kind, self.height_m) {
-            (_, None) => Ok(()),
-            (StructureKind::Road, Some(_)) => Err("a road is flat; remove height_m".into()),
-            (kind, Some(height_m)) if kind.is_floor() => {
-                require_within("height_m", height_m, 0.02..=MAX_STEP_M)
-            }
-            (_, Some(height_m)) => require_within("height_m", height_m, STRUCTURE_HEIGHT_M),
+    fn validate_item(&self, item: Item) -> Result<(), ItemError> {
+        match item {
+            Item::Start => check_numbers(&self.start).map_err(ItemError::OutOfRange),
+            Item::Goal(index) => check_numbers(&self.goals[index]).map_err(ItemError::OutOfRange),
+            Item::Structure(index) => check_structure(&self.structures[index]),
+            Item::Object(index) => check_object(&self.objects[index]),
+            // These are checked with their object.
+            Item::Waypoint(..) | Item::Trigger(_) => Ok(()),
         }
     }
 }
 
-fn placed(x_m: f64, z_m: f64, heading_deg: f64) -> Result<(), String> {
-    require_within("x_m", x_m, COORDINATE_M)?;
-    require_within("z_m", z_m, COORDINATE_M)?;
-    require_within("heading_deg", heading_deg, HEADING_DEG)
+fn check_structure(structure: &Structure) -> Result<(), ItemError> {
+    if structure.kind.is_floor() && structure.elevation_m != 0.0 {
+        return Err(ItemError::LiftedFloor(structure.kind));
+    }
+    if structure.kind == StructureKind::Road && structure.height_m.is_some() {
+        return Err(ItemError::RaisedRoad);
+    }
+    if let Some(height_m) = structure.step_height_m()
+        && !STEP_HEIGHT_M.contains(&height_m)
+    {
+        return Err(ItemError::StepHeight { height_m });
+    }
+    check_numbers(structure).map_err(ItemError::OutOfRange)
 }
 
-fn within(place: &str, result: Result<(), String>) -> Result<(), String> {
-    result.map_err(|problem| format!("{place}: {problem}"))
+fn check_object(object: &Object) -> Result<(), ItemError> {
+    let is_crossway = !object.class.is_obstacle();
+    if let Some(movement) = &object.movement {
+        movement.validate().map_err(ItemError::Movement)?;
+        if is_crossway {
+            return Err(ItemError::MovingCrossway);
+        }
+    }
+    if is_crossway && object.height_m.is_some() {
+        return Err(ItemError::RaisedCrossway);
+    }
+    check_numbers(object).map_err(ItemError::OutOfRange)
+}
+
+fn check_count(
+    things: &'static str,
+    found: usize,
+    allowed: RangeInclusive<usize>,
+) -> Result<(), StreetError> {
+    if allowed.contains(&found) {
+        Ok(())
+    } else {
+        Err(StreetError::Count { things, found, allowed })
+    }
+}
+
+/// Holds a part of the scenario to the ranges on its fields.
+fn check_numbers<T>(part: &T) -> Result<(), String>
+where
+    T: garde::Validate<Context = ()> + serde::Serialize + PartialEq,
+{
+    check_ranges(part)?;
+    // JSON has no NaN, but an import or a program can make one, and no range refuses it.
+    #[expect(clippy::eq_op, reason = "only a part that holds a NaN differs from itself")]
+    let has_nan = part != part;
+    if has_nan { Err("one of its values is not a number".into()) } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec2, dvec2};
+    use serde_json::json;
+
+    use super::*;
+    use crate::frame::Class;
+    use crate::world::scenario::{Goal, Ground, Start};
+
+    /// The error of a scenario whose second object is a car of this width.
+    fn error_with_car(width_m: f64) -> StreetError {
+        let ground = Ground::between(dvec2(-9.0, -9.0), dvec2(9.0, 9.0));
+        let start = Start { x_m: 0.0, z_m: 0.0, heading_deg: 0.0 };
+        let car = Object::new(Class::Car, DVec2::ONE, 0.0);
+        let scenario = Scenario {
+            goals: vec![Goal::at(dvec2(0.0, -5.0))],
+            objects: vec![car.clone(), Object { width_m: Some(width_m), ..car }],
+            ..Scenario::empty("cars", ground, start)
+        };
+        scenario.validate().unwrap_err()
+    }
+
+    #[test]
+    fn a_size_out_of_range_names_its_item_its_key_and_its_limit() {
+        let error = error_with_car(180.0);
+        let message = error.to_string();
+        assert!(matches!(error, StreetError::Item { item: Item::Object(1), .. }), "{message}");
+        assert!(message.starts_with("objects[1]: width_m is 180"), "{message}");
+        assert!(message.contains("50"), "{message}");
+    }
+
+    #[test]
+    fn a_size_that_is_not_a_finite_number_is_refused() {
+        for width_m in [f64::NAN, f64::INFINITY] {
+            let error = error_with_car(width_m);
+            assert!(matches!(error, StreetError::Item { item: Item::Object(1), .. }), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_json_schema_has_the_ranges_of_the_manual() {
+        let schema = json!(schemars::schema_for!(Scenario));
+        let width = &schema["$defs"]["Object"]["properties"]["width_m"];
+        assert_eq!(width["minimum"], 0.02);
+        assert_eq!(width["maximum"], 50.0);
+        assert_eq!(schema["properties"]["goals"]["maxItems"], 16);
+    }
 }

@@ -22,7 +22,7 @@ use super::tracking::HeadSpace;
 use crate::app::game::controls::Head;
 use crate::app::game::display::{Painter, Showing, Submitted};
 use crate::frame::Eye;
-use crate::world::render::{Placement, Renderer, WITH_TICK};
+use crate::world::render::{Renderer, WITH_TICK, WindowArea};
 
 /// So far away that both eyes see a card in nearly one direction.
 const DISTANCE_M: f32 = 10.0;
@@ -68,7 +68,7 @@ fn submit_frame(
     });
     renderer.submit(|encoder| {
         let picture = painter.picture(encoder, &showing, head.seeing_eye(showing.eye), window_px);
-        let placement = Placement::filling(
+        let placement = WindowArea::filling(
             Vec2::splat(quad_px / 2.0),
             Vec2::splat(quad_px / WITH_TICK),
             image_px,

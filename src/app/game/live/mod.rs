@@ -327,7 +327,7 @@ impl LiveTrial {
                 Phase::Finishing(writing) => return writing.wait(),
             };
             let finished = trial.end(ending)?;
-            Map::save(&course, &finished)?;
+            Map::save(&course, &finished.trail, &finished.folder)?;
             Ok(Some(finished))
         };
         self.phase = Phase::Finishing(Background::start(write));

@@ -29,7 +29,7 @@ use crate::lab::record::{Placement, Results, Settings, Walker};
 use crate::lab::trial::TrialSpec;
 use crate::pipeline::Condition;
 use crate::world::render::{Renderer, StreetMesh};
-use crate::world::scenario::{Course, Item, Models, Street};
+use crate::world::scenario::{Course, Item, Scenario, Street};
 
 /// The file is checked this often for changes from outside.
 const WATCH_PERIOD: Duration = Duration::from_millis(500);
@@ -224,10 +224,9 @@ fn mind_window(
 impl Editor {
     fn trial(&self, scratch: &Scratch) -> anyhow::Result<TrialSpec> {
         let scenario = self.file.document.scenario();
-        let street = Models::load(scenario, &self.file.folder())
-            .and_then(|models| Street::build((**scenario).clone(), models));
+        let course = Course::with_models_from(Scenario::clone(scenario), &self.file.folder())?;
         Ok(TrialSpec {
-            course: Arc::new(Course::through(street.map_err(anyhow::Error::msg)?)?),
+            course: Arc::new(course),
             condition: self.conditions[self.condition].clone(),
             settings: Settings { bump_sound: true, bump_pulse: true, ..default() },
             walker: Walker::Human,
@@ -243,7 +242,7 @@ impl Editor {
 
     /// The built street, unless things have been added or removed since.
     fn street(&self) -> Option<&Street> {
-        let counts = |scenario: &crate::world::scenario::Scenario| {
+        let counts = |scenario: &Scenario| {
             [scenario.goals.len(), scenario.structures.len(), scenario.objects.len()]
         };
         self.builder

@@ -7,7 +7,7 @@ use image::RgbaImage;
 
 use super::pipelines::COLOUR;
 use super::readback::Readback;
-use super::{Renderer, begin_pass};
+use super::{RenderError, Renderer, begin_pass};
 
 /// How much of a monitor the window takes, which leaves room for the tick.
 pub(crate) const MONITOR_SHARE: f32 = 0.8;
@@ -18,12 +18,12 @@ pub(crate) const WITH_TICK: f32 = 1.22;
 /// Where the window lies in a view.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub(crate) struct Placement {
+pub(crate) struct WindowArea {
     clip_from_window: Mat4,
     tick: Vec4,
 }
 
-impl Placement {
+impl WindowArea {
     /// On a monitor, with room for the tick inside a square of `side_px`.
     pub fn on_monitor(centre_px: Vec2, side_px: f32, monitor_px: Vec2) -> Self {
         Self::filling(centre_px, Vec2::splat(MONITOR_SHARE * side_px), monitor_px)
@@ -77,12 +77,12 @@ impl WindowPass {
     pub fn photograph(
         &mut self,
         picture: &RgbaImage,
-        placement: &Placement,
+        area: &WindowArea,
         size_px: UVec2,
-    ) -> anyhow::Result<RgbaImage> {
+    ) -> Result<RgbaImage, RenderError> {
         let (target, picture) = (self.renderer.texture(size_px, COLOUR), self.upload(picture));
         let mut encoder = self.renderer.device.create_command_encoder(&Default::default());
-        self.draw_on_black(&mut encoder, &target, &picture, placement);
+        self.draw_on_black(&mut encoder, &target, &picture, area);
         let pixels = Readback::queue(&self.renderer.device, &mut encoder, &target);
         self.renderer.queue.submit([encoder.finish()]);
         Ok(RgbaImage::from_raw(size_px.x, size_px.y, pixels.wait()?).expect("it has this size"))
@@ -94,10 +94,10 @@ impl WindowPass {
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
         picture: &wgpu::TextureView,
-        placement: &Placement,
+        area: &WindowArea,
     ) {
         let mut pass = begin_pass(encoder, Some(target), None);
-        self.draw(&mut pass, target.texture().format(), picture, placement);
+        self.draw(&mut pass, target.texture().format(), picture, area);
     }
 
     pub fn draw(
@@ -105,7 +105,7 @@ impl WindowPass {
         pass: &mut wgpu::RenderPass,
         format: wgpu::TextureFormat,
         picture: &wgpu::TextureView,
-        placement: &Placement,
+        area: &WindowArea,
     ) {
         let device = &self.renderer.device;
         pass.set_pipeline(
@@ -115,7 +115,7 @@ impl WindowPass {
             wgpu::BindingResource::TextureView(picture),
             wgpu::BindingResource::Sampler(&self.sampler),
         ];
-        pass.set_bind_group(0, &self.renderer.bind(&self.layout, placement, &resources), &[]);
+        pass.set_bind_group(0, &self.renderer.bind(&self.layout, area, &resources), &[]);
         pass.draw(0..4, 0..1);
     }
 }

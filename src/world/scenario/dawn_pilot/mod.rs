@@ -12,7 +12,7 @@ use self::entities::{Converted, convert};
 pub(super) use self::entities::{STUMP_M, stand_in_m};
 use super::route::Clearance;
 use super::schema::hundredths;
-use super::{Goal, Ground, Scenario, Start, Street};
+use super::{Goal, Ground, Scenario, Start, Street, StreetError};
 use crate::files::{FileError, Source};
 use crate::frame::{Class, ground_direction};
 
@@ -76,7 +76,7 @@ impl Import {
     }
 
     /// Settles what Dawn Pilot does not store: the ground, and perhaps a goal.
-    fn add_surroundings(&mut self) -> Result<(), String> {
+    fn add_surroundings(&mut self) -> Result<(), StreetError> {
         let has_goal = !self.scenario.goals.is_empty();
         if !has_goal {
             self.scenario.goals.push(self.guess_goal());

@@ -4,19 +4,19 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail, ensure};
 use glam::{Mat4, Vec2, Vec3};
 use gltf::mesh::Mode;
 use gltf::texture::WrappingMode;
 use image::RgbaImage;
 use image::imageops::FilterType;
 
+use super::ModelError::{self, Damaged};
 use crate::files::FileError;
 use crate::world::scenario::part::{Skin, Texture};
 use crate::world::scenario::{Colour, Finish, Part, Role};
 
-const MAX_TRIANGLES: usize = 1_000_000;
-const MAX_NODES: usize = 100_000;
+pub(super) const MAX_TRIANGLES: usize = 1_000_000;
+pub(super) const MAX_NODES: usize = 100_000;
 /// Larger textures are scaled down. The head camera could not tell.
 const MAX_TEXTURE_PX: u32 = 2048;
 
@@ -31,38 +31,40 @@ struct Reader<'a> {
 }
 
 /// One part for each primitive of the file's scene, in the scene's space.
-pub(super) fn parts(path: &str, read: Read) -> anyhow::Result<Vec<Part>> {
+pub(super) fn parts(path: &str, read: Read) -> Result<Vec<Part>, ModelError> {
     let bytes = read(path)?;
     let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
     let mut reader =
         Reader { folder, read, buffers: Vec::new(), textures: HashMap::new(), triangles: 0 };
     // The glTF crate indexes with numbers from the file, some of them unchecked.
     catch_unwind(AssertUnwindSafe(|| reader.scene(&bytes)))
-        .unwrap_or_else(|_| Err(anyhow!("it is damaged")))
+        .unwrap_or_else(|_| Err(Damaged("it is damaged")))
 }
 
 impl Reader<'_> {
-    fn scene(&mut self, bytes: &[u8]) -> anyhow::Result<Vec<Part>> {
-        let file = gltf::Gltf::from_slice(bytes)
-            .context("it is not plain glTF 2.0; export it again, without compression")?;
+    fn scene(&mut self, bytes: &[u8]) -> Result<Vec<Part>, ModelError> {
+        let file =
+            gltf::Gltf::from_slice(bytes).map_err(|cause| ModelError::NotGltf(cause.into()))?;
         for buffer in file.buffers() {
             let contents = match buffer.source() {
                 gltf::buffer::Source::Bin => {
-                    file.blob.as_deref().context("its binary chunk is missing")?.into()
+                    file.blob.as_deref().ok_or(Damaged("its binary chunk is missing"))?.into()
                 }
-                gltf::buffer::Source::Uri(uri) => self.fetch(uri).context("its buffer")?,
+                gltf::buffer::Source::Uri(uri) => {
+                    self.fetch(uri).map_err(|cause| ModelError::Buffer(cause.into()))?
+                }
             };
             self.buffers.push(contents);
         }
-        let scene = file.default_scene().or(file.scenes().next()).context("it has no scene")?;
+        let scene =
+            file.default_scene().or(file.scenes().next()).ok_or(Damaged("it has no scene"))?;
         let mut pending: Vec<_> = scene.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
         let (mut parts, mut nodes) = (Vec::new(), 0);
         while let Some((node, scene_from_parent)) = pending.pop() {
             nodes += 1;
-            ensure!(
-                nodes + pending.len() <= MAX_NODES,
-                "it has more than {MAX_NODES} nodes, or they form a loop"
-            );
+            if nodes + pending.len() > MAX_NODES {
+                return Err(ModelError::TooManyNodes);
+            }
             let scene_from_node =
                 scene_from_parent * Mat4::from_cols_array_2d(&node.transform().matrix());
             pending.extend(node.children().map(|child| (child, scene_from_node)));
@@ -70,19 +72,20 @@ impl Reader<'_> {
                 parts.extend(self.part(&primitive, scene_from_node)?);
             }
         }
-        ensure!(!parts.is_empty(), "it has no triangles");
+        if parts.is_empty() {
+            return Err(Damaged("it has no triangles"));
+        }
         Ok(parts)
     }
 
-    fn fetch(&mut self, uri: &str) -> anyhow::Result<Arc<[u8]>> {
+    fn fetch(&mut self, uri: &str) -> Result<Arc<[u8]>, ModelError> {
         if let Ok(embedded) = data_url::DataUrl::process(uri) {
             return Ok(embedded.decode_to_vec()?.0.into());
         }
         let path = percent_encoding::percent_decode_str(uri).decode_utf8()?.replace('\\', "/");
-        ensure!(
-            !path.contains(':') && !path.starts_with('/'),
-            "{uri:?} is not a path from the model's folder"
-        );
+        if path.contains(':') || path.starts_with('/') {
+            return Err(ModelError::NotRelative(uri.into()));
+        }
         Ok((self.read)(&format!("{}{path}", self.folder))?)
     }
 
@@ -90,37 +93,39 @@ impl Reader<'_> {
         &mut self,
         primitive: &gltf::Primitive,
         scene_from_node: Mat4,
-    ) -> anyhow::Result<Option<Part>> {
+    ) -> Result<Option<Part>, ModelError> {
         let (material, mode) = (primitive.material(), primitive.mode());
         if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
             return Ok(None);
         }
         let mut accessors =
             primitive.attributes().map(|(_, accessor)| accessor).chain(primitive.indices());
-        ensure!(
-            accessors.all(|accessor| (1..=3 * MAX_TRIANGLES).contains(&accessor.count())),
-            "a mesh is empty, or has more than {MAX_TRIANGLES} triangles"
-        );
+        if !accessors.all(|accessor| (1..=3 * MAX_TRIANGLES).contains(&accessor.count())) {
+            return Err(ModelError::MeshSize);
+        }
         let base = material.pbr_metallic_roughness();
         let texture =
             base.base_color_texture().map(|info| self.texture(&info.texture())).transpose()?;
         let data =
             primitive.reader(|buffer| self.buffers.get(buffer.index()).map(|bytes| &**bytes));
         let positions =
-            data.read_positions().context("a mesh's positions are missing or cut short")?;
+            data.read_positions().ok_or(Damaged("a mesh's positions are missing or cut short"))?;
         let vertices_m: Vec<_> =
             positions.map(|at| scene_from_node.transform_point3(at.into())).collect();
-        ensure!(vertices_m.iter().all(|at| at.is_finite()), "a position is not a number");
+        if !vertices_m.iter().all(|at| at.is_finite()) {
+            return Err(Damaged("a position is not a number"));
+        }
         let indices: Vec<_> = match primitive.indices() {
-            Some(_) => {
-                data.read_indices().context("a mesh's indices are cut short")?.into_u32().collect()
-            }
+            Some(_) => data
+                .read_indices()
+                .ok_or(Damaged("a mesh's indices are cut short"))?
+                .into_u32()
+                .collect(),
             None => (0..vertices_m.len() as u32).collect(),
         };
-        ensure!(
-            indices.iter().all(|&index| (index as usize) < vertices_m.len()),
-            "an index points past its mesh"
-        );
+        if indices.iter().any(|&index| index as usize >= vertices_m.len()) {
+            return Err(Damaged("an index points past its mesh"));
+        }
 
         let mut triangles: Vec<[u32; 3]> = match mode {
             Mode::TriangleStrip => (0..)
@@ -133,10 +138,9 @@ impl Reader<'_> {
             _ => indices.as_chunks().0.to_vec(),
         };
         self.triangles += triangles.len();
-        ensure!(
-            self.triangles <= MAX_TRIANGLES,
-            "it has more than {MAX_TRIANGLES} triangles; simplify it"
-        );
+        if self.triangles > MAX_TRIANGLES {
+            return Err(ModelError::TooManyTriangles);
+        }
         if scene_from_node.determinant() < 0.0 {
             triangles.iter_mut().for_each(|triangle| triangle.reverse());
         }
@@ -157,8 +161,9 @@ impl Reader<'_> {
                     moved.offset().into(),
                 )
             });
-            let read =
-                data.read_tex_coords(set).context("a textured mesh has no texture coordinates")?;
+            let read = data
+                .read_tex_coords(set)
+                .ok_or(Damaged("a textured mesh has no texture coordinates"))?;
             uvs = read.into_f32().map(|uv| transform.transform_point2(Vec2::from(uv))).collect();
         }
         let tints = data
@@ -177,24 +182,25 @@ impl Reader<'_> {
         }))
     }
 
-    fn texture(&mut self, texture: &gltf::Texture) -> anyhow::Result<Arc<Texture>> {
+    fn texture(&mut self, texture: &gltf::Texture) -> Result<Arc<Texture>, ModelError> {
         if let Some(known) = self.textures.get(&texture.index()) {
             return Ok(known.clone());
         }
         let (name, bytes) = match texture.source().source() {
-            gltf::image::Source::Uri { uri, .. } => {
-                (uri.chars().take(80).collect(), self.fetch(uri).context("its texture")?)
-            }
+            gltf::image::Source::Uri { uri, .. } => (
+                uri.chars().take(80).collect(),
+                self.fetch(uri).map_err(|cause| ModelError::Texture(cause.into()))?,
+            ),
             gltf::image::Source::View { view, .. } => match self.buffers[view.buffer().index()]
                 .get(view.offset()..)
                 .and_then(|rest| rest.get(..view.length()))
             {
                 Some(bytes) => (format!("number {}", texture.index()), bytes.into()),
-                None => bail!("a texture is cut short"),
+                None => return Err(Damaged("a texture is cut short")),
             },
         };
         let mut picture = image::load_from_memory(&bytes)
-            .with_context(|| format!("its texture {name} is not a PNG or JPEG"))?;
+            .map_err(|cause| ModelError::TextureFormat { name, cause: cause.into() })?;
         if picture.width().max(picture.height()) > MAX_TEXTURE_PX {
             picture = picture.resize(MAX_TEXTURE_PX, MAX_TEXTURE_PX, FilterType::Triangle);
         }

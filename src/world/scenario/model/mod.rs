@@ -1,5 +1,6 @@
 //! Researchers' own glTF models.
 
+mod error;
 mod gltf_file;
 mod outline;
 
@@ -9,9 +10,10 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
+pub use self::error::ModelError;
 pub(super) use self::outline::outlines;
 use super::part::bounds_m;
-use super::{Object, Part, Role, Scenario};
+use super::{Item, ItemError, Object, Part, Role, Scenario, StreetError};
 use crate::files::{FileError, read_bytes, sha256_hex};
 
 /// Larger models, buffers and textures are refused.
@@ -20,9 +22,9 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 /// A file that a model was read from.
 #[derive(Debug, Clone)]
 pub struct ModelFile {
-    /// Its hash.
+    /// The hash of the file's contents.
     pub sha256: String,
-    /// Its contents.
+    /// The file's contents.
     pub bytes: Arc<[u8]>,
 }
 
@@ -37,22 +39,20 @@ pub struct Models {
 
 impl Models {
     /// Reads every model of a scenario whose file is in `folder`.
-    pub fn load(scenario: &Scenario, folder: &Path) -> Result<Self, String> {
+    pub fn load(scenario: &Scenario, folder: &Path) -> Result<Self, StreetError> {
         Self::load_with(scenario, &|path| Self::read(&folder.join(path)))
     }
 
-    /// The same, from wherever `read` finds the contents for a path.
+    /// Reads every model of a scenario, from wherever `read` finds the contents for a path.
     pub fn load_with(
         scenario: &Scenario,
         read: &dyn Fn(&str) -> Result<Vec<u8>, FileError>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, StreetError> {
         let mut models = Self::default();
         for (index, object) in scenario.objects.iter().enumerate() {
-            object
-                .model
-                .iter()
-                .try_for_each(|path| models.add(path, read))
-                .map_err(|problem| format!("objects[{index}]: {problem}"))?;
+            if let Some(path) = &object.model {
+                models.add(path, read).map_err(|cause| cause.of(Item::Object(index)))?;
+            }
         }
         Ok(models)
     }
@@ -67,7 +67,7 @@ impl Models {
         &mut self,
         path: &str,
         read: &dyn Fn(&str) -> Result<Vec<u8>, FileError>,
-    ) -> Result<(), String> {
+    ) -> Result<(), ItemError> {
         if self.parts.contains_key(path) {
             return Ok(());
         }
@@ -81,7 +81,7 @@ impl Models {
         };
         // A scenario written on Windows names the same files elsewhere.
         let parts = gltf_file::parts(&crate::files::typed_path(path), &mut keep)
-            .map_err(|error| format!("the model {path:?}: {error:#}"))?;
+            .map_err(|cause| ItemError::UnreadableModel { path: path.into(), cause })?;
         let (min_m, max_m) = bounds_m(&parts);
         // glTF's models face +Z.
         let stand = Affine3A::from_rotation_y(std::f32::consts::PI)
@@ -111,16 +111,11 @@ impl Models {
         // A flat model would flicker against the floor.
         transform.translation.y = 0.012;
         let role = if object.class.is_obstacle() { Role::Solid } else { Role::Floor };
-        Some(
-            parts
-                .iter()
-                .map(|part| {
-                    Part { colour: object.colour.unwrap_or(part.colour), ..part.clone() }
-                        .moved(transform)
-                        .with_role(role)
-                })
-                .collect(),
-        )
+        let fitted = |part: &Part| {
+            let colour = object.colour.unwrap_or(part.colour);
+            Part { colour, role, ..part.clone() }.moved(transform)
+        };
+        Some(parts.iter().map(fitted).collect())
     }
 }
 

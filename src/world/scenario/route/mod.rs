@@ -9,14 +9,14 @@ use glam::DVec2;
 
 use self::arrival::Arrival;
 pub(super) use self::clearance::Clearance;
-use super::{BODY_RADIUS_M, Models, Obstacles, Scenario, Street};
+use super::{BODY_RADIUS_M, Models, Obstacles, Scenario, Street, StreetError};
 
 /// Why a scenario cannot be walked.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say it")]
 pub enum CourseError {
-    #[error("{0}")]
-    OutOfBounds(String),
+    #[error(transparent)]
+    Street(#[from] StreetError),
     #[error(
         "{name} is off the ground, or within {BODY_RADIUS_M} m of its edge; move it or enlarge the ground"
     )]
@@ -84,7 +84,7 @@ pub struct Course {
 impl Course {
     /// Builds a street without models, and finds its routes.
     pub fn new(scenario: Scenario) -> Result<Self, CourseError> {
-        Self::through(Street::build(scenario, Models::default()).map_err(CourseError::OutOfBounds)?)
+        Self::through(Street::build(scenario, Models::default())?)
     }
 
     /// Finds a street's routes.

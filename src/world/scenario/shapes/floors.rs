@@ -34,16 +34,10 @@ pub(in crate::world::scenario) fn ground(ground: &Ground) -> Vec<Part> {
     [Part::sheet(min, max, 0.0, colour).finished(Finish::Paving)].into_iter().chain(grass).collect()
 }
 
-/// How far the body steps up onto a structure, if it does.
-pub(in crate::world::scenario) fn step_height_m(structure: &Structure) -> Option<f64> {
-    let is_raised = matches!(structure.kind, StructureKind::Pavement | StructureKind::Kerb);
-    is_raised.then(|| structure.height_m.unwrap_or(0.12))
-}
-
 /// A kerb, or a pavement: a slab of kerbstone with paving laid on it.
 pub(super) fn raised(structure: &Structure) -> Vec<Part> {
     let size = size_m(structure);
-    let height_m = step_height_m(structure).unwrap_or_default() as f32;
+    let height_m = structure.step_height_m().unwrap_or_default() as f32;
     let slab =
         |colour| Part::tapered(&[(0.0, size), (height_m, size)], colour).with_role(Role::Floor);
     if structure.kind == StructureKind::Kerb {

@@ -10,7 +10,7 @@ mod plants;
 use glam::{Affine3A, Vec3};
 use rand::RngExt;
 
-pub(super) use self::floors::{ground, step_height_m};
+pub(super) use self::floors::ground;
 use super::part::bounds_m;
 use super::{Colour, Finish, Object, Part, Role, Structure, StructureKind};
 use crate::frame::Class;

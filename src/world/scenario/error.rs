@@ -1,0 +1,64 @@
+//! Why a scenario cannot be built into a street.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec3;
+
+use super::limits::{MAX_MODEL_M, STEP_HEIGHT_M};
+use super::{Item, ModelError, StructureKind};
+
+/// A mistake in a scenario, or in a model that it names.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum StreetError {
+    #[error("name is empty; results need one")]
+    NoName,
+    #[error("the number of {things} is {found}; use a value from {} to {}", .allowed.start(), .allowed.end())]
+    Count { things: &'static str, found: usize, allowed: RangeInclusive<usize> },
+    #[error("ground: {0}")]
+    Ground(String),
+    #[error("lighting: {0}")]
+    Lighting(String),
+    #[error("{}: {cause}", .item.key())]
+    Item { item: Item, cause: ItemError },
+    /// A name is empty, or is used twice.
+    #[error("{0}")]
+    Names(String),
+}
+
+/// A mistake in the start, or in one goal, structure or object.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum ItemError {
+    /// The text names the key, its value and its limit.
+    #[error("{0}")]
+    OutOfRange(String),
+    #[error("a {} lies on the ground; remove elevation_m", .0.name())]
+    LiftedFloor(StructureKind),
+    #[error("a road is flat; remove height_m")]
+    RaisedRoad,
+    #[error("height_m is {height_m}; use a value from {} to {}", STEP_HEIGHT_M.start(), STEP_HEIGHT_M.end())]
+    StepHeight { height_m: f64 },
+    #[error("a crossway is flat; remove height_m")]
+    RaisedCrossway,
+    #[error("a crossway is painted on the ground; remove movement")]
+    MovingCrossway,
+    #[error("movement: {0}")]
+    Movement(String),
+    #[error("the model {path:?}: {cause}")]
+    UnreadableModel { path: String, cause: ModelError },
+    #[error("the model {path:?} has not been read")]
+    ModelNotLoaded { path: String },
+    #[error(
+        "the model is {size_m:.0} m large; give it a width_m, height_m or length_m that keeps it \
+         within {MAX_MODEL_M} m"
+    )]
+    ModelTooLarge { size_m: Vec3 },
+}
+
+impl ItemError {
+    /// Says which item has this mistake.
+    pub fn of(self, item: Item) -> StreetError {
+        StreetError::Item { item, cause: self }
+    }
+}
