@@ -42,10 +42,8 @@ impl Bench {
         let mut stamps =
             (0..).map(|frame| Stamp { frame, time_s: frame as f64 / 30.0, tick: frame });
         let mut capture = |pose| {
-            camera
-                .shoot(&mesh, pose, stamps.next().unwrap_or_default())
-                .develop()
-                .map(|frame| frame.with_goal(0.0))
+            let shot = camera.shoot(&mesh, pose, stamps.next().unwrap_or_default());
+            anyhow::Ok(shot.develop()?.with_goal(0.0))
         };
         let frames: Vec<_> = poses.iter().copied().map(&mut capture).collect::<Result<_, _>>()?;
 

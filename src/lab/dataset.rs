@@ -13,9 +13,9 @@ use crate::vision::coco::{self, Grey16Image};
 use crate::world::render::{Camera, RenderError, Renderer, StreetMesh};
 use crate::world::scenario::{Street, varied_street, viewpoints};
 
-/// An object is scored if its nearest pixel is this near...
+/// An object is scored only if its nearest pixel is this near.
 const SCORED_WITHIN_M: f32 = 12.0;
-/// ...and it shows this many pixels.
+/// An object is scored only if it shows this many pixels.
 const SCORED_FROM_PX: u32 = 40;
 const FRAMES_PER_STREET: usize = 25;
 
@@ -38,9 +38,10 @@ struct Annotation {
     category_id: usize,
     bbox: [f64; 4],
     area: u32,
+    /// 1 for an object that is too far or too small to be scored.
     iscrowd: u8,
     distance_m: f32,
-    /// Its pixels in the label picture are twice this, plus 1 where they are walkable.
+    /// The object's pixels in the label picture are twice this, plus 1 where they are walkable.
     instance: u16,
 }
 
@@ -55,7 +56,8 @@ pub fn write_dataset(
     let renderer = Renderer::headless()?;
     let camera = Camera::new(&renderer, CameraSettings::default().intrinsics()).with_truth(true);
     let [width, height] = camera.intrinsics.size_px.to_array();
-    let (mut images, mut annotations) = (Vec::new(), Vec::new());
+    let mut images = Vec::new();
+    let mut annotations = Vec::new();
     for (batch, first) in (0..).zip((0..frames).step_by(FRAMES_PER_STREET)) {
         let mut rng = seed::rng(seed, "dataset", batch);
         let street = street.cloned().unwrap_or_else(|| varied_street(&mut rng));
@@ -65,12 +67,10 @@ pub fn write_dataset(
             let image = coco::Image { id, file_name: format!("images/{id:06}.png"), width, height };
             let frame = camera.shoot(&mesh, pose, Stamp::default()).develop()?;
             let depth_m = frame.depth_m.expect("this camera has depth");
-            let mask =
-                annotate(&frame.truth.expect("and the truth"), &depth_m, id, &mut annotations);
-            save_picture(
-                &folder.join(&image.file_name),
-                image::DynamicImage::from(frame.colour).into_rgb8(),
-            )?;
+            let truth = frame.truth.expect("this camera has the truth");
+            let mask = annotate(&truth, &depth_m, id, &mut annotations);
+            let colour = image::DynamicImage::from(frame.colour).into_rgb8();
+            save_picture(&folder.join(&image.file_name), colour)?;
             save_picture(&image.companion(folder, "depth"), coco::depth_to_mm(&depth_m))?;
             save_picture(&image.companion(folder, "labels"), mask)?;
             images.push(image);
@@ -79,8 +79,16 @@ pub fn write_dataset(
     }
     let categories =
         Class::ALL.map(|class| json!({"id": coco::category_id(class), "name": class.name()}));
-    let info = json!({"description": "Rendered by phosnav", "version": env!("CARGO_PKG_VERSION"), "seed": seed});
-    let file = json!({"info": info, "categories": categories, "images": images, "annotations": annotations});
+    let file = json!({
+        "info": {
+            "description": "Rendered by phosnav",
+            "version": env!("CARGO_PKG_VERSION"),
+            "seed": seed,
+        },
+        "categories": categories,
+        "images": images,
+        "annotations": annotations,
+    });
     Ok(write_atomically(&folder.join(coco::ANNOTATIONS), file.to_string().as_bytes())?)
 }
 
@@ -95,7 +103,9 @@ fn annotate(
         [truth.walkable[(x, y)].0[0].min(1).into()].into()
     });
     for (instance, object @ TrueObject { class, pixels, .. }) in (1..).zip(&truth.objects) {
-        pixels.iter().for_each(|at| mask[(at.x, at.y)].0[0] += 2 * instance);
+        for at in pixels {
+            mask[(at.x, at.y)].0[0] += 2 * instance;
+        }
         let distance_m =
             pixels.iter().map(|at| depth_m[(at.x, at.y)].0[0]).fold(f32::INFINITY, f32::min);
         let area = pixels.len() as u32;

@@ -8,6 +8,9 @@ use resvg::{tiny_skia, usvg};
 use svg::Document;
 use svg::node::element::{Rectangle, Text};
 
+/// The colour that marks simulated data.
+pub(crate) const ORANGE: &str = "#d55e00";
+
 /// An SVG of `size_px`, filled with a colour.
 pub(crate) fn canvas(size_px: UVec2, colour: &str) -> Document {
     let backdrop = Rectangle::new().set("width", "100%").set("height", "100%").set("fill", colour);
@@ -20,11 +23,9 @@ pub(crate) fn canvas(size_px: UVec2, colour: &str) -> Document {
 
 /// A line of text whose baseline begins at (x, y).
 pub(crate) fn text(content: &str, [x, y]: [f32; 2], size_px: f32, colour: &str) -> Text {
-    // XML has no way to write these.
-    let content = content.replace(
-        |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
-        " ",
-    );
+    let is_barred_from_xml =
+        |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    let content = content.replace(is_barred_from_xml, " ");
     Text::new(content).set("x", x).set("y", y).set("font-size", size_px).set("fill", colour)
 }
 
@@ -65,12 +66,8 @@ fn parse(document: &Document) -> usvg::Tree {
 /// One line of white text on black.
 pub fn caption(line: &str, size_px: UVec2) -> RgbaImage {
     let height_px = size_px.y as f32;
-    rasterise(&canvas(size_px, "black").add(text(
-        line,
-        [8.0, 0.7 * height_px],
-        0.6 * height_px,
-        "white",
-    )))
+    let words = text(line, [8.0, 0.7 * height_px], 0.6 * height_px, "white");
+    rasterise(&canvas(size_px, "black").add(words))
 }
 
 /// The first letter of `content` that the font cannot draw.
@@ -84,6 +81,3 @@ pub fn first_missing_glyph(content: &str) -> Option<char> {
             && face.glyph_index(letter).is_none()
     })
 }
-
-/// The colour that marks simulated data.
-pub(crate) const ORANGE: &str = "#d55e00";

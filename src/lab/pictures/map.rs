@@ -5,13 +5,13 @@ use std::path::Path;
 use geo::Polygon;
 use glam::{DVec2, UVec2};
 use image::RgbaImage;
-use svg::node::element::{Circle, Line, Polygon as Shape, Polyline};
+use svg::node::element::{Circle, Line, Polygon as Shape, Polyline, Rectangle};
 use svg::{Document, Node};
 
 use super::Trail;
-use super::figure::{canvas, rasterise, rasterise_over, text};
+use super::figure::{ORANGE, canvas, rasterise, rasterise_over, text};
 use crate::files::{FileError, save_picture, write_atomically};
-use crate::world::scenario::{Course, Kind};
+use crate::world::scenario::{Colour, Course, Kind};
 
 const MIN_WIDTH_PX: f64 = 350.0;
 const LEGEND_PX: f64 = 56.0;
@@ -55,31 +55,27 @@ impl Map {
     fn with_trail(mut self, trail: &Trail) -> Self {
         let line = self.line(&trail.points_m, WALK).set("stroke-width", 2);
         self.document.append(line);
-        trail.collisions_m.iter().for_each(|&at_m| self.add_dot(at_m, 4.5, COLLISION));
+        for &at_m in &trail.collisions_m {
+            self.add_dot(at_m, 4.5, COLLISION);
+        }
         self
     }
 
     /// The map with several walks, each the paler the more there are.
     pub(crate) fn with_trails(&self, trails: &[&Trail], is_simulated: bool) -> Document {
-        let (mut map, opacity) =
-            (self.clone(), (1.5 / (trails.len() as f64).sqrt()).clamp(0.15, 1.0));
+        let mut map = self.clone();
+        let opacity = (1.5 / (trails.len() as f64).sqrt()).clamp(0.15, 1.0);
         for trail in trails {
-            map.document.append(
-                self.line(&trail.points_m, WALK).set("stroke-width", 2).set("opacity", opacity),
-            );
+            let line = self.line(&trail.points_m, WALK).set("stroke-width", 2);
+            map.document.append(line.set("opacity", opacity));
         }
-        trails
-            .iter()
-            .flat_map(|trail| &trail.collisions_m)
-            .for_each(|&at_m| map.add_dot(at_m, 3.5, COLLISION));
+        for &at_m in trails.iter().flat_map(|trail| &trail.collisions_m) {
+            map.add_dot(at_m, 3.5, COLLISION);
+        }
         if is_simulated {
-            map.document.append(
-                svg::node::element::Rectangle::new()
-                    .set("width", 145)
-                    .set("height", 28)
-                    .set("fill", "white"),
-            );
-            map.document.append(text("Simulated data", [8.0, 20.0], 18.0, super::figure::ORANGE));
+            let plate = Rectangle::new().set("width", 145).set("height", 28).set("fill", "white");
+            map.document.append(plate);
+            map.document.append(text("Simulated data", [8.0, 20.0], 18.0, ORANGE));
         }
         map.document
     }
@@ -88,7 +84,8 @@ impl Map {
     pub fn trail_over(&self, mut picture: RgbaImage, trail: &Trail) -> RgbaImage {
         let document =
             Document::new().set("width", picture.width()).set("height", picture.height());
-        rasterise_over(&Self { document, ..*self }.with_trail(trail).document, &mut picture);
+        let overlay = Self { document, ..*self }.with_trail(trail);
+        rasterise_over(&overlay.document, &mut picture);
         picture
     }
 
@@ -110,22 +107,19 @@ impl Map {
     }
 
     fn add_street(&mut self, course: &Course) {
-        let mut floors: Vec<_> = course
-            .street
-            .things
-            .iter()
-            .flat_map(|thing| {
-                let height_m = |part: &crate::world::scenario::Part| {
-                    part.vertices_m.iter().fold(0.0, |top_m, corner| corner.y.max(top_m))
-                };
-                thing.floor_outlines().map(move |(part, outline)| {
-                    (thing.world_from_thing.translation.y + height_m(part), part.colour, outline)
-                })
-            })
-            .collect();
+        let mut floors = Vec::new();
+        for thing in &course.street.things {
+            for (part, outline) in thing.floor_outlines() {
+                let height_m =
+                    part.vertices_m.iter().fold(0.0, |top_m, corner| corner.y.max(top_m));
+                let top_m = thing.world_from_thing.translation.y + height_m;
+                floors.push((top_m, part.colour, outline));
+            }
+        }
+        // A higher floor is drawn over a lower one.
         floors.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, colour, outline) in floors {
-            let pale = crate::world::scenario::Colour(colour.0.map(|level| 128 + level / 2));
+            let pale = Colour(colour.0.map(|level| 128 + level / 2));
             self.add_shape(&outline, &String::from(pale));
         }
         for (thing, outline) in course.street.footprints() {
@@ -133,21 +127,15 @@ impl Map {
             self.add_shape(outline, if is_object { "#33363b" } else { "#9a8f86" });
         }
         for way in course.scenario().objects.iter().filter_map(|object| object.way()) {
-            self.document.append(
-                self.line(&way.points_m, TRAFFIC)
-                    .set("stroke-dasharray", "2 3")
-                    .set("stroke-width", 1.5),
-            );
+            let line = self.line(&way.points_m, TRAFFIC).set("stroke-dasharray", "2 3");
+            self.document.append(line.set("stroke-width", 1.5));
             self.add_dot(way.points_m[0], 3.0, TRAFFIC);
         }
     }
 
     fn add_legend(&mut self, size_px: UVec2) {
         let top_px = size_px.y as f32 - LEGEND_PX as f32;
-        let strip = svg::node::element::Rectangle::new()
-            .set("y", top_px)
-            .set("width", "100%")
-            .set("height", LEGEND_PX);
+        let strip = Rectangle::new().set("y", top_px).set("width", "100%").set("height", LEGEND_PX);
         self.document.append(strip.set("fill", "white"));
         let keys = [
             ("start", "black", 10.0),
@@ -157,28 +145,20 @@ impl Map {
             ("collision", COLLISION, 276.0),
         ];
         for (name, colour, x_px) in keys {
-            self.document.append(
-                text(name, [x_px, top_px + 22.0], 16.0, colour)
-                    .set("stroke", colour)
-                    .set("stroke-width", 0.4),
-            );
+            let key = text(name, [x_px, top_px + 22.0], 16.0, colour);
+            self.document.append(key.set("stroke", colour).set("stroke-width", 0.4));
         }
+        self.add_scale_bar(top_px + 40.0);
+    }
+
+    /// The bar is the longest power of ten, in metres, that fits in 200 pixels.
+    fn add_scale_bar(&mut self, y_px: f32) {
         let bar_m = 10_f64.powf((200.0 / self.px_per_m).log10().floor());
-        let (end_px, y_px) = (10.0 + (bar_m * self.px_per_m) as f32, top_px + 40.0);
-        self.document.append(
-            Line::new()
-                .set("x1", 10)
-                .set("x2", end_px)
-                .set("y1", y_px)
-                .set("y2", y_px)
-                .set("stroke", "black"),
-        );
-        self.document.append(text(
-            &format!("{bar_m} m; north is up"),
-            [end_px + 6.0, y_px + 5.0],
-            14.0,
-            "black",
-        ));
+        let end_px = 10.0 + (bar_m * self.px_per_m) as f32;
+        let bar = Line::new().set("x1", 10).set("x2", end_px).set("y1", y_px).set("y2", y_px);
+        self.document.append(bar.set("stroke", "black"));
+        let words = format!("{bar_m} m; north is up");
+        self.document.append(text(&words, [end_px + 6.0, y_px + 5.0], 14.0, "black"));
     }
 
     fn points(&self, points_m: impl Iterator<Item = DVec2>) -> String {
@@ -202,12 +182,7 @@ impl Map {
 
     fn add_dot(&mut self, centre_m: DVec2, radius_px: f64, colour: &str) {
         let centre_px = self.to_px(centre_m);
-        self.document.append(
-            Circle::new()
-                .set("cx", centre_px.x)
-                .set("cy", centre_px.y)
-                .set("r", radius_px)
-                .set("fill", colour),
-        );
+        let dot = Circle::new().set("cx", centre_px.x).set("cy", centre_px.y).set("r", radius_px);
+        self.document.append(dot.set("fill", colour));
     }
 }

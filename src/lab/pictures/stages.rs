@@ -17,7 +17,9 @@ const MAX_MOMENTS: usize = 16;
 /// A named picture of each stage that ran, in order.
 pub fn stage_pictures(stages: &Stages) -> Vec<(&'static str, RgbaImage)> {
     let mut camera = stages.frame.colour.clone();
-    stages.crop.inspect(|crop| outline(&mut camera, &crop.rect(), [255, 255, 255]));
+    if let Some(crop) = stages.crop {
+        outline(&mut camera, &crop.rect(), [255, 255, 255]);
+    }
     let detections =
         |(seen, chosen): &(Perception, Selection)| detections(camera.clone(), seen, chosen);
     let detections = stages.understanding.as_ref().map(detections);
@@ -32,7 +34,7 @@ pub fn stage_pictures(stages: &Stages) -> Vec<(&'static str, RgbaImage)> {
     pictures.into_iter().filter_map(|(name, picture)| Some((name, picture?))).collect()
 }
 
-/// Nearer is brighter.
+/// Depth as a picture, in which nearer is brighter.
 fn depth(depth_m: &DepthImage) -> RgbaImage {
     RgbaImage::from_fn(depth_m.width(), depth_m.height(), |x, y| {
         let level = (255.0 * 4.0 / (4.0 + depth_m[(x, y)].0[0])) as u8;
@@ -42,35 +44,38 @@ fn depth(depth_m: &DepthImage) -> RgbaImage {
 
 /// Walkable ground in green, the centreline in yellow, shown obstacles in red and others in blue.
 fn detections(mut picture: RgbaImage, seen: &Perception, chosen: &Selection) -> RgbaImage {
-    for (pixel, _) in
-        picture.pixels_mut().zip(seen.walkable.iter()).filter(|(_, level)| **level > 0)
-    {
-        pixel.blend(&Rgba([40, 220, 90, 80]));
-        pixel.0[3] = 255;
-    }
-    seen.detections.iter().for_each(|found| outline(&mut picture, &found.rect, [70, 170, 255]));
-    chosen.obstacles.iter().for_each(|rect| outline(&mut picture, rect, [255, 50, 40]));
-    for on_line_px in chosen
-        .centreline
-        .iter()
-        .flat_map(|line| (0..seen.walkable.height()).map(|y| line.at_row(y as f32 + 0.5)))
-    {
-        let [x, y] = on_line_px.as_uvec2().to_array();
-        if on_line_px.x >= 0.0
-            && seen.walkable.get_pixel_checked(x, y).is_some_and(|level| level.0 != [0])
-        {
-            picture[(x, y)] = Rgba([255, 230, 0, 255]);
+    for (pixel, &walkable) in picture.pixels_mut().zip(seen.walkable.iter()) {
+        if walkable > 0 {
+            pixel.blend(&Rgba([40, 220, 90, 80]));
+            pixel.0[3] = 255;
         }
     }
-    chosen.ball.inspect(|ball| {
-        outline(&mut picture, &Rect::around(ball.centre_px, Vec2::splat(3.0)), [255, 255, 255])
-    });
+    for found in &seen.detections {
+        outline(&mut picture, &found.rect, [70, 170, 255]);
+    }
+    for rect in &chosen.obstacles {
+        outline(&mut picture, rect, [255, 50, 40]);
+    }
+    if let Some(line) = &chosen.centreline {
+        for row in 0..seen.walkable.height() {
+            let on_line_px = line.at_row(row as f32 + 0.5);
+            let [x, y] = on_line_px.as_uvec2().to_array();
+            let is_walkable =
+                seen.walkable.get_pixel_checked(x, y).is_some_and(|level| level.0 != [0]);
+            if on_line_px.x >= 0.0 && is_walkable {
+                picture[(x, y)] = Rgba([255, 230, 0, 255]);
+            }
+        }
+    }
+    if let Some(ball) = chosen.ball {
+        outline(&mut picture, &Rect::around(ball.centre_px, Vec2::splat(3.0)), [255, 255, 255]);
+    }
     picture
 }
 
 fn outline(picture: &mut RgbaImage, rect: &Rect, [red, green, blue]: [u8; 3]) {
     let (columns, rows) = rect.pixels(picture.dimensions().into());
-    for (x, y) in rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y))) {
+    for (y, x) in itertools::iproduct!(rows.clone(), columns.clone()) {
         if x == columns.start || x + 1 == columns.end || y == rows.start || y + 1 == rows.end {
             picture[(x as u32, y as u32)] = Rgba([red, green, blue, 255]);
         }
@@ -91,7 +96,7 @@ impl Album {
         self.offered.is_multiple_of(1 << self.halvings)
     }
 
-    /// Keeps the frame if it does.
+    /// Keeps the frame if it falls on the album's spacing.
     pub fn offer(&mut self, stages: &Stages) {
         if self.wants_next() {
             self.moments.push(stages.clone());
@@ -109,9 +114,8 @@ impl Album {
             stages.understanding.as_ref().map_or(0, |(_, chosen)| chosen.obstacles.len())
         };
         // The last of the fullest frames in the walk's first half.
-        let Some(example) =
-            self.moments.iter().take(self.moments.len() / 2 + 1).max_by_key(obstacles)
-        else {
+        let first_half = self.moments.iter().take(self.moments.len() / 2 + 1);
+        let Some(example) = first_half.max_by_key(obstacles) else {
             return Ok(());
         };
         for (name, picture) in stage_pictures(example) {
@@ -124,14 +128,19 @@ impl Album {
 
 /// A row for each frame, and a column for each stage.
 fn sheet(moments: &[Stages]) -> RgbaImage {
-    let row = |stages: &Stages| {
-        let mut tiles = Vec::from_iter(
-            stage_pictures(stages).into_iter().map(|(name, picture)| (name.to_owned(), picture)),
-        );
-        tiles[0].0 += &format!(" at {:.1} s", stages.frame.stamp.time_s);
-        tiles
-    };
-    let (columns, tiles) = (row(&moments[0]).len(), moments.iter().flat_map(row));
-    let (captions, pictures): (Vec<_>, Vec<_>) = tiles.unzip();
+    let columns = stage_pictures(&moments[0]).len();
+    let mut captions = Vec::new();
+    let mut pictures = Vec::new();
+    for stages in moments {
+        let time_s = stages.frame.stamp.time_s;
+        for (column, (name, picture)) in stage_pictures(stages).into_iter().enumerate() {
+            captions.push(if column == 0 {
+                format!("{name} at {time_s:.1} s")
+            } else {
+                name.into()
+            });
+            pictures.push(picture);
+        }
+    }
     Sheet::new(&captions, columns).fill(pictures)
 }

@@ -4,168 +4,21 @@
 //! readback arrives frames late, so the head camera owns its targets and buffers.
 
 mod camera;
+mod device;
 mod error;
+mod geometry;
+mod label;
+mod light;
 mod mesh;
 mod pipelines;
 mod readback;
 mod window;
 
-use std::sync::Arc;
-
 pub use camera::{Camera, Shot};
+pub use device::Renderer;
 pub use error::RenderError;
 pub use mesh::StreetMesh;
-use wgpu::util::DeviceExt;
-
-use self::pipelines::Pipelines;
-pub(crate) use self::window::{MONITOR_SHARE, WITH_TICK, WindowArea, WindowPass};
-
-/// A graphics device that is ready to draw streets.
-#[derive(Clone, bevy::prelude::Resource)]
-pub struct Renderer {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    adapter: wgpu::AdapterInfo,
-    pipelines: Arc<Pipelines>,
-}
-
-impl Renderer {
-    pub(crate) fn new(
-        device: wgpu::Device,
-        queue: wgpu::Queue,
-        adapter: wgpu::AdapterInfo,
-    ) -> Self {
-        Self { pipelines: Arc::new(Pipelines::new(&device)), device, queue, adapter }
-    }
-
-    /// The best device of this machine, without a window.
-    pub fn headless() -> Result<Self, RenderError> {
-        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let instance = wgpu::Instance::new(descriptor);
-        let adapter = bevy::tasks::block_on(instance.request_adapter(&options))
-            .map_err(|_| RenderError::NoDriver)?;
-        let wanted =
-            wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) = bevy::tasks::block_on(adapter.request_device(&wanted))?;
-        Ok(Self::new(device, queue, adapter.get_info()))
-    }
-
-    /// The device and its driver, for the manifest.
-    pub fn description(&self) -> String {
-        let wgpu::AdapterInfo { name, backend, driver_info, .. } = &self.adapter;
-        format!("{name}, {backend}, {driver_info}")
-    }
-
-    /// Whether the CPU does the drawing.
-    pub fn is_software(&self) -> bool {
-        self.adapter.device_type == wgpu::DeviceType::Cpu
-    }
-
-    /// Records some commands, and hands them to the device at once.
-    pub(crate) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
-    }
-
-    fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents,
-            usage,
-        })
-    }
-
-    /// Binds `uniform` at 0, and `others` from 1 on.
-    fn bind(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        uniform: &impl bytemuck::Pod,
-        others: &[wgpu::BindingResource],
-    ) -> wgpu::BindGroup {
-        let buffer = self.buffer(bytemuck::bytes_of(uniform), wgpu::BufferUsages::UNIFORM);
-        let resources = [buffer.as_entire_binding()].into_iter().chain(others.iter().cloned());
-        let entries: Vec<_> = (0..)
-            .zip(resources)
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        })
-    }
-
-    fn bilinear(&self, compare: Option<wgpu::CompareFunction>) -> wgpu::Sampler {
-        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-        self.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter,
-            min_filter,
-            compare,
-            ..Default::default()
-        })
-    }
-
-    /// An sRGB texture from a picture and its successive halves.
-    fn upload(&self, levels: &[image::RgbaImage]) -> wgpu::TextureView {
-        let descriptor = wgpu::TextureDescriptor {
-            mip_level_count: levels.len() as u32,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING,
-            ..describe(levels[0].dimensions().into(), pipelines::COLOUR)
-        };
-        let bytes =
-            levels.iter().map(|level| level.as_raw().as_slice()).collect::<Vec<_>>().concat();
-        self.device
-            .create_texture_with_data(&self.queue, &descriptor, Default::default(), &bytes)
-            .create_view(&Default::default())
-    }
-
-    /// A texture that can be drawn to, sampled and read back.
-    fn texture(&self, size_px: glam::UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
-        self.device.create_texture(&describe(size_px, format)).create_view(&Default::default())
-    }
-}
-
-fn describe(size_px: glam::UVec2, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'static> {
-    use wgpu::TextureUsages as Usage;
-    wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: size_px.x, height: size_px.y, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
-        view_formats: &[],
-    }
-}
-
-/// Starts a pass that clears its targets to zero: black, and infinitely far.
-fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    colour: Option<&wgpu::TextureView>,
-    depth: Option<&wgpu::TextureView>,
-) -> wgpu::RenderPass<'a> {
-    let colour = colour.map(|view| wgpu::RenderPassColorAttachment {
-        view,
-        depth_slice: None,
-        resolve_target: None,
-        ops: wgpu::Operations::default(),
-    });
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: if colour.is_some() { std::slice::from_ref(&colour) } else { &[] },
-        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: Some(wgpu::Operations::default()),
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    })
-}
+pub(crate) use window::{MONITOR_SHARE, WITH_TICK, WindowArea, WindowPass};
 
 #[cfg(test)]
 mod tests;

@@ -13,7 +13,7 @@ pub(super) const COLOUR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub(super) const LABEL: TextureFormat = TextureFormat::R32Uint;
 
-// The shader describes the fields of these three.
+/// A triangle's corner. `street.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Corner {
@@ -23,6 +23,7 @@ pub(super) struct Corner {
     pub uv: [f32; 2],
 }
 
+/// A camera's place and projection. `street.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(super) struct View {
@@ -31,6 +32,7 @@ pub(super) struct View {
     pub eye_m: Vec4,
 }
 
+/// The sun, the sky and the shadow map's place. `street.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Light {
@@ -60,7 +62,8 @@ impl Pipelines {
             device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
         };
-        let (stages, uniform) = (ShaderStages::VERTEX_FRAGMENT, uniform_buffer_sized(false, None));
+        let stages = ShaderStages::VERTEX_FRAGMENT;
+        let uniform = uniform_buffer_sized(false, None);
         let view_layout = layout(&BindGroupLayoutEntries::single(stages, uniform));
         let comparison = sampler(wgpu::SamplerBindingType::Comparison);
         let light_layout = layout(&BindGroupLayoutEntries::sequential(
@@ -74,22 +77,27 @@ impl Pipelines {
             (uniform, picture, sampler(wgpu::SamplerBindingType::Filtering)),
         ));
 
+        let corner_attributes =
+            wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Uint8x4, 6 => Float32x2];
+        let row_attributes =
+            wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x4];
         let mesh = [
             wgpu::VertexBufferLayout {
                 array_stride: size_of::<Corner>() as u64,
                 step_mode: wgpu::VertexStepMode::Vertex,
-                attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Uint8x4, 6 => Float32x2],
+                attributes: &corner_attributes,
             },
             wgpu::VertexBufferLayout {
                 array_stride: size_of::<[Vec4; 3]>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x4],
+                attributes: &row_attributes,
             },
         ];
         let lit = [Some(&view_layout), Some(&light_layout)];
         let pipeline =
             |name: &str, buffers: &[_], bind_group_layouts: &[_], format: Option<TextureFormat>| {
-                let (vertex, fragment) = (format!("{name}_vertex"), format!("{name}_fragment"));
+                let vertex = format!("{name}_vertex");
+                let fragment = format!("{name}_fragment");
                 let targets = [format.map(Into::into)];
                 let layout =
                     wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };

@@ -6,8 +6,8 @@ use crate::world::scenario::model_tests::{gate, load};
 #[test]
 fn the_camera_sees_a_model_with_its_texture_and_at_its_distance() {
     let (model, folder) = gate();
-    let (street, renderer) =
-        (load(&model, &folder, 3.0).unwrap().street, Renderer::headless().unwrap());
+    let street = load(&model, &folder, 3.0).unwrap().street;
+    let renderer = Renderer::headless().unwrap();
     let camera = Camera::new(&renderer, crate::pipeline::CameraSettings::default().intrinsics())
         .with_truth(true);
     let mesh = StreetMesh::new(&renderer, &street).unwrap();

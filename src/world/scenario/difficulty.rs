@@ -21,7 +21,7 @@ pub struct Difficulty {
     pub name: String,
     /// The route's length.
     pub optimal_path_m: f64,
-    /// The narrowest opening between obstacles that it passes through, if any is under 4 m.
+    /// The narrowest opening between obstacles that the route passes through, if any is under 4 m.
     pub narrowest_gap_m: Option<f64>,
     /// The obstacles within [`NEAR_ROUTE_M`] of the body on its way.
     pub obstacles_near_route: usize,
@@ -40,43 +40,58 @@ impl Difficulty {
 
     /// A sentence for each measure in which layouts differ by enough to matter.
     pub fn differences(layouts: &[Self]) -> Vec<String> {
-        let differ =
-            |what: &str, unit: &str, measure: fn(&Self) -> f64, allowed: fn(f64) -> f64| {
-                let by_measure = |a: &&Self, b: &&Self| measure(a).total_cmp(&measure(b));
-                let (least, most) =
-                    (layouts.iter().min_by(by_measure)?, layouts.iter().max_by(by_measure)?);
-                let [low, high] = [least, most].map(|layout| {
-                    format!("{}{unit} in {}", rounded(measure(layout), 2), layout.name)
-                });
-                (measure(most) > allowed(measure(least)))
-                    .then(|| format!("the layouts differ in {what}: {low}, but {high}"))
-            };
-        let differences = [
-            differ(
-                "the length of the optimal path",
-                " m",
-                |layout| layout.optimal_path_m,
-                |m| 1.1 * m,
-            ),
-            differ(
-                "obstacles near the route",
-                "",
-                |layout| layout.obstacles_near_route as f64,
-                |count| (1.25 * count).max(count + 2.0),
-            ),
-            // Room beside the body is what counts, and past 2 m there is plenty.
-            differ(
-                "the narrowest gap (counted up to 2 m)",
-                " m",
-                |layout| layout.narrowest_gap_m.map_or(2.0, |m| m.min(2.0)),
-                |m| (2.0 * (m - BODY_RADIUS_M)).max(m + 0.2),
-            ),
-        ];
-        differences.into_iter().flatten().collect()
+        COMPARISONS.iter().filter_map(|comparison| comparison.difference(layouts)).collect()
     }
 }
 
-/// One line for people.
+/// One way in which layouts may be unequal.
+struct Comparison {
+    what: &'static str,
+    unit: &'static str,
+    measure: fn(&Difficulty) -> f64,
+    /// The greatest value that still matches a layout with this one.
+    allowed: fn(f64) -> f64,
+}
+
+const COMPARISONS: [Comparison; 3] = [
+    Comparison {
+        what: "the length of the optimal path",
+        unit: " m",
+        measure: |layout| layout.optimal_path_m,
+        allowed: |length_m| 1.1 * length_m,
+    },
+    Comparison {
+        what: "obstacles near the route",
+        unit: "",
+        measure: |layout| layout.obstacles_near_route as f64,
+        allowed: |count| (1.25 * count).max(count + 2.0),
+    },
+    // Room beside the body is what counts, and past 2 m there is plenty.
+    Comparison {
+        what: "the narrowest gap (counted up to 2 m)",
+        unit: " m",
+        measure: |layout| layout.narrowest_gap_m.map_or(2.0, |gap_m| gap_m.min(2.0)),
+        allowed: |gap_m| (2.0 * (gap_m - BODY_RADIUS_M)).max(gap_m + 0.2),
+    },
+];
+
+impl Comparison {
+    fn difference(&self, layouts: &[Difficulty]) -> Option<String> {
+        let Self { what, unit, measure, allowed } = self;
+        let by_measure = |a: &&Difficulty, b: &&Difficulty| measure(a).total_cmp(&measure(b));
+        let least = layouts.iter().min_by(by_measure)?;
+        let most = layouts.iter().max_by(by_measure)?;
+        let quoted = |layout: &Difficulty| {
+            format!("{}{unit} in {}", rounded(measure(layout), 2), layout.name)
+        };
+        let matters = measure(most) > allowed(measure(least));
+        matters.then(|| {
+            format!("the layouts differ in {what}: {}, but {}", quoted(least), quoted(most))
+        })
+    }
+}
+
+/// The measures in one line, for people.
 impl std::fmt::Display for Difficulty {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let gap =
@@ -105,7 +120,8 @@ fn narrowest_gap_m(course: &Course) -> Option<f64> {
                 continue;
             };
             let offset_m = DVec2::from(point.x_y()) - at_m;
-            let (across_m, along_m) = (ahead.perp_dot(offset_m), ahead.dot(offset_m));
+            let across_m = ahead.perp_dot(offset_m);
+            let along_m = ahead.dot(offset_m);
             let side = &mut nearest_m[usize::from(across_m > 0.0)];
             // What lies ahead or behind is no side of a gap yet.
             if across_m.abs() >= along_m.abs()
@@ -134,10 +150,17 @@ mod tests {
     use super::*;
 
     fn doorway(width_m: f64, goal_m: f64) -> Difficulty {
-        let wall = |side: f64| json!({"kind": "wall", "x_m": side * (5.0 + width_m / 2.0), "z_m": -4, "width_m": 10, "length_m": 0.2});
+        let wall = |side: f64| {
+            let x_m = side * (5.0 + width_m / 2.0);
+            json!({"kind": "wall", "x_m": x_m, "z_m": -4, "width_m": 10, "length_m": 0.2})
+        };
         let street = json!({
-            "version": 1, "name": format!("door_{width_m}"), "ground": {"x_m": 0, "z_m": 0, "width_m": 20, "length_m": 60},
-            "start": {"x_m": 2, "z_m": 0}, "goals": [{"x_m": -1, "z_m": -goal_m}], "structures": [wall(-1.0), wall(1.0)],
+            "version": 1,
+            "name": format!("door_{width_m}"),
+            "ground": {"x_m": 0, "z_m": 0, "width_m": 20, "length_m": 60},
+            "start": {"x_m": 2, "z_m": 0},
+            "goals": [{"x_m": -1, "z_m": -goal_m}],
+            "structures": [wall(-1.0), wall(1.0)],
         });
         Difficulty::of(&Course::new(serde_json::from_value(street).unwrap()).unwrap())
     }

@@ -59,43 +59,51 @@ impl Draft {
         Self { scenario, rng, taken_m: Vec::new() }
     }
 
-    /// A number to the nearest tenth, so that sums and halves of them stay short in the file.
+    /// A random number to the nearest tenth, so that sums and halves of them stay short in the file.
     fn between(&mut self, low: f64, high: f64) -> f64 {
         (self.rng.random_range(low..=high) * 10.0).round() / 10.0
     }
 
+    /// The east side as 1, or the west side as -1.
     fn side(&mut self) -> f64 {
         if self.rng.random() { 1.0 } else { -1.0 }
     }
 
     fn street(&mut self) {
-        let (kerb_m, pavement_m) = (self.between(3.0, 4.2), self.between(4.0, 6.0));
-        let (facade_m, far_m, near_m) = (kerb_m + pavement_m, self.between(-44.0, -36.0), 6.0);
+        // The street runs north. Its kerbs and facades lie this far to each side of x = 0.
+        let kerb_m = self.between(3.0, 4.2);
+        let pavement_m = self.between(4.0, 6.0);
+        let facade_m = kerb_m + pavement_m;
+        // Its ends lie at these values of z, and the start at z = 0.
+        let far_m = self.between(-44.0, -36.0);
+        let near_m = 6.0;
         self.set_ground(dvec2(-facade_m - 1.0, far_m - 1.0), dvec2(facade_m + 1.0, near_m + 1.0));
         self.add_structure(StructureKind::Road, dvec2(-kerb_m, far_m), dvec2(kerb_m, near_m));
         for side in [-1.0, 1.0] {
-            let (from, to) = (dvec2(side * kerb_m, far_m), dvec2(side * (facade_m + 0.4), near_m));
-            self.add_structure(StructureKind::Pavement, from, to);
+            let from_m = dvec2(side * kerb_m, far_m);
+            let to_m = dvec2(side * (facade_m + 0.4), near_m);
+            self.add_structure(StructureKind::Pavement, from_m, to_m);
             self.add_frontage(side, facade_m, [far_m, near_m]);
         }
         for (z_m, depth_m) in [(far_m, -9.0), (near_m, 9.0)] {
-            let (from, to) = (dvec2(-facade_m - 4.0, z_m), dvec2(facade_m + 4.0, z_m + depth_m));
-            self.add_structure(StructureKind::Building, from, to);
+            let from_m = dvec2(-facade_m - 4.0, z_m);
+            let to_m = dvec2(facade_m + 4.0, z_m + depth_m);
+            self.add_structure(StructureKind::Building, from_m, to_m);
         }
 
         let middle_m = kerb_m + pavement_m / 2.0;
-        let home = self.side();
-        let goal_side = if self.rng.random_bool(0.3) { -home } else { home };
-        let goal_m =
-            dvec2(goal_side * middle_m + self.between(-0.8, 0.8), far_m + self.between(6.0, 9.0));
-        self.set_ends(dvec2(home * middle_m, 0.0), goal_m);
+        let start_side = self.side();
+        let goal_side = if self.rng.random_bool(0.3) { -start_side } else { start_side };
+        let goal_x_m = goal_side * middle_m + self.between(-0.8, 0.8);
+        let goal_z_m = far_m + self.between(6.0, 9.0);
+        self.set_ends(dvec2(start_side * middle_m, 0.0), dvec2(goal_x_m, goal_z_m));
 
         let crossing_m = self.between(far_m + 10.0, -6.0);
-        let crossway = Object::new(Class::Crossway, dvec2(0.0, crossing_m), 90.0);
-        self.scenario
-            .objects
-            .push(Object { length_m: Some(hundredths(2.0 * kerb_m - 0.4)), ..crossway });
+        let mut crossway = Object::new(Class::Crossway, dvec2(0.0, crossing_m), 90.0);
+        crossway.length_m = Some(hundredths(2.0 * kerb_m - 0.4));
+        self.scenario.objects.push(crossway);
         for side in [-1.0, 1.0] {
+            // No car parks on the crossing.
             self.taken_m.push((dvec2(side * (kerb_m - 1.0), crossing_m), 2.0));
             if self.rng.random_bool(0.6) {
                 let z_m = self.between(far_m + 4.0, -4.0);
@@ -112,27 +120,25 @@ impl Draft {
                 let at_m = dvec2(side * (kerb_m + 0.6), far_m + 3.0 + f64::from(index) * spacing_m);
                 self.place(class, at_m, -side * 90.0);
             }
-            let (from, to) =
-                (dvec2(side * (kerb_m + 0.8), far_m + 1.0), dvec2(side * (facade_m - 0.6), 3.0));
+            let from_m = dvec2(side * (kerb_m + 0.8), far_m + 1.0);
+            let to_m = dvec2(side * (facade_m - 0.6), 3.0);
             let count = self.rng.random_range(8..16);
-            self.scatter(&CLUTTER, count, from, to);
+            self.scatter(&CLUTTER, count, from_m, to_m);
         }
     }
 
     /// Buildings along one side, with a garden wall here and there.
     fn add_frontage(&mut self, side: f64, facade_m: f64, [mut z_m, end_m]: [f64; 2]) {
         while z_m < end_m {
-            let next_m =
-                Some(z_m + self.between(7.0, 14.0)).filter(|m| end_m - m > 4.0).unwrap_or(end_m);
-            let (kind, depth_m) = match self.rng.random_bool(0.15) {
-                true => (StructureKind::Wall, 0.4),
-                false => (StructureKind::Building, self.between(8.0, 11.0)),
-            };
-            self.add_structure(
-                kind,
-                dvec2(side * facade_m, z_m),
-                dvec2(side * (facade_m + depth_m), next_m),
-            );
+            let drawn_m = z_m + self.between(7.0, 14.0);
+            // The last building takes in what would be too short for another.
+            let next_m = if end_m - drawn_m > 4.0 { drawn_m } else { end_m };
+            let is_wall = self.rng.random_bool(0.15);
+            let kind = if is_wall { StructureKind::Wall } else { StructureKind::Building };
+            let depth_m = if is_wall { 0.4 } else { self.between(8.0, 11.0) };
+            let from_m = dvec2(side * facade_m, z_m);
+            let to_m = dvec2(side * (facade_m + depth_m), next_m);
+            self.add_structure(kind, from_m, to_m);
             z_m = next_m;
         }
     }
@@ -152,17 +158,21 @@ impl Draft {
         }
         let goal_m = dvec2(self.between(-5.0, 5.0), min_m.y + 4.0);
         self.set_ends(DVec2::ZERO, goal_m);
-        let (from, to) = (min_m + 2.5, max_m - 2.5);
-        self.scatter(&[Class::Car, Class::Car, Class::Crossway, Class::BusStation], 8, from, to);
+        let large = [Class::Car, Class::Car, Class::Crossway, Class::BusStation];
+        self.scatter(&large, 8, min_m + 2.5, max_m - 2.5);
         let count = self.rng.random_range(15..35);
         self.scatter(&CLUTTER, count, min_m + 1.0, max_m - 1.0);
     }
 
     fn set_ground(&mut self, min_m: DVec2, max_m: DVec2) {
         let ground = Ground::between(min_m, max_m);
-        let [x_m, z_m, width_m, length_m] =
-            [ground.x_m, ground.z_m, ground.width_m, ground.length_m].map(hundredths);
-        self.scenario.ground = Ground { x_m, z_m, width_m, length_m, colour: None };
+        self.scenario.ground = Ground {
+            x_m: hundredths(ground.x_m),
+            z_m: hundredths(ground.z_m),
+            width_m: hundredths(ground.width_m),
+            length_m: hundredths(ground.length_m),
+            colour: None,
+        };
     }
 
     fn set_ends(&mut self, start_m: DVec2, goal_m: DVec2) {
@@ -173,16 +183,18 @@ impl Draft {
     }
 
     fn add_structure(&mut self, kind: StructureKind, from_m: DVec2, to_m: DVec2) -> &mut Structure {
-        let (centre_m, size_m) = (from_m.midpoint(to_m), (to_m - from_m).abs());
+        let centre_m = from_m.midpoint(to_m);
+        let size_m = (to_m - from_m).abs();
         let structure = Structure::new(kind, centre_m.map(hundredths), size_m.map(hundredths));
         self.scenario.structures.push_mut(structure)
     }
 
     fn scatter(&mut self, classes: &[Class], count: u32, from_m: DVec2, to_m: DVec2) {
-        let (min, max) = (from_m.min(to_m), from_m.max(to_m));
+        let min_m = from_m.min(to_m);
+        let max_m = from_m.max(to_m);
         for _ in 0..count {
             let class = classes[self.rng.random_range(0..classes.len() as u32) as usize];
-            let at_m = dvec2(self.between(min.x, max.x), self.between(min.y, max.y));
+            let at_m = dvec2(self.between(min_m.x, max_m.x), self.between(min_m.y, max_m.y));
             let heading_deg = self.between(0.0, 359.0).round();
             self.place(class, at_m, heading_deg);
         }
@@ -204,11 +216,8 @@ impl Draft {
         };
         if !circles_m.iter().any(is_taken) {
             self.taken_m.extend(circles_m);
-            self.scenario.objects.push(Object::new(
-                class,
-                at_m.map(hundredths),
-                hundredths(heading_deg),
-            ));
+            let object = Object::new(class, at_m.map(hundredths), hundredths(heading_deg));
+            self.scenario.objects.push(object);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Convex solids: the one description from which meshes, colliders and footprints derive.
 
+use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
 
 use geo::{ConvexHull, MultiPoint, Polygon};
-use glam::{Affine3A, Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Colour;
 
@@ -40,18 +42,18 @@ pub enum Finish {
 /// A convex solid, a flat panel or a piece of a model, in the space of the thing that it belongs to.
 #[derive(Debug, Clone)]
 pub struct Part {
-    /// Its corners.
+    /// The part's corners.
     pub vertices_m: Vec<Vec3>,
-    /// Its faces, anticlockwise from outside.
+    /// The part's faces, anticlockwise from outside.
     pub triangles: Vec<[u32; 3]>,
-    /// Its colour.
+    /// The part's colour.
     pub colour: Colour,
-    /// Its pattern.
+    /// The part's pattern.
     pub finish: Finish,
-    /// What it does.
+    /// What the part does besides being seen.
     pub role: Role,
     /// The surface of a part of a model. Such a part need not be convex.
-    pub skin: Option<std::sync::Arc<Skin>>,
+    pub skin: Option<Arc<Skin>>,
 }
 
 /// How a model's file colours a part. All of it multiplies the part's own colour.
@@ -62,7 +64,7 @@ pub struct Skin {
     /// Each corner's colour, if the file has them.
     pub tints: Vec<Colour>,
     /// The base colour's texture.
-    pub texture: Option<std::sync::Arc<Texture>>,
+    pub texture: Option<Arc<Texture>>,
     /// Whether the part has holes where its texture is mostly transparent.
     pub is_cut_out: bool,
 }
@@ -92,6 +94,7 @@ impl Part {
         }
         let vertices_m = rings.concat();
         let centre_m = vertices_m.iter().sum::<Vec3>() / vertices_m.len() as f32;
+        // Each face is turned outward, and those with no area are dropped.
         triangles.retain_mut(|triangle| {
             let [a, b, c] = triangle.map(|index| vertices_m[index as usize]);
             let normal = (b - a).cross(c - a);
@@ -103,14 +106,15 @@ impl Part {
         Self { vertices_m, triangles, colour, finish: Finish::Plain, role: Role::Solid, skin: None }
     }
 
-    /// The same with all its corners within each cube of `cell_m` merged into one of them. What is
+    /// The part with all its corners within each cube of `cell_m` merged into one of them. What is
     /// thinner than that may go.
     pub fn coarsened(&self, cell_m: f32) -> Self {
-        let mut firsts = std::collections::BTreeMap::new();
-        let merged = (0..).zip(&self.vertices_m).map(|(index, at_m)| {
-            *firsts.entry((at_m / cell_m).round().as_ivec3().to_array()).or_insert(index)
-        });
-        let merged: Vec<u32> = merged.collect();
+        let mut firsts = BTreeMap::new();
+        let mut merged: Vec<u32> = Vec::with_capacity(self.vertices_m.len());
+        for (index, at_m) in (0..).zip(&self.vertices_m) {
+            let cell = (at_m / cell_m).round().as_ivec3().to_array();
+            merged.push(*firsts.entry(cell).or_insert(index));
+        }
         let triangles =
             self.triangles.iter().map(|triangle| triangle.map(|index| merged[index as usize]));
         Self {
@@ -119,10 +123,15 @@ impl Part {
         }
     }
 
+    /// The three corners of each face.
+    pub(super) fn triangles_m(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.triangles.iter().map(|triangle| triangle.map(|index| self.vertices_m[index as usize]))
+    }
+
     /// A box between two opposite corners.
     pub(super) fn cuboid(from_m: Vec3, to_m: Vec3, colour: Colour) -> Self {
-        let (from, to) = (Vec2::new(from_m.x, from_m.z), Vec2::new(to_m.x, to_m.z));
-        Self::loft(&[from_m.y, to_m.y].map(|y_m| rectangle(from, to, y_m)), colour)
+        let ring = |y_m| rectangle(from_m.xz(), to_m.xz(), y_m);
+        Self::loft(&[ring(from_m.y), ring(to_m.y)], colour)
     }
 
     /// A box, centred on the upright axis, that narrows or widens: (height, width and length).
@@ -161,10 +170,9 @@ impl Part {
     /// A flat four-sided trim, seen only from the side that `facing` points to.
     pub(super) fn panel(corners_m: [Vec3; 4], facing: Vec3, colour: Colour) -> Self {
         let [a, b, c, _] = corners_m;
-        let triangles = match (b - a).cross(c - a).dot(facing) > 0.0 {
-            true => vec![[0, 1, 2], [0, 2, 3]],
-            false => vec![[0, 2, 1], [0, 3, 2]],
-        };
+        let is_anticlockwise = (b - a).cross(c - a).dot(facing) > 0.0;
+        let triangles =
+            if is_anticlockwise { vec![[0, 1, 2], [0, 2, 3]] } else { vec![[0, 2, 1], [0, 3, 2]] };
         let vertices_m = corners_m.to_vec();
         Self { vertices_m, triangles, colour, finish: Finish::Plain, role: Role::Trim, skin: None }
     }

@@ -1,8 +1,9 @@
 //! Varied streets and viewpoints, from which the detector learns.
 
-use glam::{DVec2, dvec3};
+use glam::{DVec2, DVec3, dvec3};
 use rand::RngExt;
 
+use super::dawn_pilot::{STUMP_M, stand_in_m};
 use super::route::Clearance;
 use super::{Colour, Course, Layout, Lighting, Street, StructureKind, generate};
 use crate::frame::seed::Rng;
@@ -22,52 +23,52 @@ pub fn varied_street(rng: &mut Rng) -> Street {
             sky: Colour([110, 165, 215].map(|level: u8| level - 40 + rng.random_range(0..80))),
         };
     }
-    let colour = |chance: f64, rng: &mut Rng| {
-        let (grey, tint): (u8, [u8; 3]) = (rng.random(), rng.random());
-        let saturation = rng.random::<f32>().powi(2);
-        let mixed = tint.map(|level| {
-            (f32::from(grey) + (f32::from(level) - f32::from(grey)) * saturation) as u8
-        });
-        rng.random_bool(chance).then_some(Colour(mixed))
-    };
-    scenario.ground.colour = colour(0.3, rng);
+
+    scenario.ground.colour = odd_colour(0.3, rng);
     let has_black_walls = rng.random_bool(0.25);
     for structure in &mut scenario.structures {
         let is_black = has_black_walls && structure.kind == StructureKind::Wall;
-        structure.colour = if is_black { Some(Colour::hex(0)) } else { colour(0.2, rng) };
+        structure.colour = if is_black { Some(Colour::hex(0)) } else { odd_colour(0.2, rng) };
     }
     for object in &mut scenario.objects {
-        object.colour = colour(if object.class.is_obstacle() { 0.25 } else { 0.0 }, rng);
+        let chance = if object.class.is_obstacle() { 0.25 } else { 0.0 };
+        object.colour = odd_colour(chance, rng);
         if rng.random_bool(0.25) {
             let is_stump = object.class == Class::TreeTrunk && rng.random();
-            let typical_m = if is_stump {
-                super::dawn_pilot::STUMP_M
-            } else {
-                super::dawn_pilot::stand_in_m(object.class)
-            };
-            let scale = rng.random_range(0.75..1.3);
-            object.resize(
-                typical_m * scale * glam::DVec3::from([(); 3].map(|()| rng.random_range(0.9..1.1))),
-            );
+            let typical_m = if is_stump { STUMP_M } else { stand_in_m(object.class) };
+            let scale: f64 = rng.random_range(0.75..1.3);
+            let stretch = DVec3::from_array(std::array::from_fn(|_| rng.random_range(0.9..1.1)));
+            object.resize(typical_m * scale * stretch);
         }
     }
     Street::build(scenario, street.models).expect("every change stays within the limits")
 }
 
+/// With this chance, any colour at all, though more often a dull one than a vivid one.
+fn odd_colour(chance: f64, rng: &mut Rng) -> Option<Colour> {
+    let grey = f32::from(rng.random::<u8>());
+    let tint: [u8; 3] = rng.random();
+    let saturation = rng.random::<f32>().powi(2);
+    let mixed = tint.map(|level| (grey + (f32::from(level) - grey) * saturation) as u8);
+    rng.random_bool(chance).then_some(Colour(mixed))
+}
+
 /// Head poses at places where a body fits. Most of them are close to an object and face it.
 pub fn viewpoints(street: &Street, count: usize, rng: &mut Rng) -> Vec<Pose> {
     let clearance = Clearance::new(street);
-    let (objects, (min, max)) = (&street.scenario.objects, street.scenario.ground.corners_m(0.0));
+    let objects = &street.scenario.objects;
+    let (min_m, max_m) = street.scenario.ground.corners_m(0.0);
     let attempt = || {
         let mut heading_deg = rng.random_range(0.0..360.0);
-        let mut at_m = min + (max - min) * DVec2::new(rng.random(), rng.random());
+        let mut at_m = min_m + (max_m - min_m) * DVec2::new(rng.random(), rng.random());
         if rng.random_bool(0.6) && !objects.is_empty() {
             let object = &objects[rng.random_range(0..objects.len() as u32) as usize];
             let distance_m = 0.4 + 6.0 * rng.random::<f64>().powf(1.5);
-            at_m = DVec2::new(object.x_m, object.z_m) - ground_direction(heading_deg) * distance_m;
+            at_m = object.position_m() - ground_direction(heading_deg) * distance_m;
             heading_deg += rng.random_range(-30.0..30.0);
         } else if rng.random_bool(0.7) {
-            heading_deg = heading_deg_of(min.midpoint(max) - at_m) + rng.random_range(-50.0..50.0);
+            heading_deg =
+                heading_deg_of(min_m.midpoint(max_m) - at_m) + rng.random_range(-50.0..50.0);
         }
         let pitch_deg = if rng.random_bool(0.8) {
             rng.random_range(-22.0..8.0)

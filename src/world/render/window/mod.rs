@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use glam::{Mat4, Quat, UVec2, Vec2, Vec4};
 use image::RgbaImage;
 
+use super::device::begin_pass;
 use super::pipelines::COLOUR;
 use super::readback::Readback;
-use super::{RenderError, Renderer, begin_pass};
+use super::{RenderError, Renderer};
 
 /// How much of a monitor the window takes, which leaves room for the tick.
 pub(crate) const MONITOR_SHARE: f32 = 0.8;
@@ -15,7 +16,7 @@ pub(crate) const MONITOR_SHARE: f32 = 0.8;
 /// The width that the window and its tick take, in widths of the window. `window.wgsl` has it too.
 pub(crate) const WITH_TICK: f32 = 1.22;
 
-/// Where the window lies in a view.
+/// The part of a display that the participant's window covers, and the tick beside it.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct WindowArea {
@@ -24,12 +25,12 @@ pub(crate) struct WindowArea {
 }
 
 impl WindowArea {
-    /// On a monitor, with room for the tick inside a square of `side_px`.
+    /// A window on a monitor, with room for the tick inside a square of `side_px`.
     pub fn on_monitor(centre_px: Vec2, side_px: f32, monitor_px: Vec2) -> Self {
         Self::filling(centre_px, Vec2::splat(MONITOR_SHARE * side_px), monitor_px)
     }
 
-    /// Over the whole of a part of a monitor.
+    /// A window over the whole of a part of a monitor.
     pub fn filling(centre_px: Vec2, size_px: Vec2, monitor_px: Vec2) -> Self {
         let centre = (2.0 * centre_px / monitor_px - 1.0) * Vec2::new(1.0, -1.0);
         let scale = (size_px / monitor_px).extend(1.0);
@@ -80,7 +81,8 @@ impl WindowPass {
         area: &WindowArea,
         size_px: UVec2,
     ) -> Result<RgbaImage, RenderError> {
-        let (target, picture) = (self.renderer.texture(size_px, COLOUR), self.upload(picture));
+        let target = self.renderer.texture(size_px, COLOUR);
+        let picture = self.upload(picture);
         let mut encoder = self.renderer.device.create_command_encoder(&Default::default());
         self.draw_on_black(&mut encoder, &target, &picture, area);
         let pixels = Readback::queue(&self.renderer.device, &mut encoder, &target);
@@ -100,6 +102,7 @@ impl WindowPass {
         self.draw(&mut pass, target.texture().format(), picture, area);
     }
 
+    /// Draws the window into a pass whose target has this format.
     pub fn draw(
         &mut self,
         pass: &mut wgpu::RenderPass,
@@ -108,9 +111,9 @@ impl WindowPass {
         area: &WindowArea,
     ) {
         let device = &self.renderer.device;
-        pass.set_pipeline(
-            self.pipelines.entry(format).or_insert_with(|| compile(device, &self.layout, format)),
-        );
+        let pipeline =
+            self.pipelines.entry(format).or_insert_with(|| compile(device, &self.layout, format));
+        pass.set_pipeline(pipeline);
         let resources = [
             wgpu::BindingResource::TextureView(picture),
             wgpu::BindingResource::Sampler(&self.sampler),

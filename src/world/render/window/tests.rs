@@ -10,7 +10,8 @@ fn photograph(renderer: &Renderer, picture: &RgbaImage, area: WindowArea) -> Rgb
 
 #[test]
 fn fourteen_greys_reach_the_display_as_fourteen_distinct_levels() {
-    let (renderer, direct) = (Renderer::headless().unwrap(), Condition::load("direct").unwrap());
+    let renderer = Renderer::headless().unwrap();
+    let direct = Condition::load("direct").unwrap();
     let mut pipeline = Pipeline::new(&direct, &Default::default()).unwrap();
     let area = WindowArea::on_monitor(Vec2::splat(100.0), 200.0, VIEW_PX.as_vec2());
     for step in 1..=14 {

@@ -5,7 +5,9 @@ use glam::{DMat3, DVec2, DVec3, Vec3Swizzles, dvec3};
 
 use super::file::Placed;
 use crate::frame::{Class, heading_deg_of};
-use crate::world::scenario::limits::{MAX_STEP_M, OBJECT_SIZE_M, STRUCTURE_SIZE_M};
+use crate::world::scenario::limits::{
+    MAX_STEP_M, OBJECT_SIZE_M, STRUCTURE_HEIGHT_M, STRUCTURE_SIZE_M,
+};
 use crate::world::scenario::schema::hundredths;
 use crate::world::scenario::{Colour, Object, Structure, StructureKind};
 
@@ -53,38 +55,32 @@ pub(super) fn convert(entity: &Placed, note: &mut impl FnMut(String)) -> Convert
         "sphere" | "torus" => {
             note("became the block around it".into());
             let is_ring = entity.kind.eq_ignore_ascii_case("torus");
-            block(
-                entity,
-                entity.scale * if is_ring { dvec3(2.8, 2.8, 0.8) } else { DVec3::splat(2.0) },
-                note,
-            )
+            let unit_size_m = if is_ring { dvec3(2.8, 2.8, 0.8) } else { DVec3::splat(2.0) };
+            block(entity, entity.scale * unit_size_m, note)
         }
         "light" => {
             note("is left out; the street has a sun".into());
             Converted::Nothing
         }
-        _ if entity.model.is_some() => convert(
-            &Placed {
-                kind: entity.model.clone().unwrap_or_default(),
-                model: None,
-                ..entity.clone()
-            },
-            note,
-        ),
-        _ => {
-            note("is of an unknown kind, and became a block of 1 m on the ground".into());
-            block(
-                &Placed { position_m: entity.position_m.with_y(0.5), ..entity.clone() },
-                DVec3::ONE,
-                note,
-            )
-        }
+        _ => convert_unknown(entity, note),
     }
+}
+
+/// An entity whose name tells nothing goes by its mesh's name, and failing that becomes a block.
+fn convert_unknown(entity: &Placed, note: &mut impl FnMut(String)) -> Converted {
+    if let Some(model) = &entity.model {
+        let renamed = Placed { kind: model.clone(), model: None, ..entity.clone() };
+        return convert(&renamed, note);
+    }
+    note("is of an unknown kind, and became a block of 1 m on the ground".into());
+    let grounded = Placed { position_m: entity.position_m.with_y(0.5), ..entity.clone() };
+    block(&grounded, DVec3::ONE, note)
 }
 
 /// The heading of whatever has its own x axis where this entity has, or its z axis if x is upright.
 fn heading_deg(entity: &Placed) -> f64 {
-    let (across, back) = ((entity.rotation * DVec3::X).xz(), (entity.rotation * DVec3::Z).xz());
+    let across = (entity.rotation * DVec3::X).xz();
+    let back = (entity.rotation * DVec3::Z).xz();
     hundredths(heading_deg_of(if across.length() > 0.5 { -across.perp() } else { -back }))
 }
 
@@ -149,9 +145,9 @@ fn block(entity: &Placed, size_m: DVec3, note: &mut impl FnMut(String)) -> Conve
     if extent_m.element_product() > 1.01 * size_m.element_product() {
         note("was tilted, and became the upright block around it".into());
     }
-    let (bottom_m, top_m) =
-        ((entity.position_m.y - extent_m.y / 2.0).max(0.0), entity.position_m.y + extent_m.y / 2.0);
-    if top_m - bottom_m < 0.02 {
+    let bottom_m = (entity.position_m.y - extent_m.y / 2.0).max(0.0);
+    let top_m = entity.position_m.y + extent_m.y / 2.0;
+    if top_m - bottom_m < *STRUCTURE_HEIGHT_M.start() {
         note("is under the ground or flat, and is left out".into());
         return Converted::Nothing;
     }
@@ -159,7 +155,13 @@ fn block(entity: &Placed, size_m: DVec3, note: &mut impl FnMut(String)) -> Conve
     if is_step {
         note("is low enough to step on, and became a pavement".into());
     }
-    let colour = entity.colour.clone().map_or(Ok(Colour::hex(0xffffff)), Colour::try_from);
+    let colour = match &entity.colour {
+        Some(text) => Colour::try_from(text.clone()).ok(),
+        None => Some(Colour::hex(0xffffff)),
+    };
+    if colour.is_none() {
+        note("has a colour that is not #rrggbb, and gets a usual one".into());
+    }
     let kind = if is_step { StructureKind::Pavement } else { StructureKind::Wall };
     let elevation_m = if is_step { 0.0 } else { bottom_m };
     let footprint_m = extent_m.xz().map(|m| hundredths(m).max(*STRUCTURE_SIZE_M.start()));
@@ -167,9 +169,7 @@ fn block(entity: &Placed, size_m: DVec3, note: &mut impl FnMut(String)) -> Conve
         heading_deg,
         height_m: Some(hundredths(top_m - elevation_m)),
         elevation_m: hundredths(elevation_m),
-        colour: colour
-            .map_err(|_| note("has a colour that is not #rrggbb, and gets a usual one".into()))
-            .ok(),
+        colour,
         ..Structure::new(kind, entity.position_m.xz().map(hundredths), footprint_m)
     })
 }

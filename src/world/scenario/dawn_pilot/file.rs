@@ -17,7 +17,7 @@ pub(super) struct File {
 pub(super) struct Camera {
     #[serde(alias = "Position")]
     pub position: Option<Axes>,
-    /// A trial ignores it, and faces north.
+    /// A trial ignores the camera's rotation, and faces north.
     #[serde(rename = "rotation", alias = "Rotation")]
     _rotation: Option<Axes>,
 }
@@ -80,13 +80,13 @@ impl Axes {
 /// An entity with its defaults filled in.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Placed {
-    /// Its name.
+    /// The entity's name, which Dawn Pilot uses for its kind.
     pub kind: String,
-    /// Its mesh's name, which tells the kind if the name has been edited.
+    /// The name of the entity's mesh, which tells the kind if the name has been edited.
     pub model: Option<String>,
     pub position_m: DVec3,
     pub rotation: DQuat,
-    /// Never negative: our shapes look the same in a mirror.
+    /// The scale is never negative: our shapes look the same in a mirror.
     pub scale: DVec3,
     pub colour: Option<String>,
 }

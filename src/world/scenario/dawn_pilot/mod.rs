@@ -12,7 +12,7 @@ use self::entities::{Converted, convert};
 pub(super) use self::entities::{STUMP_M, stand_in_m};
 use super::route::Clearance;
 use super::schema::hundredths;
-use super::{Goal, Ground, Scenario, Start, Street, StreetError};
+use super::{Goal, Ground, Object, Scenario, Start, Street, StreetError};
 use crate::files::{FileError, Source};
 use crate::frame::{Class, ground_direction};
 
@@ -22,7 +22,7 @@ const MARGIN_M: f64 = 3.0;
 /// A converted scenario. It may not be walkable, if the original was not.
 #[derive(Debug)]
 pub struct Import {
-    /// The result.
+    /// The converted scenario.
     pub scenario: Scenario,
     /// Everything that had to be guessed or changed.
     pub notes: Vec<String>,
@@ -71,7 +71,9 @@ impl Import {
             }
         }
         if !self.scenario.objects.is_empty() {
-            self.notes.push("the file has no mesh sizes, so objects have typical ones, and a car's length is taken to run north at a yaw of 0".into());
+            let note = "the file has no mesh sizes, so objects have typical ones, and a car's \
+                        length is taken to run north at a yaw of 0";
+            self.notes.push(note.into());
         }
     }
 
@@ -86,7 +88,8 @@ impl Import {
         let start_m = self.scenario.start.position_m();
         let free_m = nearest_free(&clearance, start_m);
         if free_m != start_m {
-            (self.scenario.start.x_m, self.scenario.start.z_m) = free_m.into();
+            self.scenario.start.x_m = free_m.x;
+            self.scenario.start.z_m = free_m.y;
             self.notes.push(format!(
                 "the camera was inside an obstacle, so the start moved by {:.2} m",
                 free_m.distance(start_m)
@@ -102,19 +105,28 @@ impl Import {
         }
         self.notes.push("the file has no goal radius, so it is 1 m".into());
 
-        let outlines = street
-            .footprints()
-            .flat_map(|(_, outline)| outline.coords_iter().map(|c| DVec2::from(c.x_y())));
-        let objects = self.scenario.objects.iter().map(|object| DVec2::new(object.x_m, object.z_m));
-        let points =
-            outlines.chain(objects).chain(self.scenario.goals.iter().map(Goal::position_m));
-        let (min, max) =
-            points.fold((free_m, free_m), |(min, max), point| (min.min(point), max.max(point)));
-        self.scenario.ground = Ground::between((min - MARGIN_M).floor(), (max + MARGIN_M).ceil());
+        self.fit_ground(&street);
+        Ok(())
+    }
+
+    /// Makes the ground reach past the start, the goals and everything that stands in `street`.
+    fn fit_ground(&mut self, street: &Street) {
+        let corners = street.footprints().flat_map(|(_, outline)| outline.coords_iter());
+        let points_m = corners
+            .map(|corner| DVec2::from(corner.x_y()))
+            .chain(self.scenario.objects.iter().map(Object::position_m))
+            .chain(self.scenario.goals.iter().map(Goal::position_m));
+        let mut min_m = self.scenario.start.position_m();
+        let mut max_m = min_m;
+        for point_m in points_m {
+            min_m = min_m.min(point_m);
+            max_m = max_m.max(point_m);
+        }
+        self.scenario.ground =
+            Ground::between((min_m - MARGIN_M).floor(), (max_m + MARGIN_M).ceil());
         self.notes.push(format!(
             "the file has no ground, so it reaches {MARGIN_M} m past everything on it"
         ));
-        Ok(())
     }
 
     /// Older layouts end at crossway tiles. Otherwise the walk runs north past the last object.
@@ -122,9 +134,7 @@ impl Import {
         let start_m = self.scenario.start.position_m();
         let objects = &self.scenario.objects;
         let crossways = objects.iter().filter(|object| object.class == Class::Crossway);
-        let places = crossways
-            .map(|object| DVec2::new(object.x_m, object.z_m))
-            .filter(|at_m| at_m.distance(start_m) > 3.0);
+        let places = crossways.map(Object::position_m).filter(|at_m| at_m.distance(start_m) > 3.0);
         let furthest = places.max_by(|a, b| a.distance(start_m).total_cmp(&b.distance(start_m)));
         let north_m = objects.iter().map(|object| object.z_m).fold(start_m.y - 5.0, f64::min);
         Goal::at(furthest.unwrap_or(start_m.with_y(north_m)))

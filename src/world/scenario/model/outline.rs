@@ -8,8 +8,9 @@ use crate::world::scenario::Part;
 
 /// An outline is cut in two where it passes further than this from the mesh.
 const TOLERANCE_M: f32 = 0.04;
-/// At most 2 to this power outlines.
+/// A model gets at most 2 to this power outlines.
 const MAX_CUTS: u32 = 10;
+/// Each side of an outline is compared with the mesh in at most this many places.
 const MAX_PROBES: f32 = 64.0;
 /// A sheet gets this much thickness on each side, so that its outline has an area.
 const SKIN_M: f32 = 0.002;
@@ -23,12 +24,11 @@ pub(in crate::world::scenario) fn outlines(
     world_from_thing: Affine3A,
     [low_m, high_m]: [f32; 2],
 ) -> Vec<Polygon> {
-    let triangles = parts.iter().flat_map(|part| {
-        part.triangles.iter().map(|triangle| triangle.map(|index| part.vertices_m[index as usize]))
-    });
-    let shards = triangles
-        .filter_map(|triangle| clip(&clip(&triangle, |at| at.y - low_m)?, |at| high_m - at.y))
-        .collect();
+    let within_band = |triangle: [Vec3; 3]| {
+        let above_low = clip(&triangle, |at| at.y - low_m)?;
+        clip(&above_low, |at| high_m - at.y)
+    };
+    let shards = parts.iter().flat_map(Part::triangles_m).filter_map(within_band).collect();
     let mut hulls = Vec::new();
     cover(shards, MAX_CUTS, &mut hulls);
     let placed = |corners: Vec<Vec2>| {
@@ -55,7 +55,8 @@ fn cover(shards: Vec<Shard>, cuts_left: u32, hulls: &mut Vec<Vec<Vec2>>) {
         (1..count as u32).map(move |step| from.lerp(to, step as f32 / count))
     });
     if cuts_left == 0 || probes.all(|probe| shards.iter().any(|shard| is_near(shard, probe))) {
-        return hulls.push(corners.clone());
+        hulls.push(corners.clone());
+        return;
     }
     let bounds = Rect::bounding(points());
     let axis = bounds.size().max_position();
@@ -89,8 +90,11 @@ fn is_near(shard: &[Vec3], point: Vec2) -> bool {
 fn clip(polygon: &[Vec3], height: impl Fn(Vec3) -> f32) -> Option<Shard> {
     let mut kept = Vec::new();
     for (from, to) in sides(polygon) {
-        let (from_height, to_height) = (height(from), height(to));
-        kept.extend((from_height >= 0.0).then_some(from));
+        let from_height = height(from);
+        let to_height = height(to);
+        if from_height >= 0.0 {
+            kept.push(from);
+        }
         if (from_height < 0.0) != (to_height < 0.0) {
             kept.push(from.lerp(to, from_height / (from_height - to_height)));
         }

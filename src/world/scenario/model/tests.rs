@@ -48,9 +48,15 @@ pub(crate) fn gate() -> (Value, TempDir) {
 
 pub(crate) fn load(model: &Value, folder: &TempDir, height_m: f64) -> Result<Course, String> {
     let street = json!({
-        "version": 1, "name": "gate", "ground": {"x_m": 0, "z_m": 0, "width_m": 40, "length_m": 40},
-        "start": {"x_m": 0, "z_m": 0}, "goals": [{"x_m": 0, "z_m": -11}],
-        "objects": [{"class": "bus_station", "model": "art\\gate.gltf", "x_m": 0, "z_m": -5, "height_m": height_m}],
+        "version": 1,
+        "name": "gate",
+        "ground": {"x_m": 0, "z_m": 0, "width_m": 40, "length_m": 40},
+        "start": {"x_m": 0, "z_m": 0},
+        "goals": [{"x_m": 0, "z_m": -11}],
+        "objects": [{
+            "class": "bus_station", "model": "art\\gate.gltf",
+            "x_m": 0, "z_m": -5, "height_m": height_m,
+        }],
     });
     fs::write(folder.path().join("art/gate.gltf"), model.to_string()).unwrap();
     fs::write(folder.path().join("s.json"), street.to_string()).unwrap();
@@ -94,14 +100,18 @@ fn no_wrong_number_in_a_model_crashes_or_hangs_the_reader() {
             _ => {}
         }
     }
-    let ((model, folder), mut rng) = (gate(), crate::frame::seed::rng(1, "test", 0));
-    let refusals = (0..150).filter(|_| {
-        let (mut damaged, wrong) =
-            (model.clone(), [0, 1, 7, 5121, 4_000_000_000_u32][rng.random_range(0..5)]);
+    let (model, folder) = gate();
+    let mut rng = crate::frame::seed::rng(1, "test", 0);
+    let mut refusals = 0;
+    for _ in 0..150 {
+        let mut damaged = model.clone();
+        let wrong = [0, 1, 7, 5121, 4_000_000_000_u32][rng.random_range(0..5)];
         let mut found = Vec::new();
         numbers(&mut damaged, &mut found);
         *found.swap_remove(rng.random_range(0..found.len())) = wrong.into();
-        load(&damaged, &folder, 3.0).is_err()
-    });
-    assert!(refusals.count() > 30);
+        if load(&damaged, &folder, 3.0).is_err() {
+            refusals += 1;
+        }
+    }
+    assert!(refusals > 30);
 }

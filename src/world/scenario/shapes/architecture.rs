@@ -20,7 +20,8 @@ pub(super) fn wall(wall: &Structure, rng: &mut Rng) -> Vec<Part> {
     let height_m = wall.height_m.unwrap_or(2.0) as f32;
     let colour = paint(wall.colour, BRICKS, rng);
     let finish = if wall.colour.is_some() { Finish::Plain } else { Finish::Brick };
-    let (size, coping_m) = (size_m(wall), height_m - (0.1 * height_m).min(0.08));
+    let size = size_m(wall);
+    let coping_m = height_m - (0.1 * height_m).min(0.08);
     vec![
         Part::tapered(&[(0.0, size), (coping_m, size)], colour).finished(finish),
         Part::tapered(&[(coping_m, size), (height_m, size)], colour.shaded(1.25)),
@@ -72,20 +73,24 @@ impl Facade {
         let storeys = (self.height_m / 3.2).floor().min(MAX_STOREYS) as u32;
         let door = rng.random_range(0..bays.max(1));
         let mut parts = Vec::new();
-        for (storey, bay) in (0..storeys).flat_map(|storey| (0..bays).map(move |bay| (storey, bay)))
-        {
+        for (storey, bay) in itertools::iproduct!(0..storeys, 0..bays) {
             let bay_m = width_m / bays as f32;
             let x_m = (bay as f32 + 0.5) * bay_m - width_m / 2.0;
             let floor_m = storey as f32 * (self.height_m - 0.5) / storeys as f32;
             let glass = Colour::hex(0x3c4f5e).shaded(rng.random_range(0.7..1.25));
-            let (sill_m, size, frame) = match (storey, bay == door, self.has_shop) {
-                (0, true, _) => (0.2, vec2(1.1, 2.15), self.frame),
-                (0, false, true) => (0.65, vec2(bay_m - 0.5, 1.8), self.accent),
-                _ => (floor_m + 1.0, self.window_m, self.frame),
+            let is_door = storey == 0 && bay == door;
+            let is_shop_window = storey == 0 && self.has_shop && !is_door;
+            let (sill_m, size) = if is_door {
+                (0.2, vec2(1.1, 2.15))
+            } else if is_shop_window {
+                (0.65, vec2(bay_m - 0.5, 1.8))
+            } else {
+                (floor_m + 1.0, self.window_m)
             };
+            let frame = if is_shop_window { self.accent } else { self.frame };
             let centre = vec2(x_m, sill_m + size.y / 2.0);
             parts.push(pane(centre, size + 0.2, 0.004, frame));
-            if storey == 0 && bay == door {
+            if is_door {
                 parts.push(pane(centre, size, 0.008, self.accent));
                 continue;
             }
@@ -93,8 +98,9 @@ impl Facade {
             parts.push(pane(centre, size.with_x(0.06), 0.012, frame));
         }
         if self.has_shop && storeys > 0 && bays > 0 {
-            let (from, to) =
-                (vec3(0.2 - width_m / 2.0, 2.7, 0.0), vec3(width_m / 2.0 - 0.2, 3.15, 0.15));
+            // The shop's fascia.
+            let from = vec3(0.2 - width_m / 2.0, 2.7, 0.0);
+            let to = vec3(width_m / 2.0 - 0.2, 3.15, 0.15);
             parts.push(Part::cuboid(from, to, self.accent).with_role(Role::Trim));
         }
         parts

@@ -38,14 +38,18 @@ pub(super) fn car(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
     });
     let mut parts = vec![Part::loft(&sections, colour)];
 
-    let (front_m, back_m) = (1.1 - half_length, half_length - 0.2 - boot_m);
-    let (low, high) = (half_width - 0.08, half_width - 0.24);
+    // The cabin, which narrows from the waist to the roof.
+    let front_m = 1.1 - half_length;
+    let back_m = half_length - 0.2 - boot_m;
+    let low = half_width - 0.08;
+    let high = half_width - 0.24;
     let waist = rectangle(vec2(-low, front_m), vec2(low, back_m), waist_m);
     let rake_m = 0.3 + 0.4 * boot_m;
     let roof = rectangle(vec2(-high, front_m + 0.7), vec2(high, back_m - rake_m), roof_m);
     parts.extend(windows(&waist, &roof));
     parts.push(Part::loft(&[waist, roof], colour));
 
+    // Wheels, lamps and number plates.
     for side in [-1.0, 1.0] {
         let across = |inset_m: f32| side * (half_width - inset_m);
         for z_m in [0.8 - half_length, half_length - 0.8] {
@@ -61,7 +65,8 @@ pub(super) fn car(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
             let to = vec3(across(0.52), top_m, end * (half_length + 0.004));
             parts.push(Part::cuboid(from, to, Colour::hex(glow)).with_role(Role::Trim));
         }
-        let (from, to) = (vec3(-0.26, 0.37, 0.0), vec3(0.26, 0.49, side * (half_length + 0.006)));
+        let from = vec3(-0.26, 0.37, 0.0);
+        let to = vec3(0.26, 0.49, side * (half_length + 0.006));
         parts.push(Part::cuboid(from, to, Colour::hex(0xe8e4d0)).with_role(Role::Trim));
     }
     parts

@@ -19,9 +19,11 @@ const KERBSTONE: Colour = Colour::hex(0xcfcdc6);
 
 /// The paved ground, and grass from its edge to the horizon.
 pub(in crate::world::scenario) fn ground(ground: &Ground) -> Vec<Part> {
-    let (min, max) = ground.corners_m(0.0);
-    let (min, max) = (min.as_vec2(), max.as_vec2());
-    let (far_min, far_max) = (min - 600.0, max + 600.0);
+    let (min_m, max_m) = ground.corners_m(0.0);
+    let min = min_m.as_vec2();
+    let max = max_m.as_vec2();
+    let far_min = min - 600.0;
+    let far_max = max + 600.0;
     let colour = ground.colour.unwrap_or(Colour::hex(0xa39d92));
     let grass = [
         (far_min, far_max.with_y(min.y)),
@@ -56,7 +58,8 @@ pub(super) fn road(structure: &Structure) -> Vec<Part> {
     let dashes = (half.y / 2.5) as u32;
     for dash in 0..dashes {
         let z_m = (dash as f32 - (dashes - 1) as f32 / 2.0) * 5.0;
-        let (from, to) = (vec2(-0.06, z_m - 1.0), vec2(0.06, z_m + 1.0));
+        let from = vec2(-0.06, z_m - 1.0);
+        let to = vec2(0.06, z_m + 1.0);
         parts.push(Part::sheet(from, to, ROAD_PAINT_M, Colour::hex(0xe4e0cf)));
     }
     parts
@@ -67,7 +70,8 @@ pub(super) fn crossway(object: &Object, rng: &mut Rng) -> Vec<Part> {
     let colour = paint(object.colour, &[0xf0f0ea, 0xf0f0ea, 0xe8e6dc, 0xe6cf62], rng);
     let natural_m = vec2(rng.random_range(2.8..3.6), rng.random_range(3.5..4.5));
     let width_m = object.width_m.map_or(natural_m.x, |m| m as f32);
-    let half = vec2(width_m, object.length_m.map_or(natural_m.y, |m| m as f32)) / 2.0;
+    let length_m = object.length_m.map_or(natural_m.y, |m| m as f32);
+    let half = vec2(width_m, length_m) / 2.0;
     let mut parts = vec![Part::sheet(-half, half, CROSSWAY_M, ASPHALT).finished(Finish::Rough)];
     let stripes = (half.y * 2.0 + 0.5).round().max(2.0);
     let stripe_m = half.y * 2.0 / (2.0 * stripes - 1.0);

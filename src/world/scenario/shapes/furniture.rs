@@ -20,7 +20,9 @@ pub(super) fn pole(colour: Option<Colour>, is_bare: bool, rng: &mut Rng) -> Vec<
         Part::turned(&[(0.0, 1.3 * radius_m), (0.8, 1.3 * radius_m), (0.9, radius_m)], 12, metal),
         Part::turned(&[(0.9, radius_m), (top_m, 0.8 * radius_m)], 8, metal),
     ];
-    let (top, light) = (Vec3::Y * top_m, Colour::hex(0xf4efd2));
+    let top = Vec3::Y * top_m;
+    let light = Colour::hex(0xf4efd2);
+    // A lamp on an arm, a lantern, or a round sign.
     let head = match style {
         _ if is_bare => Vec::new(),
         0 => {
@@ -55,11 +57,13 @@ pub(super) fn pole(colour: Option<Colour>, is_bare: bool, rng: &mut Rng) -> Vec<
 /// A round litter bin or a wheeled bin.
 pub(super) fn bin(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
     let colour = paint(colour, &[0x2f6b3c, 0x2b5797, 0x45484c, 0x8f9498, 0x7a4a2a, 0xc9a227], rng);
-    let (radius_m, top_m) = (rng.random_range(0.24..0.31), rng.random_range(0.8..1.05));
+    let radius_m = rng.random_range(0.24..0.31);
+    let top_m = rng.random_range(0.8..1.05);
     if rng.random_bool(0.5) {
         let hood =
             [(top_m - 0.1, radius_m), (top_m - 0.04, 0.9 * radius_m), (top_m, 0.5 * radius_m)];
-        let (slot_m, band_m) = (top_m - 0.22, 0.45 * top_m);
+        let slot_m = top_m - 0.22;
+        let band_m = 0.45 * top_m;
         return vec![
             Part::turned(&[(0.0, 0.88 * radius_m), (slot_m, radius_m)], 12, colour),
             Part::turned(&[(band_m, radius_m), (band_m + 0.05, radius_m)], 12, colour.shaded(1.4)),
@@ -84,11 +88,13 @@ pub(super) fn bin(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
 pub(super) fn bus_shelter(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
     let frame = paint(colour, &[0x2f3438, 0x9a2a2a, 0x27443a, 0x2b4a7a], rng);
     let poster = paint(None, &[0xe8b13a, 0xd9604c, 0x58a6c9, 0xeeeae0], rng);
-    let (x_m, z_m) = (rng.random_range(1.5..2.0), rng.random_range(0.65..0.8));
+    // The posts stand this far from the middle.
+    let x_m = rng.random_range(1.5..2.0);
+    let z_m = rng.random_range(0.65..0.8);
     let roof_m = rng.random_range(2.25..2.45);
     let glass = |from, to| Part::cuboid(from, to, Colour::hex(0x8fb1b8)).finished(Finish::Glass);
-    let (roof_from, roof_to) =
-        (vec3(-x_m - 0.1, roof_m, -z_m - 0.1), vec3(x_m + 0.1, roof_m + 0.12, z_m + 0.1));
+    let roof_from = vec3(-x_m - 0.1, roof_m, -z_m - 0.1);
+    let roof_to = vec3(x_m + 0.1, roof_m + 0.12, z_m + 0.1);
     let mut parts = vec![
         Part::cuboid(roof_from, roof_to, frame),
         glass(vec3(-x_m, 0.15, z_m - 0.02), vec3(x_m, roof_m - 0.1, z_m + 0.02)),

@@ -19,11 +19,13 @@ use crate::frame::seed::Rng;
 /// The parts of an object, stretched to whichever of its sizes the file sets.
 pub(super) fn object(object: &Object, rng: &mut Rng) -> Vec<Part> {
     let colour = object.colour;
+    // A pole is round, so one of its sizes sets both.
+    let diameter_m = object.width_m.or(object.length_m).filter(|_| object.class == Class::Pole);
     let parts = match object.class {
         Class::Person => person::person(colour, rng),
         Class::Crossway => return floors::crossway(object, rng),
         Class::PottedPlant => plants::potted_plant(colour, rng),
-        Class::Pole => furniture::pole(colour, object.width_m.or(object.length_m).is_some(), rng),
+        Class::Pole => furniture::pole(colour, diameter_m.is_some(), rng),
         Class::Garbage => furniture::bin(colour, rng),
         Class::BusStation => furniture::bus_shelter(colour, rng),
         Class::Car => car::car(colour, rng),
@@ -32,7 +34,7 @@ pub(super) fn object(object: &Object, rng: &mut Rng) -> Vec<Part> {
     };
     let (min_m, max_m) = bounds_m(&parts);
     let natural_m = (max_m - min_m).with_y(max_m.y).to_array();
-    let diameter_m = object.width_m.or(object.length_m).filter(|_| object.class == Class::Pole);
+
     let wanted_m = [object.width_m.or(diameter_m), object.height_m, object.length_m.or(diameter_m)];
     let scale = [0, 1, 2].map(|axis| wanted_m[axis].map_or(1.0, |m| m as f32 / natural_m[axis]));
     parts.into_iter().map(|part| part.moved(Affine3A::from_scale(scale.into()))).collect()

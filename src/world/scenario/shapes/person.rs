@@ -31,7 +31,8 @@ pub(super) fn person(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
         let ankle = vec3(side * 0.1, 0.07, swing_m);
         let elbow = vec3(side * 0.25, 1.12, -0.4 * swing_m);
         let wrist = vec3(side * 0.25, 0.83, -swing_m - 0.05);
-        let (heel, toe) = (ankle + vec3(-0.045, -0.07, 0.07), ankle + vec3(0.045, 0.01, -0.17));
+        let heel = ankle + vec3(-0.045, -0.07, 0.07);
+        let toe = ankle + vec3(0.045, 0.01, -0.17);
         parts.extend([
             Part::rod(vec3(side * 0.085, 0.95, 0.0), ankle, [0.095, 0.055], trousers),
             Part::cuboid(heel, toe, Colour::hex(0x26221f)),
@@ -39,7 +40,8 @@ pub(super) fn person(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
             Part::rod(elbow, wrist, [0.045, 0.035], forearm),
         ]);
     }
-    let (stature, build) = (rng.random_range(0.89..1.08), rng.random_range(0.92..1.12));
+    let stature = rng.random_range(0.89..1.08);
+    let build = rng.random_range(0.92..1.12);
     let size = Affine3A::from_scale(vec3(build, 1.0, build) * stature);
     parts.into_iter().map(|part| part.moved(size)).collect()
 }

@@ -13,8 +13,10 @@ const LEAVES: &[u32] = &[0x4f8a3c, 0x3f7a3a, 0x6a9a3f, 0x37693f, 0x86993a];
 const BARKS: &[u32] = &[0x6b4f38, 0x5a4636, 0x7d6a55, 0x9a9282];
 
 pub(super) fn tree(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
-    let (leaves, bark) = (paint(colour, LEAVES, rng), paint(None, BARKS, rng));
-    let (radius_m, fork_m) = (rng.random_range(0.14..0.26), rng.random_range(2.5..3.2));
+    let leaves = paint(colour, LEAVES, rng);
+    let bark = paint(None, BARKS, rng);
+    let radius_m = rng.random_range(0.14..0.26);
+    let fork_m = rng.random_range(2.5..3.2);
     let crown_m = rng.random_range(1.2..1.7);
     let profile = [(0.0, 1.15 * radius_m), (0.5, radius_m), (fork_m + 0.3, 0.8 * radius_m)];
     let mut overhead =
@@ -45,7 +47,8 @@ pub(super) fn stump(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
 pub(super) fn potted_plant(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
     let clay = paint(colour, &[0xb8633c, 0xa9a69e, 0x3f444a, 0xd8d2c2, 0x3f6478], rng);
     let leaves = paint(None, LEAVES, rng);
-    let (radius_m, rim_m) = (rng.random_range(0.28..0.42), rng.random_range(0.42..0.6));
+    let radius_m = rng.random_range(0.28..0.42);
+    let rim_m = rng.random_range(0.42..0.6);
     let mut parts = if rng.random_bool(0.6) {
         let lip = [(rim_m - 0.07, radius_m), (rim_m, radius_m)];
         let pot = [(0.0, 0.68 * radius_m), (rim_m - 0.07, 0.92 * radius_m)];
@@ -55,6 +58,7 @@ pub(super) fn potted_plant(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
         vec![Part::tapered(&[(0.0, 0.82 * size), (rim_m, size)], clay)]
     };
     let mut foliage = Vec::new();
+    // A cone, a ball on a stem, or a bush.
     match rng.random_range(0..3) {
         0 => {
             let tip_m = rim_m + rng.random_range(0.8..1.1);
@@ -71,11 +75,8 @@ pub(super) fn potted_plant(colour: Option<Colour>, rng: &mut Rng) -> Vec<Part> {
                 let outward = Vec2::from_angle(TAU * tuft as f32 / 4.0) * 0.4 * radius_m;
                 let radii_m = vec3(0.65 * radius_m, rng.random_range(0.25..0.42), 0.65 * radius_m);
                 let centre_m = vec3(outward.x, rim_m + 0.8 * radii_m.y, outward.y);
-                foliage.push(Part::ball(
-                    centre_m,
-                    radii_m,
-                    leaves.shaded(rng.random_range(0.85..1.2)),
-                ));
+                let shade = leaves.shaded(rng.random_range(0.85..1.2));
+                foliage.push(Part::ball(centre_m, radii_m, shade));
             }
         }
     }

@@ -1,0 +1,119 @@
+//! What is wrong with a scenario, or looks unintended, and which item is to blame.
+
+use geo::{Area, BooleanOps, Intersects, Polygon};
+use rstar::primitives::GeomWithData;
+use rstar::{RTree, RTreeObject};
+
+use super::route::Clearance;
+use super::{CourseError, Item, Kind, Route, Scenario, Street, StreetError};
+
+/// Footprints that share less than this only touch.
+const OVERLAP_M2: f64 = 0.002;
+/// A list of more warnings would help nobody.
+const MAX_WARNINGS: usize = 100;
+
+/// Something that is wrong, or looks unintended.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Problem {
+    /// Whether the problem keeps the scenario from being walked.
+    pub is_error: bool,
+    /// The problem, in words.
+    pub message: String,
+    /// The item to move or change, if there is one.
+    pub culprit: Option<Item>,
+}
+
+impl Problem {
+    fn warning(culprit: Item, message: String) -> Self {
+        Self { is_error: false, message, culprit: Some(culprit) }
+    }
+}
+
+impl Scenario {
+    /// An error as a problem, with the item that it is about.
+    pub fn blame(&self, error: &CourseError) -> Problem {
+        let message = error.to_string();
+        let culprit = match error {
+            CourseError::Street(StreetError::Item { item, .. }) => Some(*item),
+            _ => self.first_named_in(&message),
+        };
+        Problem { is_error: true, message, culprit }
+    }
+
+    /// The item whose name comes first in a message. Names are in quotes, apart from the start's.
+    fn first_named_in(&self, message: &str) -> Option<Item> {
+        let mentions = self.items().zip(self.item_names()).filter_map(|(item, name)| {
+            let offset = message.find(&format!("{name:?}"))?;
+            Some((offset, item))
+        });
+        match mentions.min() {
+            Some((_, item)) => Some(item),
+            None => message.contains("start").then_some(Item::Start),
+        }
+    }
+}
+
+impl Street {
+    /// What can be walked but is probably a slip: things in each other, or off the ground.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let scenario = &self.scenario;
+        let clearance = Clearance::new(self);
+        let mut warnings = Vec::new();
+        for (index, goal) in scenario.goals.iter().enumerate() {
+            if clearance.blocking([goal.position_m(); 2]).next().is_some() {
+                let name = scenario.goal_name(index);
+                let message = format!("an obstacle stands at the centre of {name:?}");
+                warnings.push(Problem::warning(Item::Goal(index), message));
+            }
+        }
+
+        let footprints = self.footprint_tree();
+        let (min_m, max_m) = scenario.ground.corners_m(0.0);
+        for (index, object) in scenario.objects.iter().enumerate() {
+            if warnings.len() >= MAX_WARNINGS {
+                break;
+            }
+            let thing = scenario.structures.len() + index;
+            let at_m = object.position_m();
+            let slip = if let Some(way) = object.way() {
+                let Some(other) = self.first_object_on(&way, &clearance) else { continue };
+                format!("passes through {:?}", self.things[other].name)
+            } else if let Some(other) = self.earlier_thing_under(thing, &footprints) {
+                format!("overlaps {:?}", self.things[other].name)
+            } else if at_m != at_m.clamp(min_m, max_m) {
+                "is off the ground".into()
+            } else {
+                continue;
+            };
+            let message = format!("{:?} {slip}", self.things[thing].name);
+            warnings.push(Problem::warning(Item::Object(index), message));
+        }
+        warnings
+    }
+
+    /// The first fixed object on a moving one's way. Structures do not count, since the buildings
+    /// at a road's ends are where cars come from and go to.
+    fn first_object_on(&self, way: &Route, clearance: &Clearance) -> Option<usize> {
+        way.legs()
+            .flat_map(|leg| clearance.blocking(leg))
+            .map(|footprint| footprint.thing)
+            .find(|&thing| matches!(self.things[thing].kind, Kind::Object(_)))
+    }
+
+    /// A thing that overlaps this one and comes before it, so that each pair is reported once.
+    fn earlier_thing_under(
+        &self,
+        thing: usize,
+        footprints: &RTree<GeomWithData<Polygon, usize>>,
+    ) -> Option<usize> {
+        self.things[thing].footprints.iter().find_map(|outline| {
+            let mut near = footprints.locate_in_envelope_intersecting(outline.envelope());
+            let overlapped = near.find(|other| {
+                other.data < thing
+                    && other.geom().intersects(outline)
+                    && other.geom().intersection(outline).unsigned_area() > OVERLAP_M2
+            });
+            overlapped.map(|other| other.data)
+        })
+    }
+}
