@@ -143,7 +143,7 @@ fn the_view_stays_locked_to_a_turning_head_while_the_program_is_stalled() {
 #[test]
 #[ignore = "needs root; scripts/test runs it"]
 fn a_visit_runs_with_the_dashboard_open_and_survives_a_kill() {
-    let lab = crate::lab::study::visit_with_a_kill(|lab, arguments| {
+    let lab = crate::study::visit_with_a_kill(|lab, arguments| {
         let mut command = on_headset(lab, &format!("{arguments} --xr"));
         command.env("SIMULATED_LEFT", "simple").env("SIMULATED_RIGHT", "simple");
         command
