@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::{Absence, Trial};
 use crate::files::{FileError, read_record};
+use crate::lab::pictures::Trail;
 use crate::lab::record::{Event, Manifest, ParticipantId, Recording, Results};
-use crate::lab::trial::Trail;
 
 /// A path is drawn true to this distance, which keeps the page small.
 const DRAWN_WITHIN_M: f64 = 0.04;

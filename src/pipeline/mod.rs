@@ -14,6 +14,7 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
+mod capture;
 mod condition;
 mod flash;
 mod gaze;
@@ -28,6 +29,7 @@ mod worker;
 use std::time::Instant;
 
 use anyhow::Context;
+pub use capture::{Arrival, CaptureLoop, FrameSource, Progress};
 pub use condition::{CameraSettings, Condition, DISPLAY_DELAY_MS, PUBLISHED};
 pub use gaze::Gaze;
 use glam::{UVec2, Vec2};
@@ -35,8 +37,8 @@ use image::{DynamicImage, GrayImage, Rgba, RgbaImage};
 pub use load::BUNDLED;
 pub use projection::Periphery;
 pub use scene::Scene;
-pub use timing::{DelayLine, Shutter};
-pub use worker::Worker;
+pub use timing::Shutter;
+pub use worker::{Capture, CaptureError};
 
 use self::flash::FlashLimiter;
 use self::gaze::GazeRecording;

@@ -21,6 +21,11 @@ impl Shutter {
         Self { rate_hz: condition.update_rate_hz, next_frame: 0 }
     }
 
+    /// Lets time start again from anywhere.
+    pub(super) fn rewind(&mut self) {
+        self.next_frame = 0;
+    }
+
     /// A stamp, if the period that holds `time_s` has no frame yet.
     pub fn due(&mut self, time_s: f64, tick: u64) -> Option<Stamp> {
         let frame = ((time_s + SLACK_S) * self.rate_hz) as u64;
@@ -32,8 +37,8 @@ impl Shutter {
 }
 
 /// Holds each percept until the display delay has passed since its head pose.
-#[derive(Debug)]
-pub struct DelayLine {
+#[derive(Debug, Default)]
+pub(super) struct DelayLine {
     delay_s: f64,
     waiting: VecDeque<Stages>,
 }
@@ -43,6 +48,11 @@ impl DelayLine {
     pub fn new(condition: &Condition) -> Self {
         let delay_ms = if condition.uses_camera() { condition.display_delay_ms } else { 0.0 };
         Self { delay_s: delay_ms / 1000.0, waiting: VecDeque::new() }
+    }
+
+    /// Drops the percepts that are waiting.
+    pub fn clear(&mut self) {
+        self.waiting.clear();
     }
 
     /// Adds a finished percept.

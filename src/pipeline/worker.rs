@@ -1,53 +1,83 @@
 //! The pipeline on its own thread, so that the render loop never waits for it.
 
+use std::error::Error;
 use std::thread;
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError, TrySendError};
 
-use super::{Pipeline, Stages};
+use super::{Pipeline, PipelineError, Stages};
 use crate::frame::Frame;
 
-/// Finishes a capture. It may wait for the graphics device, so the worker calls it.
-type Capture = Box<dyn FnOnce() -> anyhow::Result<Frame> + Send>;
+/// Finishes taking a frame. It may wait for a graphics device, so whoever runs the pipeline calls it.
+pub type Capture = Box<dyn FnOnce() -> Result<Frame, Box<dyn Error + Send + Sync>> + Send>;
+
+/// Why no percept could be made.
+#[derive(Debug, thiserror::Error)]
+pub enum CaptureError {
+    /// The source could not finish a frame.
+    #[error(transparent)]
+    Source(Box<dyn Error + Send + Sync>),
+    /// A stage failed.
+    #[error(transparent)]
+    Pipeline(#[from] PipelineError),
+    /// The worker has gone quiet.
+    #[error("the pipeline gave no percept for {silent_s} s")]
+    Stalled {
+        /// How long it was waited for.
+        silent_s: f64,
+    },
+    /// The worker has ended.
+    #[error("the pipeline's thread crashed")]
+    Crashed,
+}
+
+/// Waits for a frame, and makes its percept.
+pub(super) fn finish(capture: Capture, pipeline: &mut Pipeline) -> Result<Stages, CaptureError> {
+    let frame = capture().map_err(CaptureError::Source)?;
+    Ok(pipeline.step(frame)?)
+}
 
 /// A running pipeline. Its thread ends when this is dropped.
-pub struct Worker {
+pub(super) struct Worker {
     captures: Sender<Capture>,
     /// The worker's own end of `captures`, for taking back a frame that it has not started on.
     unstarted: Receiver<Capture>,
-    results: Receiver<anyhow::Result<Stages>>,
+    results: Receiver<Result<Stages, CaptureError>>,
 }
 
 impl Worker {
     /// Starts the thread.
-    pub fn spawn(mut pipeline: Pipeline) -> std::io::Result<Self> {
+    pub fn spawn(mut pipeline: Pipeline) -> Self {
         let (captures, inbox) = crossbeam_channel::bounded::<Capture>(1);
         let (outbox, results) = crossbeam_channel::unbounded();
         let unstarted = inbox.clone();
-        let work = move || {
-            inbox.iter().try_for_each(|capture| {
-                outbox.send(capture().and_then(|frame| pipeline.step(frame))).ok()
-            })
-        };
-        thread::Builder::new().name("pipeline".into()).spawn(work)?;
-        Ok(Self { captures, unstarted, results })
+        thread::spawn(move || {
+            for capture in inbox {
+                if outbox.send(finish(capture, &mut pipeline)).is_err() {
+                    break;
+                }
+            }
+        });
+        Self { captures, unstarted, results }
     }
 
     /// Hands over a frame. It replaces any that is still waiting: the newest wins.
-    pub fn submit(&self, capture: impl FnOnce() -> anyhow::Result<Frame> + Send + 'static) {
-        let mut capture: Capture = Box::new(capture);
+    pub fn submit(&self, mut capture: Capture) {
         while let Err(TrySendError::Full(returned)) = self.captures.try_send(capture) {
             capture = returned;
             drop(self.unstarted.try_recv());
         }
     }
 
-    /// The next finished frame, if there is one yet.
-    pub fn finished(&self) -> anyhow::Result<Option<Stages>> {
-        match self.results.try_recv() {
-            Ok(result) => result.map(Some),
-            Err(TryRecvError::Empty) => Ok(None),
-            Err(TryRecvError::Disconnected) => anyhow::bail!("the pipeline's thread crashed"),
+    /// The frames that have been finished since the last call.
+    pub fn finished(&self) -> Result<Vec<Stages>, CaptureError> {
+        let mut finished = Vec::new();
+        loop {
+            match self.results.try_recv() {
+                Ok(result) => finished.push(result?),
+                Err(TryRecvError::Empty) => return Ok(finished),
+                Err(TryRecvError::Disconnected) => return Err(CaptureError::Crashed),
+            }
         }
     }
 }
@@ -58,28 +88,27 @@ mod tests {
     use crate::frame::Stamp;
     use crate::pipeline::Condition;
 
-    fn frame(number: u64) -> anyhow::Result<Frame> {
+    fn frame(number: u64) -> Frame {
         let stamp = Stamp { frame: number, ..Stamp::default() };
-        Ok(Frame { stamp, ..super::super::blank_frame(&Condition::load("blind")?) })
+        Frame { stamp, ..Frame::of_picture(image::RgbaImage::new(8, 8), 60.0) }
     }
 
     #[test]
     fn a_busy_worker_blocks_nobody_and_then_takes_the_newest_frame() {
-        let worker = Worker::spawn(
-            Pipeline::new(&Condition::load("blind").unwrap(), &Default::default()).unwrap(),
-        )
-        .unwrap();
+        let blind = Condition::load("blind").unwrap();
+        let worker = Worker::spawn(Pipeline::new(&blind, &Default::default()).unwrap());
         let (gate, waiting) = crossbeam_channel::bounded(0);
-        worker.submit(move || {
+        worker.submit(Box::new(move || {
             waiting.iter().count();
-            frame(0)
-        });
+            Ok(frame(0))
+        }));
         gate.send(()).unwrap();
-        (1..=5).for_each(|number| worker.submit(move || frame(number)));
-        assert!(worker.finished().unwrap().is_none());
+        for number in 1..=5 {
+            worker.submit(Box::new(move || Ok(frame(number))));
+        }
+        assert!(worker.finished().unwrap().is_empty());
         drop(gate);
-        let finished =
-            [(); 2].map(|()| worker.results.recv().unwrap().unwrap().percept.stamp.frame);
-        assert_eq!(finished, [0, 5]);
+        let next_number = |()| worker.results.recv().unwrap().unwrap().percept.stamp.frame;
+        assert_eq!([(); 2].map(next_number), [0, 5]);
     }
 }

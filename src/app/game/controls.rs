@@ -118,7 +118,7 @@ pub(super) fn plugin(app: &mut App) {
         Update,
         (
             (read_buttons, turn_head, gaze_with_mouse).chain().in_set(FrameSystems::ReadDesktop),
-            choose_with_stick.after(FrameSystems::ReadHeadset).before(FrameSystems::Walk),
+            choose_with_stick.after(FrameSystems::ReadHeadset).before(FrameSystems::Prepare),
             rumble.in_set(FrameSystems::Signal),
         ),
     );

@@ -21,8 +21,12 @@ pub enum FrameSystems {
     ReadDesktop,
     /// The head's pose, and the controllers.
     ReadHeadset,
+    /// A trial that is not being walked moves toward its start signal.
+    Prepare,
     /// The trial moves on.
     Walk,
+    /// A trial that has ended is written and reported.
+    Conclude,
     /// Whatever runs the trials reacts to them.
     Direct,
     /// Sound and haptics.
@@ -148,7 +152,10 @@ fn build(title: &str, Display { headset_name, needs_gaze }: Display) -> App {
             Update,
             bevy::window::close_when_requested.run_if(not(resource_exists::<AsksBeforeClosing>)),
         )
-        .configure_sets(Update, (ReadDesktop, ReadHeadset, Walk, Direct, Signal).chain())
+        .configure_sets(
+            Update,
+            (ReadDesktop, ReadHeadset, Prepare, Walk, Conclude, Direct, Signal).chain(),
+        )
         .add_plugins((
             SharedRenderer,
             controls::plugin,

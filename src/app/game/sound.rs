@@ -12,6 +12,7 @@ use super::launch::FrameSystems;
 use super::live::{Bumped, LiveTrial};
 use crate::frame::Class;
 use crate::lab::trial::Trial;
+use crate::world::Traffic;
 use crate::world::scenario::Kind;
 
 const RATE_HZ: u32 = 44_100;
@@ -111,9 +112,13 @@ fn ping(
     if let Some(trial) = trial.filter(|_| *last_beat != beat) {
         // Without a sound device, players never finish by themselves.
         let ping = commands
-            .spawn(AudioPlayer(pings.add(Ping::from_bearing(trial.goal_bearing_deg() as f32))))
+            .spawn(AudioPlayer(
+                pings.add(Ping::from_bearing(trial.moment().goal_bearing_deg as f32)),
+            ))
             .id();
-        player.replace(ping).inspect(|&last| commands.entity(last).despawn());
+        if let Some(last) = player.replace(ping) {
+            commands.entity(last).despawn();
+        }
     }
     *last_beat = beat;
 }
@@ -131,26 +136,24 @@ fn voice(kind: Kind) -> (f32, f64, f32) {
     if kind == Kind::Object(Class::Car) { (70.0, 0.08, 8.0) } else { (200.0, 0.5, 1.5) }
 }
 
-/// Each beat of a moving object that can be heard, between two moments, and its loudness.
-fn beats(trial: &Trial, since_s: f64) -> impl Iterator<Item = (Ping, f32)> {
-    let heard = trial
-        .traffic
-        .movers
-        .iter()
-        .filter(|mover| mover.movement.sound && mover.is_moving(trial.time_s()));
-    heard.filter_map(move |mover| {
-        let (pitch_hz, period_s, loudness) =
-            voice(trial.spec.course.street.things[mover.thing].kind);
-        let beat = |time_s: f64| (time_s / period_s + 0.37 * mover.thing as f64) as u64;
-        let at_m = mover.pose(trial.time_s()).0;
-        let loudness = loudness / (at_m.distance(trial.position_m()) as f32).max(2.0);
-        let ping = Ping { pitch_hz, ..Ping::from_bearing(trial.bearing_deg(at_m) as f32) };
-        (beat(since_s) != beat(trial.time_s()) && loudness > 0.08).then_some((ping, loudness))
-    })
+/// A moving object's beat since `since_s` and its loudness, if it has one that can be heard.
+fn beat_of(mover: &Traffic, trial: &Trial, since_s: f64) -> Option<(Ping, f32)> {
+    let now = trial.moment();
+    let (pitch_hz, period_s, loudness) = voice(trial.spec.course.street.things[mover.thing].kind);
+    // The offset keeps a crowd from walking in step.
+    let beat = |time_s: f64| (time_s / period_s + 0.37 * mover.thing as f64) as u64;
+    if !mover.movement.sound || !mover.is_moving(now.time_s) || beat(since_s) == beat(now.time_s) {
+        return None;
+    }
+    let at_m = mover.pose(now.time_s).0;
+    let loudness = loudness / (at_m.distance(now.position_m) as f32).max(2.0);
+    let ping = Ping { pitch_hz, ..Ping::from_bearing(now.bearing_deg(at_m) as f32) };
+    (loudness > 0.08).then_some((ping, loudness))
 }
 
 fn traffic(
     live: Option<Res<LiveTrial>>,
+    movers: Query<&Traffic>,
     mut last_s: Local<f64>,
     mut pings: ResMut<Assets<Ping>>,
     mut commands: Commands,
@@ -161,7 +164,8 @@ fn traffic(
     else {
         return;
     };
-    for (ping, loudness) in beats(trial, std::mem::replace(&mut last_s, trial.time_s())) {
+    let since_s = std::mem::replace(&mut *last_s, trial.time_s());
+    for (ping, loudness) in movers.iter().filter_map(|mover| beat_of(mover, trial, since_s)) {
         commands.spawn((
             AudioPlayer(pings.add(ping)),
             PlaybackSettings::DESPAWN.with_volume(Volume::Linear(loudness)),

@@ -68,7 +68,7 @@ fn direct(
     }
     match live {
         Some(mut live) if live.spec().condition != demo.spec.condition => {
-            live.change_condition(&renderer, demo.spec.condition.clone())?
+            live.change_condition(&renderer, demo.spec.condition.clone())
         }
         Some(_) => {}
         None if !endings.is_empty() => {}

@@ -10,6 +10,7 @@ use crate::files::{AtPath, FileError, Versioned, require_within};
 use crate::frame::Eye;
 use crate::inference::Provenance;
 use crate::pipeline::{Condition, Scene, Viewer};
+use crate::world::Rules;
 use crate::world::scenario::{Course, Models, Scenario, Street};
 
 /// No window is wider.
@@ -193,6 +194,12 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The limits that the world puts on a walk.
+    pub fn rules(&self) -> Rules {
+        let Self { speed_mps, eye_height_m, time_limit_s, .. } = *self;
+        Rules { speed_mps, eye_height_m, time_limit_s }
+    }
+
     /// A participant who looks through this window.
     pub fn viewer(&self, participant: &ParticipantId, seed: u64) -> Viewer {
         Viewer {

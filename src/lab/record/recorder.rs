@@ -9,18 +9,11 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender};
 
 use super::amplitudes::{self, AMPLITUDES};
-use super::{Event, FrameRow, Sample, Stimulation};
+use super::{Event, FrameRow, Row, Sample, Sink};
 use crate::files::{AtPath, FileError, csv_bytes, csv_header};
 
 /// Rows wait this long at most before they are written and synced.
 const BATCH: Duration = Duration::from_millis(200);
-
-enum Row {
-    Sample(Sample),
-    Event(Event),
-    Frame(FrameRow),
-    Stimulation(Stimulation),
-}
 
 /// The open tables of one trial.
 pub struct Recorder {
@@ -45,39 +38,19 @@ impl Recorder {
             thread::Builder::new().name("recorder".into()).spawn(move || write(&inbox, tables));
         Ok(Self { rows, writer: writer.at_path(folder)? })
     }
+}
 
-    /// Adds a row to `samples.csv`.
-    pub fn sample(&self, sample: Sample) {
-        self.send(Row::Sample(sample));
-    }
-
-    /// Adds a row to `events.csv`.
-    pub fn event(&self, event: Event) {
-        self.send(Row::Event(event));
-    }
-
-    /// Adds a row to `frames.csv`.
-    pub fn frame(&self, frame: FrameRow) {
-        self.send(Row::Frame(frame));
-    }
-
-    /// Adds a row to `amplitudes.csv.gz`.
-    pub fn stimulation(&self, stimulation: Stimulation) {
-        self.send(Row::Stimulation(stimulation));
-    }
-
-    fn send(&self, row: Row) {
+impl Sink for Recorder {
+    fn take(&mut self, row: &Row, _: Instant) {
         // This fails only if the writer has, which `has_failed` and `close` report.
-        drop(self.rows.send(row));
+        drop(self.rows.send(row.clone()));
     }
 
-    /// Whether writing has failed. `close` says why.
-    pub fn has_failed(&self) -> bool {
+    fn has_failed(&self) -> bool {
         self.writer.is_finished()
     }
 
-    /// Waits until every row is on disk.
-    pub fn close(self) -> Result<(), FileError> {
+    fn close(self: Box<Self>) -> Result<(), FileError> {
         drop(self.rows);
         self.writer.join().expect("the writer does not panic")
     }

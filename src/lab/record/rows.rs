@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{Versioned, rounded};
 use crate::frame::{Attitude, Percept, Pose};
-use crate::pipeline::Stages;
+use crate::pipeline::{Arrival, Stages};
 
 /// A row of `samples.csv`: the body and the eye at one display frame.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -161,8 +161,8 @@ pub struct FrameRow {
 }
 
 impl FrameRow {
-    /// The row of a percept that is shown in display frame `tick`, before its latency is known.
-    pub fn new(stages: &Stages, tick: u64) -> Self {
+    /// The row of a percept that has just arrived, before its latency is known.
+    pub fn new(stages: &Stages, arrival: Arrival) -> Self {
         let Percept { stamp, active_share, gaze_deg, is_flash_limited, .. } = stages.percept;
         Self {
             frame: stamp.frame,
@@ -170,9 +170,9 @@ impl FrameRow {
             latency_ms: 0.0,
             pipeline_ms: Some(rounded(stages.pipeline_ms, 3)),
             active_share: active_share.map(|share| rounded(share, 4)),
-            display_frames: tick - stamp.tick,
+            display_frames: arrival.display_frames,
             flash_limited: is_flash_limited,
-            late: false,
+            late: arrival.is_late,
             gaze_x_deg: gaze_deg.map(|deg| deg.x),
             gaze_y_deg: gaze_deg.map(|deg| deg.y),
             anchors_m: stages

@@ -59,10 +59,10 @@ fn reply_to_all(visit: &mut Visit, choose: impl Fn(&Prompt) -> Option<String>) -
 fn walk(visit: &mut Visit, outcome: Outcome) -> u32 {
     let Stage::Ready(planned) = visit.stage().clone() else { panic!("{:?}", visit.stage()) };
     let spec = visit.spec(&planned);
-    let eye = spec.first_eye();
-    Trial::start(spec, Equipment::default(), eye)
+    let episode = crate::world::Episode::new(spec.course.clone(), spec.settings.rules(), 0);
+    Trial::start(spec, Equipment::default(), episode.moment().clone(), Vec::new())
         .unwrap()
-        .end(Ok((outcome, String::new())))
+        .finish(outcome, "")
         .unwrap();
     visit.refresh().unwrap();
     planned.trial

@@ -2,13 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Trial;
+use crate::world::Lookout;
 
 /// An obstacle is on the walker's course once it would be hit within this time.
 const COURSE_S: f64 = 2.0;
 /// It is shown in time if it is in the window at some moment this long before that hit.
 const LEAD_S: std::ops::RangeInclusive<f64> = 1.0..=4.0;
 
+/// A shown shape lies on a thing if that is this near to its anchor.
+const ANCHOR_WITHIN_M: f64 = 0.5;
+/// Someone who goes slower than this has no course.
+const SLOWEST_MPS: f64 = 0.2;
+
+/// What a condition that selects obstacles has shown, and what it should have.
 #[derive(Debug, Default)]
 pub(super) struct Warnings {
     /// Each set of things that was shown, and from when.
@@ -19,14 +25,14 @@ pub(super) struct Warnings {
 
 impl Warnings {
     /// Notes what a percept shows.
-    pub fn show(&mut self, things: BTreeSet<usize>, time_s: f64) {
+    fn show(&mut self, things: BTreeSet<usize>, time_s: f64) {
         if self.shown.last().is_none_or(|(_, before)| *before != things) {
             self.shown.push((time_s, things));
         }
     }
 
     /// Notes that a thing would be hit at `hit_s`.
-    pub fn foresee(&mut self, thing: usize, hit_s: f64) {
+    fn foresee(&mut self, thing: usize, hit_s: f64) {
         self.hits_s.entry(thing).or_insert(hit_s);
     }
 
@@ -46,42 +52,23 @@ impl Warnings {
                 .map(|count| count as u32),
         )
     }
-}
 
-impl Trial {
-    /// Finds the things that a percept of `seen_s` shows, and the one that the walker is heading into.
-    pub(super) fn judge(&mut self, anchors_m: &[glam::Vec2], seen_s: f64) {
-        const ANCHOR_WITHIN_M: f64 = 0.5;
-        let street = &self.spec.course.street;
-        let thing_at = |at_m| Some(self.nearest_thing(at_m, seen_s, ANCHOR_WITHIN_M)?.0);
+    /// Finds the things that a percept of `seen_s` shows at `now_s`, and the one that the walker is
+    /// heading into.
+    pub fn judge(&mut self, lookout: &Lookout, anchors_m: &[glam::Vec2], seen_s: f64, now_s: f64) {
         // A shape that lies on nothing still comes and goes. It gets a number that no thing has.
-        let mut phantoms = street.things.len()..;
-        let things = anchors_m
-            .iter()
-            .filter_map(|at_m| thing_at(at_m.as_dvec2()).or_else(|| phantoms.next()))
-            .collect();
-        self.warnings.show(things, self.time_s);
-        let (at_m, velocity_mps) = (self.body.position_m, self.body.velocity_mps);
-        if velocity_mps.length() < 0.2 {
-            return;
+        let mut phantoms = usize::MAX / 2..;
+        let thing_at = |anchor_m: &glam::Vec2| {
+            lookout
+                .thing_at(anchor_m.as_dvec2(), seen_s, ANCHOR_WITHIN_M)
+                .or_else(|| phantoms.next())
+        };
+        self.show(anchors_m.iter().filter_map(thing_at).collect(), now_s);
+        if lookout.body().velocity_mps.length() >= SLOWEST_MPS
+            && let Some((thing, ahead_s)) = lookout.first_on_course(COURSE_S)
+        {
+            self.foresee(thing, now_s + ahead_s);
         }
-        let moving = (0..=20).map(|step| COURSE_S * f64::from(step) / 20.0).find_map(|ahead_s| {
-            let near = self.traffic.near(
-                street,
-                self.time_s + ahead_s,
-                at_m + velocity_mps * ahead_s,
-                crate::world::scenario::BODY_RADIUS_M,
-            );
-            // What comes from behind is not on the walker's course.
-            near.into_iter()
-                .find(|(_, offset_m)| offset_m.dot(velocity_mps) >= 0.0)
-                .map(|(thing, _)| (thing, ahead_s))
-        });
-        let first = moving
-            .into_iter()
-            .chain(self.body.first_in_the_way(COURSE_S))
-            .min_by(|a, b| a.1.total_cmp(&b.1));
-        first.inspect(|&(thing, ahead_s)| self.warnings.foresee(thing, self.time_s + ahead_s));
     }
 }
 

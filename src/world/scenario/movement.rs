@@ -1,6 +1,7 @@
 //! Objects that move. The comments on the file's types become descriptions in its JSON Schema.
 
-use glam::{Affine3A, DVec2, dvec3};
+use glam::{DVec2, dvec3};
+use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +9,7 @@ use super::limits::{COORDINATE_M, DELAY_S, GOAL_RADIUS_M, MAX_WAYPOINTS, SPEED_M
 use super::schema::is_default;
 use super::{Object, Route, Street};
 use crate::files::require_within;
-use crate::frame::{Attitude, Class, heading_deg_of};
+use crate::frame::{Attitude, Class, Pose, heading_deg_of, seed};
 
 /// How an object moves: from its own place through its waypoints.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -104,7 +105,8 @@ impl Movement {
 impl Object {
     /// The way that it goes, once round, if it moves.
     pub fn way(&self) -> Option<Route> {
-        let (movement, home_m) = (self.movement.as_ref()?, DVec2::new(self.x_m, self.z_m));
+        let movement = self.movement.as_ref()?;
+        let home_m = DVec2::new(self.x_m, self.z_m);
         let waypoints = movement.waypoints.iter().map(|at| DVec2::new(at.x_m, at.z_m));
         let back = (movement.then == Then::Loop).then_some(home_m);
         Some(Route { points_m: [home_m].into_iter().chain(waypoints).chain(back).collect() })
@@ -144,6 +146,15 @@ impl Street {
         )
     }
 
+    /// The objects that move, as they are at a trial's start signal.
+    pub fn movers_at_start(&self, seed: u64) -> Vec<Mover> {
+        let mut movers = Vec::from_iter(self.movers());
+        for mover in movers.iter_mut().filter(|mover| mover.movement.trigger.is_none()) {
+            mover.set_off(0.0, seed);
+        }
+        movers
+    }
+
     /// Whether a thing moves.
     pub fn moves(&self, thing: usize) -> bool {
         let object = thing
@@ -154,6 +165,20 @@ impl Street {
 }
 
 impl Mover {
+    /// Whether it is still waiting, and a walker at this place (x, z) is in its trigger.
+    pub fn is_triggered_at(&self, walker_m: DVec2) -> bool {
+        let holds_walker = |circle: &Trigger| {
+            walker_m.distance(DVec2::new(circle.x_m, circle.z_m)) <= circle.radius_m
+        };
+        self.sets_off_s.is_none() && self.movement.trigger.as_ref().is_some_and(holds_walker)
+    }
+
+    /// Lets it go at `time_s`, after the random delay that the trial's seed gives it.
+    pub fn set_off(&mut self, time_s: f64, trial_seed: u64) {
+        let share: f64 = seed::rng(trial_seed, "delay", self.thing as u64).random();
+        self.sets_off_s = Some(time_s + share * self.movement.random_delay_s);
+    }
+
     fn travelled_m(&self, time_s: f64) -> Option<f64> {
         Some((time_s - self.sets_off_s?) * self.movement.speed_mps)
             .filter(|&m| m > 0.0 && self.way.length_m() > 0.0)
@@ -170,7 +195,8 @@ impl Mover {
         let Some(travelled_m) = self.travelled_m(time_s) else {
             return (self.way.points_m[0], self.resting_deg);
         };
-        let (length_m, then) = (self.way.length_m(), self.movement.then);
+        let length_m = self.way.length_m();
+        let then = self.movement.then;
         let along_m =
             if then == Then::Stop { travelled_m.min(length_m) } else { travelled_m % length_m };
         let at = |m: f64| {
@@ -184,10 +210,10 @@ impl Mover {
     }
 
     /// Places its parts in the world.
-    pub fn world_from_thing(&self, street: &Street, time_s: f64) -> Affine3A {
+    pub fn world_from_thing(&self, street: &Street, time_s: f64) -> Pose {
         let (at_m, heading_deg) = self.pose(time_s);
         let base_m = dvec3(at_m.x, street.floor_height_m(at_m), at_m.y).as_vec3();
-        Affine3A::from_rotation_translation(Attitude::level(heading_deg as f32).rotation(), base_m)
+        Pose { position_m: base_m, rotation: Attitude::level(heading_deg as f32).rotation() }
     }
 
     /// The way from a point to the nearest point of its footprints: zero inside it.
@@ -210,10 +236,19 @@ impl Mover {
         offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
     }
 
-    /// Whether any of it may be within `reach_m` of a point.
-    pub fn may_be_near(&self, street: &Street, time_s: f64, point_m: DVec2, reach_m: f64) -> bool {
+    /// The way from a point to its footprints, if they are nearer than `reach_m`.
+    pub fn offset_within_m(
+        &self,
+        street: &Street,
+        time_s: f64,
+        point_m: DVec2,
+        reach_m: f64,
+    ) -> Option<DVec2> {
         let (min_m, max_m) = street.things[self.thing].bounds_m;
-        self.pose(time_s).0.distance(point_m)
-            < reach_m + f64::from(min_m.abs().max(max_m.abs()).length())
+        let own_radius_m = f64::from(min_m.abs().max(max_m.abs()).length());
+        if self.pose(time_s).0.distance(point_m) >= reach_m + own_radius_m {
+            return None;
+        }
+        self.offset_m(street, time_s, point_m).filter(|offset_m| offset_m.length() < reach_m)
     }
 }

@@ -10,9 +10,9 @@ use crate::app::game::controls::{Head, Typing};
 use crate::app::game::display::Monitor;
 use crate::app::game::live::LiveTrial;
 use crate::app::windows::panels::{self, MapPanel, StagesPanel, WARNING};
+use crate::lab::pictures::Trail;
 use crate::lab::record::SLOW_DISPLAY_MS;
 use crate::lab::study::{NoteKind, Stage};
-use crate::lab::trial::Trail;
 
 /// The pictures of the stages are renewed this seldom.
 const STAGES_EVERY_S: f64 = 0.25;

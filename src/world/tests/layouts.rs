@@ -1,39 +1,43 @@
 //! The layouts of the study `published` must reward care, and not barging.
 
 use geo::{Distance, Euclidean, Point};
+use glam::DVec2;
+use rand::RngExt;
 
 use super::*;
-use crate::lab::study::Protocol;
-use crate::world::scenario::Route;
+use crate::world::Moment;
+use crate::world::scenario::{BODY_RADIUS_M, Route};
 
-/// Walks at the top speed in whichever direction `steer` gives, until the trial ends.
-fn summary_of(course: &Course, mut steer: impl FnMut(&Trial) -> DVec2) -> Summary {
-    let folder = tempfile::tempdir().unwrap();
-    let mut trial = start(course.clone(), &folder);
-    loop {
-        let velocity_mps = steer(&trial).normalize_or_zero() * trial.spec.settings.speed_mps;
-        let motion = Motion { velocity_mps, eye: trial.spec.first_eye(), ..Motion::default() };
-        if let Some(outcome) = trial.advance(trial.time_s() + 1.0 / 30.0, &motion) {
-            return trial.finish(outcome, "").unwrap().summary;
-        }
+/// Walks at the top speed in whichever direction `steer` gives, and returns the walk's end.
+fn walk_steered(course: &Course, mut steer: impl FnMut(&Moment) -> DVec2) -> Moment {
+    let mut episode = start(course.clone());
+    while episode.moment().ending.is_none() {
+        let velocity_mps = steer(episode.moment()).normalize_or_zero() * RULES.speed_mps;
+        let time_s = episode.moment().time_s + 1.0 / 30.0;
+        episode.step_to(time_s, &Intent { velocity_mps, ..Intent::default() });
     }
+    episode.moment().clone()
 }
 
 /// Holds forward toward the cue. When half a second has gained under 0.1 m, it steps aside and a
 /// little back for `aside_s`, to the side that `is_right` gives for each time that it is stuck.
-fn barger(course: &Course, aside_s: f64, mut is_right: impl FnMut(&Trial) -> bool) -> Summary {
+fn barger(course: &Course, aside_s: f64, mut is_right: impl FnMut(&Moment) -> bool) -> Moment {
     let goal_m = course.scenario().goals[0].position_m();
-    let mut checked = (0.0, f64::INFINITY);
-    let mut aside = (0.0, 0.0);
-    summary_of(course, |trial| {
-        let (ahead, left_m) = (goal_m - trial.position_m()).normalize_and_length();
-        if trial.time_s() - checked.0 >= 0.5 {
-            if checked.1 - left_m < 0.1 {
-                aside = (trial.time_s() + aside_s, if is_right(trial) { 1.0 } else { -1.0 });
+    let mut checked_s = 0.0;
+    let mut left_when_checked_m = f64::INFINITY;
+    let mut aside_until_s = 0.0;
+    let mut side = 0.0;
+    walk_steered(course, |now| {
+        let (ahead, left_m) = (goal_m - now.position_m).normalize_and_length();
+        if now.time_s - checked_s >= 0.5 {
+            if left_when_checked_m - left_m < 0.1 {
+                aside_until_s = now.time_s + aside_s;
+                side = if is_right(now) { 1.0 } else { -1.0 };
             }
-            checked = (trial.time_s().max(aside.0), left_m);
+            checked_s = now.time_s.max(aside_until_s);
+            left_when_checked_m = left_m;
         }
-        if trial.time_s() < aside.0 { ahead.perp() * aside.1 - 0.3 * ahead } else { ahead }
+        if now.time_s < aside_until_s { ahead.perp() * side - 0.3 * ahead } else { ahead }
     })
 }
 
@@ -64,23 +68,19 @@ fn careful_way(course: &Course) -> Route {
 
 #[test]
 fn barging_is_worse_than_care_in_time_collisions_and_deviation_alike() {
-    let published = Protocol::load("published".as_ref()).unwrap();
-    for course in published.layouts() {
+    for name in ["lane_a", "lane_b", "lane_c"] {
+        let course = &Course::load(name.as_ref()).unwrap();
         let way = careful_way(course);
-        let careful = summary_of(course, |trial| {
-            way.point_at(trial.odometer.length_m + 0.1) - trial.position_m()
-        });
-        assert!(
-            careful.outcome == Outcome::Completed && careful.least_clearance_m >= Some(0.5),
-            "{careful:?}"
-        );
+        let careful = walk_steered(course, |now| way.point_at(now.walked_m + 0.1) - now.position_m);
+        assert_eq!(careful.ending, Some(Ending::Arrived));
+        assert!(careful.contacts.least_clearance_m >= Some(0.5), "{careful:?}");
 
         let mut rng = crate::frame::seed::rng(0, "test", 0);
         // The last two always guess right, which is the best that barging can do.
-        let is_way_to_the_right = |trial: &Trial| {
+        let is_way_to_the_right = |now: &Moment| {
             let route = course.shortest_route();
             let mut way_m = (0..400).map(|step| route.point_at(0.1 * f64::from(step)));
-            let level_m = way_m.find(|at_m| at_m.y < trial.position_m().y - 0.5);
+            let level_m = way_m.find(|at_m| at_m.y < now.position_m.y - 0.5);
             level_m.is_some_and(|at_m| at_m.x > 0.0)
         };
         let bargers = [
@@ -91,17 +91,12 @@ fn barging_is_worse_than_care_in_time_collisions_and_deviation_alike() {
             barger(course, 0.5, is_way_to_the_right),
             barger(course, 1.5, is_way_to_the_right),
         ];
-        assert_eq!(bargers[5].outcome, Outcome::Completed);
+        assert_eq!(bargers[5].ending, Some(Ending::Arrived));
+        let deviation_m = |end: &Moment| end.goal.deviation_mean_m(end.walked_m).unwrap();
         for barging in bargers {
-            let ratio = |measure: fn(&Summary) -> Option<f64>| {
-                measure(&barging).unwrap() / measure(&careful).unwrap()
-            };
-            assert!(
-                ratio(|summary| summary.completion_time_s) > 1.1
-                    && ratio(|summary| summary.path_deviation_mean_m) > 1.3
-                    && barging.collisions > careful.collisions,
-                "{barging} against {careful}"
-            );
+            assert!(barging.time_s > 1.1 * careful.time_s, "{barging:?}");
+            assert!(deviation_m(&barging) > 1.3 * deviation_m(&careful), "{barging:?}");
+            assert!(barging.contacts.collisions > careful.contacts.collisions, "{barging:?}");
         }
     }
 }

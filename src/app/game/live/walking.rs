@@ -1,0 +1,131 @@
+//! One display frame of a walk, from the head's pose to what is shown.
+
+use bevy::prelude::*;
+
+use super::trial::{Bumped, LiveTrial, TrialState, Walk};
+use crate::app::game::controls::{Controls, Head};
+use crate::app::game::display::{Showing, Submitted};
+use crate::app::game::launch::FrameSystems;
+use crate::frame::{Attitude, ground_direction};
+use crate::lab::record::{EventKind, Walker};
+use crate::world::{self, HappeningKind, Intent, Lookout, Moment, follow_route};
+
+/// A display frame that takes longer counts as a pause, since the participant could see nothing.
+const FROZEN_S: f64 = 0.5;
+
+pub(super) fn plugin(app: &mut App) {
+    let frame = (record_latency, pause, steer.pipe(move_world).pipe(record_moment), show);
+    let is_walking = in_state(TrialState::Walking).and_then(resource_exists::<LiveTrial>);
+    app.add_systems(Update, frame.chain().in_set(FrameSystems::Walk).run_if(is_walking));
+}
+
+/// The last frame has been submitted by now, so the latency of its percept is known.
+fn record_latency(mut live: ResMut<LiveTrial>, submitted: Res<Submitted>, lookout: Lookout) {
+    if let Some(walk) = &mut live.walk
+        && let Some(row) = walk.unsubmitted.take()
+        && let Some(submitted_at) = submitted.at()
+        && let Some(latency_s) = walk.clock.latency_s(row.display_frames, submitted_at)
+    {
+        walk.trial.shown(row, latency_s, &lookout);
+    }
+}
+
+/// Stops the clock while anything hinders the trial, and over a frame that froze.
+fn pause(mut live: ResMut<LiveTrial>, head: Res<Head>, mut state: ResMut<NextState<TrialState>>) {
+    let hindrance = live.hindrance(&head);
+    let Some(walk) = &mut live.walk else { return };
+    if let Some(reason) = hindrance {
+        walk.is_paused = true;
+        walk.clock.stop();
+        walk.trial.log(EventKind::Pause, reason);
+        state.set(TrialState::CountingIn);
+    } else if let Some(frozen_s) =
+        walk.clock.elapsed_s(&head).filter(|&elapsed_s| elapsed_s > FROZEN_S)
+    {
+        walk.clock.stop();
+        walk.trial.log(EventKind::Pause, &format!("the display froze for {frozen_s:.1} s"));
+        walk.trial.log(EventKind::Resume, "");
+    }
+}
+
+/// Turns the head and the stick into what the walker means to do, and by when.
+fn steer(
+    mut live: ResMut<LiveTrial>,
+    controls: Res<Controls>,
+    head: Res<Head>,
+) -> Option<(f64, Intent)> {
+    let gaze_deg = head.gaze_deg.filter(|_| live.follows_gaze());
+    let walk = live.walk.as_mut().filter(|walk| !walk.is_paused)?;
+    walk.trial.gaze_deg = gaze_deg;
+    let Some(elapsed_s) = walk.clock.tick(&head) else {
+        // However the head has moved while the clock stood, the walk goes on from where it was.
+        walk.rig.resume(head.pose);
+        return None;
+    };
+    let time_s = walk.trial.time_s() + elapsed_s;
+    if let Some(period_s) = head.display_period_s {
+        walk.trial.timings.add_display_frame(time_s, elapsed_s, period_s);
+    }
+    let spec = &walk.trial.spec;
+    let intent = match spec.walker {
+        Walker::Route => {
+            follow_route(&spec.course, &spec.settings.rules(), walk.trial.moment(), time_s)
+        }
+        _ => follow_person(walk, &controls, &head, elapsed_s),
+    };
+    Some((time_s, intent))
+}
+
+fn follow_person(walk: &mut Walk, controls: &Controls, head: &Head, elapsed_s: f64) -> Intent {
+    // A mouse can turn faster than any head.
+    let has_jumped = head.headset.is_some() && walk.rig.is_jump(head.pose, elapsed_s);
+    if head.was_recentred || has_jumped {
+        walk.rig.recentre(head.pose);
+        walk.trial.log(EventKind::Recentre, "");
+    }
+    let settings = &walk.trial.spec.settings;
+    let step_m = walk.rig.follow(head.pose);
+    let eye = walk.rig.feet_from_room() * head.seeing_eye(Some(settings.eye));
+    let ahead = ground_direction(Attitude::of(eye.rotation).heading_deg.into());
+    let stick_mps = controls.walk.as_dvec2() * settings.speed_mps;
+    Intent { velocity_mps: ahead * stick_mps.y + ahead.perp() * stick_mps.x, step_m, eye }
+}
+
+fn move_world(In(wish): In<Option<(f64, Intent)>>, world: &mut World) -> Option<Moment> {
+    wish.map(|(time_s, intent)| world::advance(world, time_s, &intent))
+}
+
+fn record_moment(
+    In(moment): In<Option<Moment>>,
+    mut live: ResMut<LiveTrial>,
+    mut bumps: MessageWriter<Bumped>,
+) {
+    let (Some(moment), Some(walk)) = (moment, &mut live.walk) else { return };
+    if moment.happenings.iter().any(|each| matches!(each.kind, HappeningKind::Collision(_))) {
+        bumps.write(Bumped(walk.trial.spec.settings.clone()));
+    }
+    if let Some(outcome) = walk.trial.observe(moment) {
+        live.finish(Ok((outcome, String::new())));
+    }
+}
+
+/// Takes a frame if one is due, and puts the newest percept in the view.
+fn show(live: ResMut<LiveTrial>, head: Res<Head>, lookout: Lookout, mut showing: ResMut<Showing>) {
+    let live = live.into_inner();
+    let width_deg = live.shown_deg();
+    let Some(walk) = live.walk.as_mut().filter(|walk| !walk.is_paused) else { return };
+    live.feed.camera.mesh.place(lookout.placements());
+    match live.feed.step(&mut walk.trial) {
+        Ok(row) => walk.unsubmitted = row,
+        Err(error) => return live.finish(Err(error.into())),
+    }
+    let settings = &live.spec.settings;
+    let moment = walk.trial.moment();
+    let street_from_room = moment.eye * head.seeing_eye(Some(settings.eye)).inverse();
+    *showing = Showing {
+        content: live.feed.content(street_from_room),
+        width_deg,
+        eye: Some(settings.eye),
+        tick_deg: settings.goal_tick.then_some(moment.goal_bearing_deg as f32),
+    };
+}

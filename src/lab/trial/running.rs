@@ -1,0 +1,277 @@
+//! A running trial: it is told what the world and the display do, and hands rows to its sinks.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use glam::{DVec2, Vec2};
+
+use super::spec::TrialSpec;
+use super::tally::Tally;
+use super::warnings::Warnings;
+use crate::files::{FileError, Versioned, as_text_cell, rounded, write_atomically};
+use crate::frame::{Pose, Stamp};
+use crate::lab::pictures::Trail;
+use crate::lab::record::{
+    Begun, Equipment, Event, EventKind, FrameRow, Manifest, Outcome, Recorder, Row, Sample, Sink,
+    Slot, Stimulation, Summary, Timings, Walker,
+};
+use crate::pipeline::Condition;
+use crate::world::{Ending, HappeningKind, Lookout, Moment, Viewpoint};
+
+/// The flash limiter's acting is a new event after it has rested for this long.
+const LIMITER_RESTS_S: f64 = 1.0;
+
+/// A trial that has ended, and is on disk.
+#[derive(Debug, Clone)]
+pub struct Finished {
+    /// Its row of `trials.csv`.
+    pub summary: Summary,
+    /// Its folder.
+    pub folder: PathBuf,
+    /// Where the walker went.
+    pub trail: Trail,
+}
+
+/// A running trial. If it is dropped, its rows stay on disk and it stays listed as interrupted.
+pub struct Trial {
+    /// What is being run.
+    pub spec: TrialSpec,
+    /// Where the walker has been.
+    pub trail: Trail,
+    /// The percepts so far.
+    pub timings: Timings,
+    /// Where the eye looks just now, if it is being followed.
+    pub gaze_deg: Option<Vec2>,
+    moment: Moment,
+    warnings: Warnings,
+    sinks: Vec<Box<dyn Sink>>,
+    slot: Slot,
+    summary: Summary,
+    /// Tells other programs that the trial is running.
+    _running: File,
+    /// Whether the condition has been changed on the way.
+    is_mixed: bool,
+}
+
+impl Trial {
+    /// Makes the trial's folder and gives the start signal. Rows go to its CSV files, and to any
+    /// `other_sinks`.
+    pub fn start(
+        spec: TrialSpec,
+        equipment: Equipment,
+        moment: Moment,
+        other_sinks: Vec<Box<dyn Sink>>,
+    ) -> Result<Self, FileError> {
+        keep_own_files(&spec)?;
+        let electrodes = equipment.electrodes.clone();
+        let manifest = |slot| manifest(&spec, slot, equipment);
+        let Begun { slot, summary, running } =
+            spec.results.begin(&spec.placement, &spec.condition.name, manifest)?;
+        let recorder = Recorder::create(&spec.results.folder_of(&slot), &electrodes)?;
+        let mut sinks: Vec<Box<dyn Sink>> = vec![Box::new(recorder)];
+        sinks.extend(other_sinks);
+        let mut trial = Self {
+            spec,
+            trail: Trail::default(),
+            timings: Timings::default(),
+            gaze_deg: None,
+            moment: moment.clone(),
+            warnings: Warnings::default(),
+            sinks,
+            slot,
+            summary,
+            _running: running,
+            is_mixed: false,
+        };
+        trial.log(EventKind::Start, "");
+        trial.observe(moment);
+        Ok(trial)
+    }
+
+    /// The walk as it stands.
+    pub fn moment(&self) -> &Moment {
+        &self.moment
+    }
+
+    /// The time since the start signal, without pauses.
+    pub fn time_s(&self) -> f64 {
+        self.moment.time_s
+    }
+
+    /// The eye in the street.
+    pub fn eye(&self) -> Pose {
+        self.moment.eye
+    }
+
+    /// From where a frame would be taken now, for an eye that looks straight ahead.
+    pub fn viewpoint(&self) -> Viewpoint {
+        let Moment { eye, goal_bearing_deg, .. } = self.moment;
+        Viewpoint { eye, goal_bearing_deg, gaze_deg: Vec2::ZERO }
+    }
+
+    /// Records what the world did in a display frame, and says if the trial is over.
+    pub fn observe(&mut self, moment: Moment) -> Option<Outcome> {
+        let course = self.spec.course.clone();
+        for happening in &moment.happenings {
+            let name_of = |thing: usize| course.street.things[thing].name.as_str();
+            let (kind, detail) = match happening.kind {
+                HappeningKind::Collision(thing) => (EventKind::Collision, name_of(thing)),
+                HappeningKind::EdgePush => (EventKind::Edge, ""),
+                HappeningKind::Trigger(thing) => (EventKind::Trigger, name_of(thing)),
+            };
+            if kind == EventKind::Collision {
+                self.trail.collisions_m.push(happening.at_m);
+            }
+            self.log_at(kind, detail, happening.time_s, happening.at_m);
+        }
+        self.trail.extend_to(moment.position_m);
+        let Moment { time_s, position_m, eye, goal_bearing_deg, ending, .. } = moment;
+        self.moment = moment;
+        self.send(Row::Sample(Sample::new(
+            time_s,
+            position_m,
+            eye,
+            goal_bearing_deg,
+            self.gaze_deg,
+        )));
+        if self.sinks.iter().any(|sink| sink.has_failed()) {
+            return Some(Outcome::Interrupted);
+        }
+        ending.map(|ending| match ending {
+            Ending::Arrived => Outcome::Completed,
+            Ending::OutOfTime => Outcome::Timeout,
+        })
+    }
+
+    /// Records an event at the present time and place.
+    pub fn log(&mut self, event: EventKind, detail: &str) {
+        self.log_at(event, detail, self.moment.time_s, self.moment.position_m);
+    }
+
+    fn log_at(&mut self, event: EventKind, detail: &str, time_s: f64, at_m: DVec2) {
+        self.send(Row::Event(Event {
+            time_s: rounded(time_s, 4),
+            event,
+            detail: as_text_cell(detail),
+            x_m: rounded(at_m.x, 4),
+            z_m: rounded(at_m.y, 4),
+        }));
+    }
+
+    fn send(&mut self, row: Row) {
+        let now = Instant::now();
+        for sink in &mut self.sinks {
+            sink.take(&row, now);
+        }
+    }
+
+    /// Records the amplitudes of the frames that the pipeline has finished, shown or not.
+    pub fn stimulated(&mut self, stimulations: Vec<(Stamp, Vec<f32>)>) {
+        // After a change of condition, the file's columns may belong to another implant.
+        if self.is_mixed {
+            return;
+        }
+        for (Stamp { frame, time_s, .. }, amplitudes) in stimulations {
+            self.send(Row::Stimulation(Stimulation { frame, time_s, amplitudes }));
+        }
+    }
+
+    /// Records a percept that was submitted to the display `latency_s` after its pose was read.
+    pub fn shown(&mut self, frame: FrameRow, latency_s: f64, lookout: &Lookout) {
+        let row = FrameRow {
+            time_s: rounded(frame.time_s, 4),
+            latency_ms: rounded(latency_s * 1000.0, 3),
+            ..frame
+        };
+        let has_rested = |last_s: f64| row.time_s - last_s > LIMITER_RESTS_S;
+        if row.flash_limited && self.timings.last_limited_s.is_none_or(has_rested) {
+            self.log(EventKind::FlashLimit, "");
+        }
+        if let Some(anchors_m) = &row.anchors_m {
+            self.warnings.judge(lookout, anchors_m, row.time_s, self.moment.time_s);
+        }
+        self.timings.add(&row);
+        self.send(Row::Frame(row));
+    }
+
+    /// Notes a change of condition. The trial then belongs to none, and counts as practice.
+    pub fn change_condition(&mut self, condition: Condition) {
+        self.log(EventKind::Condition, &condition.name);
+        self.is_mixed = true;
+        self.summary.condition = "mixed".into();
+        self.summary.practice = true;
+        self.timings.expect((self.time_s() * condition.update_rate_hz) as u64);
+        self.spec.condition = condition;
+    }
+
+    /// Closes the sinks and writes the trial's row. If rows were lost, it stays interrupted.
+    pub fn finish(mut self, outcome: Outcome, cause: &str) -> Result<Finished, FileError> {
+        let separator = if cause.is_empty() { "" } else { ": " };
+        self.log(EventKind::End, &format!("{}{separator}{cause}", outcome.name()));
+        let tally = Tally {
+            outcome,
+            course: &self.spec.course,
+            moment: &self.moment,
+            timings: &self.timings,
+            shown_counts: self.warnings.counts(),
+        };
+        let summary = tally.summarise(self.summary);
+        for sink in self.sinks {
+            sink.close().map_err(|error| FileError {
+                problem: format!(
+                    "{}; the trial is stopped, and listed as interrupted",
+                    error.problem
+                ),
+                ..error
+            })?;
+        }
+        self.spec.results.update(&self.slot, &summary)?;
+        Ok(Finished { summary, folder: self.spec.results.folder_of(&self.slot), trail: self.trail })
+    }
+
+    /// Finishes with an outcome and its cause, or else as interrupted by an error, which it returns.
+    pub fn end<E>(self, ending: Result<(Outcome, String), E>) -> Result<Finished, E>
+    where
+        E: std::fmt::Display + From<FileError>,
+    {
+        match ending {
+            Ok((outcome, cause)) => Ok(self.finish(outcome, &cause)?),
+            Err(error) => {
+                self.finish(Outcome::Interrupted, &format!("{error:#}"))?;
+                Err(error)
+            }
+        }
+    }
+}
+
+/// Copies the researcher's own models, networks and tables into the results, for replay.
+fn keep_own_files(spec: &TrialSpec) -> Result<(), FileError> {
+    let models = spec.course.street.models.files.values().map(|file| (&file.sha256, &file.bytes));
+    let networks = spec.condition.sha256.values().zip(spec.condition.files.0.values());
+    for (sha256, bytes) in models.chain(networks) {
+        let path = spec.results.model_path(sha256);
+        if !path.exists() {
+            write_atomically(&path, bytes)?;
+        }
+    }
+    Ok(())
+}
+
+fn manifest(spec: &TrialSpec, slot: Slot, equipment: Equipment) -> Manifest {
+    Manifest {
+        version: Manifest::VERSION,
+        program_version: env!("CARGO_PKG_VERSION").into(),
+        started_utc: jiff::Timestamp::now(),
+        slot,
+        walker: spec.walker,
+        simulated: spec.walker != Walker::Human,
+        seed: spec.seed,
+        participant_seed: spec.participant_seed,
+        settings: spec.settings.clone(),
+        equipment,
+        condition: spec.condition.clone(),
+        scenario: spec.course.scenario().clone(),
+        model_files: spec.course.street.models.hashes(),
+    }
+}

@@ -1,0 +1,152 @@
+use std::fs;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::*;
+use crate::frame::ground_direction;
+use crate::lab::record::{
+    Equipment, EventKind, Outcome, Placement, Results, Row, Settings, Sink, Walker,
+};
+use crate::pipeline::Condition;
+use crate::world::scenario::Course;
+use crate::world::{Episode, Intent};
+
+/// A trial in a square, with the start at the origin and a goal whose edge is 12 m north.
+fn square(mut changes: Value) -> (TrialSpec, TempDir) {
+    let mut scenario = json!({
+        "version": 1,
+        "name": "square",
+        "ground": {"x_m": 0, "z_m": 0, "width_m": 40, "length_m": 40},
+        "start": {"x_m": 0, "z_m": 0},
+        "goals": [{"x_m": 0, "z_m": -13}],
+    });
+    scenario.as_object_mut().unwrap().append(changes.as_object_mut().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let spec = TrialSpec {
+        course: Course::new(serde_json::from_value(scenario).unwrap()).unwrap().into(),
+        condition: Condition::load("blind").unwrap(),
+        settings: Settings::default(),
+        walker: Walker::Route,
+        seed: 0,
+        participant_seed: 0,
+        results: Results::open(folder.path()).unwrap(),
+        placement: Placement::Next { participant: "P1".parse().unwrap(), practice: false },
+    };
+    (spec, folder)
+}
+
+fn start(spec: &TrialSpec, sinks: Vec<Box<dyn Sink>>) -> (Episode, Trial) {
+    let episode = Episode::new(spec.course.clone(), spec.settings.rules(), spec.seed);
+    let trial = Trial::start(spec.clone(), Equipment::default(), episode.moment().clone(), sinks);
+    (episode, trial.unwrap())
+}
+
+/// Walks each leg, a heading and a duration, at 1 m/s. A trial that outlasts them is aborted.
+fn run(spec: &TrialSpec, legs: &[(f64, f64)], sinks: Vec<Box<dyn Sink>>) -> Finished {
+    let (mut episode, mut trial) = start(spec, sinks);
+    for &(heading_deg, duration_s) in legs {
+        let intent = Intent { velocity_mps: ground_direction(heading_deg), ..Intent::default() };
+        let moment = episode.step_to(trial.time_s() + duration_s, &intent);
+        if let Some(outcome) = trial.observe(moment.clone()) {
+            return trial.finish(outcome, "").unwrap();
+        }
+    }
+    trial.finish(Outcome::Aborted, "").unwrap()
+}
+
+fn wall() -> Value {
+    let wall = json!({"kind": "wall", "name": "=wall", "x_m": 0, "z_m": -2.5, "width_m": 10, "length_m": 1});
+    json!({"structures": [wall]})
+}
+
+#[test]
+fn collisions_and_the_edge_are_events_and_counts() {
+    let (spec, _folder) = square(wall());
+    let finished =
+        run(&spec, &[(0.0, 3.0), (180.0, 0.5), (0.0, 1.0), (180.0, 1.0), (90.0, 22.0)], Vec::new());
+    let events = fs::read_to_string(finished.folder.join("events.csv")).unwrap();
+    assert_eq!(events.matches(",collision,'=wall,").count(), 2, "{events}");
+    assert_eq!(events.matches(",edge,,19.75,").count(), 1, "{events}");
+    assert_eq!(finished.trail.collisions_m.len(), 2);
+    let summary = finished.summary;
+    assert_eq!(summary.collisions, Some(2));
+    assert_eq!(summary.edge_pushes, Some(1));
+    assert_eq!(summary.least_clearance_m, Some(0.0));
+    // It reaches the wall after 1.75 s and, the second time, after 0.5 s.
+    assert!((summary.contact_time_s.unwrap() - 1.75).abs() < 0.04, "{summary:?}");
+    assert_eq!(summary.completion_time_s, None);
+    assert_eq!(summary.path_efficiency, None);
+}
+
+#[test]
+fn a_detour_lowers_the_efficiency_of_the_path_to_the_goal_that_was_reached() {
+    let goals = json!([{"x_m": 0, "z_m": -5}, {"name": "east", "x_m": 13, "z_m": 0}]);
+    let (spec, _folder) = square(json!({"goals": goals}));
+    let summary = run(&spec, &[(270.0, 2.0), (90.0, 20.0)], Vec::new()).summary;
+    assert_eq!(summary.outcome, Outcome::Completed);
+    assert_eq!(summary.goal.as_deref(), Some("east"));
+    assert_eq!(summary.optimal_path_m, Some(12.0));
+    assert!((summary.path_efficiency.unwrap() - 12.0 / 16.0).abs() < 0.001, "{summary:?}");
+}
+
+#[test]
+fn a_timeout_has_the_time_limit_for_its_time() {
+    let (mut spec, _folder) = square(json!({}));
+    spec.settings.time_limit_s = 5.0;
+    let summary = run(&spec, &[(90.0, 7.0)], Vec::new()).summary;
+    assert_eq!(summary.outcome, Outcome::Timeout);
+    assert_eq!(summary.completion_time_s, Some(5.0));
+    assert_eq!(summary.path_length_m, Some(5.0));
+}
+
+#[test]
+fn any_sink_gets_the_events_in_order() {
+    struct Listener(Arc<Mutex<Vec<EventKind>>>);
+    impl Sink for Listener {
+        fn take(&mut self, row: &Row, _: Instant) {
+            if let Row::Event(event) = row {
+                self.0.lock().unwrap().push(event.event);
+            }
+        }
+    }
+    let heard = Arc::default();
+    let (spec, _folder) = square(wall());
+    run(&spec, &[(0.0, 3.0)], vec![Box::new(Listener(Arc::clone(&heard)))]);
+    assert_eq!(*heard.lock().unwrap(), [EventKind::Start, EventKind::Collision, EventKind::End]);
+}
+
+#[test]
+fn a_second_trial_overwrites_nothing_not_even_an_edited_index() {
+    let (spec, folder) = square(json!({}));
+    run(&spec, &[(0.0, 20.0)], Vec::new());
+    let index = folder.path().join("trials.csv");
+    let edited = fs::read_to_string(&index).unwrap() + "my note\n";
+    fs::write(&index, &edited).unwrap();
+    let copy = folder.path().join("P1 - Copy/trial-01");
+    fs::create_dir_all(&copy).unwrap();
+    fs::copy(folder.path().join("P1/trial-01/result.json"), copy.join("result.json")).unwrap();
+    drop(start(&spec, Vec::new()));
+    assert_eq!(fs::read_to_string(folder.path().join("trials.backup-1.csv")).unwrap(), edited);
+    let rows = fs::read_to_string(&index).unwrap();
+    assert_eq!(rows.lines().count(), 3, "a copied folder adds no row");
+    assert!(rows.contains("\nP1,1,blind,square,1,completed,12."), "{rows}");
+    assert!(rows.contains("\nP1,2,blind,square,2,interrupted,,,"), "{rows}");
+}
+
+#[test]
+fn walks_at_the_same_time_are_repetitions_in_turn_under_one_spelling_of_the_id() {
+    let (spec, _folder) = square(json!({}));
+    let first = start(&spec, Vec::new());
+    let placement = Placement::Next { participant: "p01".parse().unwrap(), practice: false };
+    let respelled = TrialSpec { placement, ..spec.clone() };
+    let (_, second) = start(&respelled, Vec::new());
+    drop(first);
+    second.finish(Outcome::Timeout, "").unwrap();
+    drop(start(&respelled, Vec::new()));
+    let rows = spec.results.summaries().unwrap();
+    let places = rows.iter().map(|row| (&*row.participant, row.trial, row.repetition));
+    assert_eq!(Vec::from_iter(places), [("P1", 1, 1), ("P1", 2, 2), ("P1", 3, 3)]);
+}

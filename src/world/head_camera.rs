@@ -1,0 +1,48 @@
+//! The camera at the seeing eye, as a source of frames.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::render::{Camera, Renderer, StreetMesh};
+use crate::frame::{Frame, Intrinsics, Pose, Stamp};
+use crate::pipeline::{Capture, Condition};
+
+/// From where a frame is taken, and what it is told beside its pixels.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Viewpoint {
+    /// The seeing eye, in the street.
+    pub eye: Pose,
+    /// The nearest goal, clockwise from the head's heading.
+    pub goal_bearing_deg: f64,
+    /// Where the eye looks, to the right of and above straight ahead.
+    pub gaze_deg: Vec2,
+}
+
+/// The plain renderer's camera, in one street.
+pub struct HeadCamera {
+    camera: Camera,
+    /// The street. Its traffic has to be placed before each frame.
+    pub mesh: Arc<StreetMesh>,
+}
+
+impl HeadCamera {
+    /// A camera that gives a condition all that it needs.
+    pub fn new(
+        renderer: &Renderer,
+        mesh: Arc<StreetMesh>,
+        condition: &Condition,
+        intrinsics: Intrinsics,
+    ) -> Self {
+        Self { camera: Camera::new(renderer, intrinsics).with_truth(condition.needs_truth()), mesh }
+    }
+
+    /// Begins to take a frame.
+    pub fn capture(&self, viewpoint: Viewpoint, stamp: Stamp) -> Capture {
+        let shot = self.camera.shoot(&self.mesh, viewpoint.eye, stamp);
+        Box::new(move || {
+            let frame = shot.develop()?.with_goal(viewpoint.goal_bearing_deg);
+            Ok(Frame { gaze_deg: Some(viewpoint.gaze_deg), ..frame })
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! What goes into the world for one display frame, and what comes out.
+
+use bevy::prelude::*;
+use glam::DVec2;
+
+use super::body::{Body, Head};
+use super::contacts::Contacts;
+use super::goals::{Goal, Odometer};
+use super::tick::{Happening, Happenings, Place, Stride};
+use crate::frame::{Attitude, Pose, heading_deg_of, wrap_deg};
+
+/// What the walker does during one display frame. Directions are the street's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Intent {
+    /// Walking by stick or keys, as (x, z).
+    pub velocity_mps: DVec2,
+    /// Walking on foot, as (x, z).
+    pub step_m: DVec2,
+    /// The eye at the frame's end, measured from the body's feet.
+    pub eye: Pose,
+}
+
+/// The limits on a walk.
+#[derive(Resource, Debug, Clone, Copy, PartialEq)]
+pub struct Rules {
+    /// The fastest walk with stick or keys.
+    pub speed_mps: f64,
+    /// The eye's height above the floor.
+    pub eye_height_m: f64,
+    /// When a walk that has not arrived ends.
+    pub time_limit_s: f64,
+}
+
+impl Rules {
+    /// The eye of someone who stands upright, measured from their feet.
+    pub fn standing_eye(&self, attitude: Attitude) -> Pose {
+        Pose { position_m: Vec3::Y * self.eye_height_m as f32, rotation: attitude.rotation() }
+    }
+}
+
+/// Why a walk is over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// The body reached a goal.
+    Arrived,
+    /// The time limit came first.
+    OutOfTime,
+}
+
+/// The walk as it stands at the end of a display frame.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Moment {
+    /// Since the start signal, without pauses.
+    pub time_s: f64,
+    /// The body's centre (x, z).
+    pub position_m: DVec2,
+    /// The seeing eye, in the street.
+    pub eye: Pose,
+    /// The direction of the nearest goal, clockwise from the head's heading.
+    pub goal_bearing_deg: f64,
+    /// The goal that was reached, or else the nearest.
+    pub goal: Goal,
+    /// The distance walked so far.
+    pub walked_m: f64,
+    /// The contacts so far.
+    pub contacts: Contacts,
+    /// What happened during the frame.
+    pub happenings: Vec<Happening>,
+    /// Why the walk is over, if it is.
+    pub ending: Option<Ending>,
+}
+
+impl Moment {
+    /// The direction of a place (x, z), clockwise from the head's heading.
+    pub fn bearing_deg(&self, at_m: DVec2) -> f64 {
+        bearing_deg(self.eye, at_m - self.position_m)
+    }
+}
+
+fn bearing_deg(eye: Pose, offset_m: DVec2) -> f64 {
+    wrap_deg(heading_deg_of(offset_m) - f64::from(Attitude::of(eye.rotation).heading_deg))
+}
+
+/// Reads the moment off the entities, and takes the happenings since the last.
+pub(super) fn report(
+    body: Single<(&Body, &Odometer, &Contacts)>,
+    head: Single<&Transform, With<Head>>,
+    goals: Query<&Goal>,
+    (stride, place, rules): (Res<Stride>, Res<Place>, Res<Rules>),
+    mut happenings: ResMut<Happenings>,
+) -> Moment {
+    let (body, odometer, contacts) = *body;
+    let circle_of = |goal: &Goal| &place.course.scenario().goals[goal.index];
+    let distance_m = |goal: &Goal| circle_of(goal).distance_m(body.position_m);
+    let nearest = goals.iter().min_by(|a, b| distance_m(a).total_cmp(&distance_m(b)));
+    let nearest = nearest.expect("a course has a goal");
+    let reached = goals.iter().find(|goal| goal.is_reached);
+    let eye =
+        body.street_from_feet() * Pose { position_m: head.translation, rotation: head.rotation };
+    Moment {
+        time_s: stride.time_s,
+        position_m: body.position_m,
+        eye,
+        goal_bearing_deg: bearing_deg(eye, circle_of(nearest).position_m() - body.position_m),
+        goal: reached.unwrap_or(nearest).clone(),
+        walked_m: odometer.walked_m,
+        contacts: contacts.clone(),
+        happenings: std::mem::take(&mut happenings.0),
+        ending: match reached {
+            Some(_) => Some(Ending::Arrived),
+            None => (stride.time_s >= rules.time_limit_s).then_some(Ending::OutOfTime),
+        },
+    }
+}
