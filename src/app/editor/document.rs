@@ -1,6 +1,6 @@
 //! A scenario with its selection and its history.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use super::Edit;
@@ -48,14 +48,18 @@ impl Document {
 
     /// Selects these items alone.
     pub fn select(&mut self, items: impl IntoIterator<Item = Item>) {
-        self.now.selection = std::collections::BTreeSet::from_iter(items).into_iter().collect();
+        self.now.selection = BTreeSet::from_iter(items).into_iter().collect();
     }
 
     /// Selects an item alone, or with `is_adding` puts it into the selection or takes it out.
     pub fn click(&mut self, item: Item, is_adding: bool) {
-        let others = self.now.selection.iter().copied().filter(|&other| is_adding && other != item);
-        let stays = !is_adding || !self.now.selection.contains(&item);
-        self.select(others.chain(stays.then_some(item)).collect::<Vec<_>>());
+        let mut items = if is_adding { self.now.selection.clone() } else { Vec::new() };
+        if items.contains(&item) {
+            items.retain(|&other| other != item);
+        } else {
+            items.push(item);
+        }
+        self.select(items);
     }
 
     /// Makes an edit.
@@ -82,14 +86,17 @@ impl Document {
     /// Replaces the whole scenario, as one step.
     pub fn replace(&mut self, scenario: Scenario) {
         self.end_step();
-        self.change(|old, selection| (*old, *selection) = (scenario, Vec::new()));
+        self.change(|old, selection| {
+            *old = scenario;
+            selection.clear();
+        });
         self.end_step();
     }
 
     /// Ends the step under way. One that changed nothing leaves no trace.
     pub fn end_step(&mut self) {
-        if let Some(before) =
-            self.before_step.take().filter(|before| before.scenario != self.now.scenario)
+        if let Some(before) = self.before_step.take()
+            && before.scenario != self.now.scenario
         {
             self.undone.clear();
             self.done.push_back(before);
@@ -100,25 +107,24 @@ impl Document {
     /// Takes back a step, and says whether there was one.
     pub fn undo(&mut self) -> bool {
         self.end_step();
-        self.done
-            .pop_back()
-            .map(|state| self.undone.push(std::mem::replace(&mut self.now, state)))
-            .is_some()
+        let Some(earlier) = self.done.pop_back() else { return false };
+        self.undone.push(std::mem::replace(&mut self.now, earlier));
+        true
     }
 
-    /// Takes that step again, and says whether there was one.
+    /// Takes the last undone step again, and says whether there was one.
     pub fn redo(&mut self) -> bool {
         self.end_step();
-        self.undone
-            .pop()
-            .map(|state| self.done.push_back(std::mem::replace(&mut self.now, state)))
-            .is_some()
+        let Some(later) = self.undone.pop() else { return false };
+        self.done.push_back(std::mem::replace(&mut self.now, later));
+        true
     }
 
     /// Changes the present and all of history alike.
     pub(super) fn rewrite_all(&mut self, rewrite: impl Fn(&mut Scenario)) {
         self.end_step();
-        let states = self.done.iter_mut().chain(&mut self.undone).chain([&mut self.now]);
-        states.for_each(|state| rewrite(Arc::make_mut(&mut state.scenario)));
+        for state in self.done.iter_mut().chain(&mut self.undone).chain([&mut self.now]) {
+            rewrite(Arc::make_mut(&mut state.scenario));
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! The changes that the editor can make to a scenario.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, DVec3, dvec2};
 
-use crate::files::rounded;
-use crate::frame::{Class, wrap_deg};
+use super::pose::{GroundPose, tidy_m};
+use crate::frame::Class;
 use crate::world::scenario::limits::{
-    COORDINATE_M, GOAL_RADIUS_M, MAX_GOALS, MAX_STEP_M, MAX_WAYPOINTS, OBJECT_SIZE_M,
-    STRUCTURE_HEIGHT_M, STRUCTURE_SIZE_M,
+    GOAL_RADIUS_M, MAX_GOALS, MAX_WAYPOINTS, OBJECT_SIZE_M, STRUCTURE_SIZE_M,
 };
 use crate::world::scenario::{
     Goal, Ground, Item, Movement, Object, Scenario, Start, Structure, StructureKind, Trigger,
@@ -39,24 +40,15 @@ pub enum Edit {
     Place(Piece, DVec2),
     /// Moves the selection by (x, z).
     Move(DVec2),
-    /// Turns it clockwise about its middle, by so many degrees.
+    /// Turns the selection clockwise about its middle, by so many degrees.
     Turn(f64),
-    /// Multiplies each item's width, height and length. Its present size is given beside it, since
+    /// Multiplies each item's width, height and length. Its present size is given too, since
     /// a scenario may leave that open.
     Scale(DVec3, Vec<(Item, DVec3)>),
-    /// Selects a copy of it, a step aside.
+    /// Selects a copy of the selection, a step aside.
     Duplicate,
-    /// Removes it, apart from the start and the last goal.
+    /// Removes the selection, apart from the start and the last goal.
     Delete,
-}
-
-/// Where an item stands.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Pose2 {
-    /// Its centre (x, z).
-    pub at_m: DVec2,
-    /// The way that it faces.
-    pub heading_deg: f64,
 }
 
 /// A new scenario: bare ground, a start and a goal.
@@ -68,122 +60,34 @@ pub fn starter(name: &str) -> Scenario {
     scenario
 }
 
-impl Pose2 {
-    /// The pose of an item.
-    pub fn of(scenario: &Scenario, item: Item) -> Self {
-        let (x_m, z_m, heading_deg) = match item {
-            Item::Start => (scenario.start.x_m, scenario.start.z_m, scenario.start.heading_deg),
-            Item::Goal(index) => (scenario.goals[index].x_m, scenario.goals[index].z_m, 0.0),
-            Item::Structure(index) => {
-                let Structure { x_m, z_m, heading_deg, .. } = scenario.structures[index];
-                (x_m, z_m, heading_deg)
-            }
-            Item::Object(index) => {
-                let Object { x_m, z_m, heading_deg, .. } = scenario.objects[index];
-                (x_m, z_m, heading_deg)
-            }
-            Item::Waypoint(index, place) => {
-                let waypoint = scenario.objects[index]
-                    .movement
-                    .as_ref()
-                    .map(|movement| &movement.waypoints[place]);
-                waypoint.map_or_else(Default::default, |at| (at.x_m, at.z_m, 0.0))
-            }
-            Item::Trigger(index) => {
-                let trigger = scenario.objects[index]
-                    .movement
-                    .as_ref()
-                    .and_then(|movement| movement.trigger.as_ref());
-                trigger.map_or_else(Default::default, |at| (at.x_m, at.z_m, 0.0))
-            }
-        };
-        Self { at_m: dvec2(x_m, z_m), heading_deg }
-    }
-
-    /// The mean place of some items.
-    pub fn middle_m(scenario: &Scenario, items: &[Item]) -> DVec2 {
-        items.iter().map(|&item| Self::of(scenario, item).at_m).sum::<DVec2>()
-            / items.len().max(1) as f64
-    }
-
-    /// Puts an item here. What changes is rounded to the millimetre, so that files stay tidy.
-    fn set(self, scenario: &mut Scenario, item: Item) {
-        let (x_m, z_m, heading_deg) = match item {
-            Item::Start => {
-                (&mut scenario.start.x_m, &mut scenario.start.z_m, &mut scenario.start.heading_deg)
-            }
-            Item::Goal(index) => {
-                let goal = &mut scenario.goals[index];
-                (&mut goal.x_m, &mut goal.z_m, &mut 0.0)
-            }
-            Item::Structure(index) => {
-                let structure = &mut scenario.structures[index];
-                (&mut structure.x_m, &mut structure.z_m, &mut structure.heading_deg)
-            }
-            Item::Object(index) => {
-                let object = &mut scenario.objects[index];
-                (&mut object.x_m, &mut object.z_m, &mut object.heading_deg)
-            }
-            Item::Waypoint(index, place) => {
-                let Some(movement) = &mut scenario.objects[index].movement else { return };
-                let waypoint = &mut movement.waypoints[place];
-                (&mut waypoint.x_m, &mut waypoint.z_m, &mut 0.0)
-            }
-            Item::Trigger(index) => {
-                let Some(trigger) = trigger_of(scenario, index) else { return };
-                (&mut trigger.x_m, &mut trigger.z_m, &mut 0.0)
-            }
-        };
-        for (old_m, new_m) in [(x_m, self.at_m.x), (z_m, self.at_m.y)]
-            .into_iter()
-            .filter(|(old_m, new_m)| **old_m != *new_m)
-        {
-            *old_m = within(new_m, COORDINATE_M);
-        }
-        if *heading_deg != self.heading_deg {
-            *heading_deg = rounded(wrap_deg(self.heading_deg), 2);
-        }
-    }
-}
-
-fn trigger_of(scenario: &mut Scenario, object: usize) -> Option<&mut Trigger> {
-    scenario.objects[object].movement.as_mut()?.trigger.as_mut()
-}
-
-fn within(value_m: f64, range: std::ops::RangeInclusive<f64>) -> f64 {
-    rounded(value_m, 3).clamp(*range.start(), *range.end())
-}
-
 impl Edit {
     /// Changes the scenario, and keeps the selection pointing at what is in it.
     pub fn apply(&self, scenario: &mut Scenario, selection: &mut Vec<Item>) {
         match self {
             Self::Place(piece, at_m) => {
-                *selection = place(scenario, piece, *at_m, selection.last().copied())
-                    .map_or(selection.clone(), |item| vec![item])
+                if let Some(item) = add(scenario, piece, selection.last().copied()) {
+                    repose(scenario, &[item], |pose| GroundPose { at_m: *at_m, ..pose });
+                    *selection = vec![item];
+                }
             }
             Self::Move(by_m) => {
-                repose(scenario, selection, |pose| Pose2 { at_m: pose.at_m + by_m, ..pose })
+                repose(scenario, selection, |pose| GroundPose { at_m: pose.at_m + by_m, ..pose })
             }
             Self::Turn(by_deg) => {
-                let (middle_m, turn) =
-                    (Pose2::middle_m(scenario, selection), DVec2::from_angle(by_deg.to_radians()));
-                repose(scenario, selection, |pose| Pose2 {
+                let middle_m = GroundPose::middle_m(scenario, selection);
+                let turn = DVec2::from_angle(by_deg.to_radians());
+                repose(scenario, selection, |pose| GroundPose {
                     at_m: middle_m + turn.rotate(pose.at_m - middle_m),
                     heading_deg: pose.heading_deg + by_deg,
                 });
             }
             Self::Scale(factors, sizes_m) => {
-                sizes_m.iter().for_each(|&(item, size_m)| scale(scenario, item, size_m, *factors))
+                for &(item, size_m) in sizes_m {
+                    scale(scenario, item, size_m, *factors);
+                }
             }
             Self::Duplicate => {
-                *selection =
-                    selection.iter().filter_map(|&item| duplicate(scenario, item)).collect();
-                // A copy's way goes aside with it.
-                let copies = Vec::from_iter(selection.iter().filter_map(|item| item.object()));
-                selection.extend(scenario.items().filter(|item| {
-                    item.is_marker() && item.object().is_some_and(|owner| copies.contains(&owner))
-                }));
+                *selection = duplicate_all(scenario, selection);
                 Self::Move(DVec2::ONE).apply(scenario, selection);
             }
             Self::Delete => delete(scenario, &std::mem::take(selection)),
@@ -191,70 +95,87 @@ impl Edit {
     }
 }
 
-fn repose(scenario: &mut Scenario, items: &[Item], change: impl Fn(Pose2) -> Pose2) {
-    items.iter().for_each(|&item| change(Pose2::of(scenario, item)).set(scenario, item));
+fn repose(scenario: &mut Scenario, items: &[Item], change: impl Fn(GroundPose) -> GroundPose) {
+    for &item in items {
+        change(GroundPose::of(scenario, item)).set(scenario, item);
+    }
 }
 
-fn place(
-    scenario: &mut Scenario,
-    piece: &Piece,
-    at_m: DVec2,
-    selected: Option<Item>,
-) -> Option<Item> {
-    let object = |class| Object::new(class, DVec2::ZERO, 0.0);
-    let item = match piece {
-        Piece::Start => Item::Start,
-        Piece::Waypoint => {
-            let index =
-                selected?.object().filter(|&index| scenario.objects[index].class.is_obstacle())?;
-            let Object { class, movement, .. } = &mut scenario.objects[index];
-            let waypoints = &mut movement.get_or_insert_with(|| Movement::usual(*class)).waypoints;
-            let place = if let Some(Item::Waypoint(_, before)) = selected {
-                before + 1
-            } else {
-                waypoints.len()
-            };
-            (waypoints.len() < MAX_WAYPOINTS)
-                .then(|| waypoints.insert(place, Waypoint { x_m: 0.0, z_m: 0.0 }))?;
-            Item::Waypoint(index, place)
-        }
+/// Adds a piece at the origin, unless there is no room for it or nothing for it to belong to.
+fn add(scenario: &mut Scenario, piece: &Piece, selected: Option<Item>) -> Option<Item> {
+    match piece {
+        Piece::Start => Some(Item::Start),
+        Piece::Waypoint => add_waypoint(scenario, selected?),
         Piece::Trigger => {
             let index = selected?.object()?;
-            scenario.objects[index].movement.as_mut()?.trigger.get_or_insert(Trigger {
-                x_m: 0.0,
-                z_m: 0.0,
-                radius_m: 2.0,
-            });
-            Item::Trigger(index)
+            let movement = scenario.objects[index].movement.as_mut()?;
+            movement.trigger.get_or_insert(Trigger { x_m: 0.0, z_m: 0.0, radius_m: 2.0 });
+            Some(Item::Trigger(index))
         }
-        Piece::Goal => add_goal(scenario, Goal::at(DVec2::ZERO))?,
+        Piece::Goal => add_goal(scenario, Goal::at(DVec2::ZERO)),
         Piece::Structure(kind, size_m) => {
-            let structure =
-                Structure::new(*kind, DVec2::ZERO, size_m.map(|m| within(m, STRUCTURE_SIZE_M)));
-            Item::Structure(push(&mut scenario.structures, structure))
+            let size_m = size_m.map(|m| tidy_m(m, STRUCTURE_SIZE_M));
+            let structure = Structure::new(*kind, DVec2::ZERO, size_m);
+            Some(Item::Structure(push(&mut scenario.structures, structure)))
         }
-        Piece::Object(class) => Item::Object(push(&mut scenario.objects, object(*class))),
-        // Models come in any unit, so one starts at a size at which it can be seen.
+        Piece::Object(class) => {
+            let object = Object::new(*class, DVec2::ZERO, 0.0);
+            Some(Item::Object(push(&mut scenario.objects, object)))
+        }
         Piece::Model(path) => {
-            let model = Object {
-                model: Some(path.clone()),
-                height_m: Some(2.0),
-                ..object(Class::BusStation)
-            };
-            Item::Object(push(&mut scenario.objects, model))
+            let mut object = Object::new(Class::BusStation, DVec2::ZERO, 0.0);
+            object.model = Some(path.clone());
+            // Models come in any unit, so one starts at a size at which it can be seen.
+            object.height_m = Some(2.0);
+            Some(Item::Object(push(&mut scenario.objects, object)))
         }
-    };
-    repose(scenario, &[item], |pose| Pose2 { at_m, ..pose });
-    Some(item)
+    }
 }
 
+fn add_waypoint(scenario: &mut Scenario, selected: Item) -> Option<Item> {
+    let index = selected.object()?;
+    let object = &mut scenario.objects[index];
+    if !object.class.is_obstacle() {
+        return None;
+    }
+    let movement = object.movement.get_or_insert_with(|| Movement::usual(object.class));
+    if movement.waypoints.len() >= MAX_WAYPOINTS {
+        return None;
+    }
+    let place = match selected {
+        Item::Waypoint(_, before) => before + 1,
+        _ => movement.waypoints.len(),
+    };
+    movement.waypoints.insert(place, Waypoint { x_m: 0.0, z_m: 0.0 });
+    Some(Item::Waypoint(index, place))
+}
+
+/// Adds to a list, and returns the new entry's index.
 fn push<T>(list: &mut Vec<T>, new: T) -> usize {
     list.push(new);
     list.len() - 1
 }
 
 fn add_goal(scenario: &mut Scenario, goal: Goal) -> Option<Item> {
-    (scenario.goals.len() < MAX_GOALS).then(|| Item::Goal(push(&mut scenario.goals, goal)))
+    if scenario.goals.len() >= MAX_GOALS {
+        return None;
+    }
+    Some(Item::Goal(push(&mut scenario.goals, goal)))
+}
+
+/// Copies the items, and returns the copies with the waypoints and triggers that came with them.
+fn duplicate_all(scenario: &mut Scenario, items: &[Item]) -> Vec<Item> {
+    let first_new_object = scenario.objects.len();
+    let mut copies = Vec::new();
+    for &item in items {
+        if let Some(copy) = duplicate(scenario, item) {
+            copies.push(copy);
+        }
+    }
+    let belongs_to_copy =
+        |item: &Item| item.object().is_some_and(|owner| owner >= first_new_object);
+    copies.extend(scenario.items().filter(|item| item.is_marker()).filter(belongs_to_copy));
+    copies
 }
 
 /// A copy keeps the original's looks, but not its name.
@@ -280,73 +201,83 @@ fn duplicate(scenario: &mut Scenario, item: Item) -> Option<Item> {
 }
 
 fn delete(scenario: &mut Scenario, items: &[Item]) {
-    let doomed = std::collections::BTreeSet::from_iter(items.iter().copied());
-    for (object, movement) in
-        scenario.objects.iter_mut().map(|object| &mut object.movement).enumerate()
-    {
-        if let Some(Movement { waypoints, trigger, .. }) = movement {
-            remove(waypoints, |place| doomed.contains(&Item::Waypoint(object, place)), |_| None);
-            trigger.take_if(|_| doomed.contains(&Item::Trigger(object)));
+    let doomed = BTreeSet::from_iter(items.iter().copied());
+    for (index, object) in scenario.objects.iter_mut().enumerate() {
+        let Some(movement) = &mut object.movement else { continue };
+        remove(
+            &mut movement.waypoints,
+            |place| doomed.contains(&Item::Waypoint(index, place)),
+            |_, _| {},
+        );
+        if doomed.contains(&Item::Trigger(index)) {
+            movement.trigger = None;
         }
-        movement.take_if(|movement| movement.waypoints.is_empty());
+        if movement.waypoints.is_empty() {
+            object.movement = None;
+        }
     }
-    let last_goal = scenario.goals[0].clone();
-    remove(&mut scenario.goals, |index| doomed.contains(&Item::Goal(index)), |_| None);
+    let first_goal = scenario.goals[0].clone();
+    remove(&mut scenario.goals, |index| doomed.contains(&Item::Goal(index)), |_, _| {});
     if scenario.goals.is_empty() {
-        scenario.goals.push(last_goal);
+        scenario.goals.push(first_goal);
     }
+    // Looks and natural sizes follow a thing's place in its list, so those that move up are given
+    // their old place as their seed.
     remove(
         &mut scenario.structures,
         |index| doomed.contains(&Item::Structure(index)),
-        |item| Some(&mut item.seed),
+        |structure, old_index| structure.seed = structure.seed.or(Some(old_index as u64)),
     );
     remove(
         &mut scenario.objects,
         |index| doomed.contains(&Item::Object(index)),
-        |item| Some(&mut item.seed),
+        |object, old_index| object.seed = object.seed.or(Some(old_index as u64)),
     );
 }
 
-/// Looks and natural sizes follow an item's place in its list, so those that move up are given
-/// their old place as their seed.
-fn remove<T>(
-    list: &mut Vec<T>,
-    is_doomed: impl Fn(usize) -> bool,
-    seed: fn(&mut T) -> Option<&mut Option<u64>>,
-) {
-    for (index, mut item) in
-        std::mem::take(list).into_iter().enumerate().filter(|(index, _)| !is_doomed(*index))
-    {
-        if let Some(seed) = seed(&mut item).filter(|_| index != list.len()) {
-            seed.get_or_insert(index as u64);
+/// Removes entries by their index. `on_move` gets each one that moves up, and its old index.
+fn remove<T>(list: &mut Vec<T>, is_doomed: impl Fn(usize) -> bool, on_move: fn(&mut T, usize)) {
+    for (index, mut entry) in std::mem::take(list).into_iter().enumerate() {
+        if is_doomed(index) {
+            continue;
         }
-        list.push(item);
+        if index != list.len() {
+            on_move(&mut entry, index);
+        }
+        list.push(entry);
     }
 }
 
 fn scale(scenario: &mut Scenario, item: Item, size_m: DVec3, factors: DVec3) {
-    let scaled = |axis: usize, range| {
-        (factors[axis] != 1.0).then(|| within(size_m[axis] * factors[axis], range))
-    };
-    let widen = |radius_m: &mut f64| {
-        *radius_m =
-            within(*radius_m * if factors.x == 1.0 { factors.z } else { factors.x }, GOAL_RADIUS_M)
-    };
+    let scaled_m = size_m * factors;
+    // A circle follows whichever of its width and length is dragged.
+    let radius_factor = if factors.x == 1.0 { factors.z } else { factors.x };
     match item {
         Item::Start | Item::Waypoint(..) => {}
-        Item::Goal(index) => widen(&mut scenario.goals[index].radius_m),
+        Item::Goal(index) => {
+            let goal = &mut scenario.goals[index];
+            goal.radius_m = tidy_m(goal.radius_m * radius_factor, GOAL_RADIUS_M);
+        }
         Item::Trigger(index) => {
-            trigger_of(scenario, index).into_iter().for_each(|trigger| widen(&mut trigger.radius_m))
+            if let Some(movement) = &mut scenario.objects[index].movement
+                && let Some(trigger) = &mut movement.trigger
+            {
+                trigger.radius_m = tidy_m(trigger.radius_m * radius_factor, GOAL_RADIUS_M);
+            }
         }
         Item::Structure(index) => {
             let structure = &mut scenario.structures[index];
-            structure.width_m = scaled(0, STRUCTURE_SIZE_M).unwrap_or(structure.width_m);
-            structure.length_m = scaled(2, STRUCTURE_SIZE_M).unwrap_or(structure.length_m);
-            let heights_m =
-                if structure.kind.is_floor() { 0.02..=MAX_STEP_M } else { STRUCTURE_HEIGHT_M };
-            structure.height_m = scaled(1, heights_m)
-                .filter(|_| structure.kind != StructureKind::Road)
-                .or(structure.height_m);
+            if factors.x != 1.0 {
+                structure.width_m = tidy_m(scaled_m.x, STRUCTURE_SIZE_M);
+            }
+            if factors.z != 1.0 {
+                structure.length_m = tidy_m(scaled_m.z, STRUCTURE_SIZE_M);
+            }
+            if factors.y != 1.0
+                && let Some(heights_m) = structure.kind.heights_m()
+            {
+                structure.height_m = Some(tidy_m(scaled_m.y, heights_m));
+            }
         }
         Item::Object(index) => {
             let object = &mut scenario.objects[index];
@@ -354,15 +285,13 @@ fn scale(scenario: &mut Scenario, item: Item, size_m: DVec3, factors: DVec3) {
             let is_lamp = object.class == Class::Pole
                 && object.model.is_none()
                 && object.width_m.or(object.length_m).is_none();
-            let can_set = [!is_lamp, object.class.is_obstacle(), !is_lamp];
-            for (axis, size) in [&mut object.width_m, &mut object.height_m, &mut object.length_m]
-                .into_iter()
-                .enumerate()
-            {
-                // All are set, since a model's open sizes would follow the one that changes.
-                if can_set[axis] {
-                    *size = Some(within(size_m[axis] * factors[axis], OBJECT_SIZE_M));
-                }
+            // All sizes are set, since a model's open sizes would follow the one that changes.
+            if !is_lamp {
+                object.width_m = Some(tidy_m(scaled_m.x, OBJECT_SIZE_M));
+                object.length_m = Some(tidy_m(scaled_m.z, OBJECT_SIZE_M));
+            }
+            if object.class.is_obstacle() {
+                object.height_m = Some(tidy_m(scaled_m.y, OBJECT_SIZE_M));
             }
         }
     }

@@ -16,11 +16,45 @@ struct OnDisk {
     scenario: Arc<Scenario>,
 }
 
+impl OnDisk {
+    fn parse(source: Source) -> Result<Self, FileError> {
+        Ok(Self { scenario: parse(&source)?.into(), text: source.text })
+    }
+}
+
+/// What a name on the command line, or a picked file, turns out to be.
+enum Found {
+    /// A bundled or untitled scenario, which has no file of its own.
+    Fileless(Scenario),
+    /// A scenario for a file that does not exist yet.
+    New(Scenario),
+    File(OnDisk),
+    DawnPilot(dawn_pilot::Import),
+}
+
+impl Found {
+    fn at(file_or_name: Option<&Path>) -> Result<Self, FileError> {
+        let Some(name) = file_or_name else { return Ok(Self::Fileless(starter("untitled"))) };
+        if !name.exists() && name.extension().is_some() {
+            let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+            return Ok(Self::New(starter(&stem)));
+        }
+        let source = scenario::BUNDLED.resolve(name)?;
+        if source.has_key("entities") {
+            Ok(Self::DawnPilot(dawn_pilot::import(&source)?))
+        } else if scenario::BUNDLED.names().contains(&source.origin.as_str()) {
+            Ok(Self::Fileless(Scenario { schema: None, ..parse(&source)? }))
+        } else {
+            Ok(Self::File(OnDisk::parse(source)?))
+        }
+    }
+}
+
 /// A scenario that is open for editing.
 pub struct OpenFile {
-    /// Its contents and history.
+    /// The scenario's contents and history.
     pub document: Document,
-    /// Where it is saved, once that is known.
+    /// Where the scenario is saved, once that is known.
     path: Option<PathBuf>,
     on_disk: Option<OnDisk>,
     modified: Option<SystemTime>,
@@ -31,7 +65,7 @@ pub struct OpenFile {
     is_unsaved: bool,
     recovery_folder: PathBuf,
     recovery: Recovery,
-    /// What happened to it that the user should know, oldest first.
+    /// What happened to the file that the user should know, oldest first.
     pub notices: Vec<String>,
 }
 
@@ -39,44 +73,37 @@ impl OpenFile {
     /// Opens a scenario file, a bundled scenario, a Dawn Pilot file, or else a new scenario. Work on
     /// it that was left unsaved by a crash comes back as one step.
     pub fn open(file_or_name: Option<&Path>, recovery_folder: &Path) -> Result<Self, FileError> {
-        let (mut path, mut on_disk, mut notices) = (None, None, Vec::new());
         let absolute =
             file_or_name.map(|name| std::path::absolute(name).at_path(name)).transpose()?;
-        let mut is_clean = true;
-        let scenario = match file_or_name {
-            None => starter("untitled").into(),
-            Some(name) if !name.exists() && name.extension().is_some() => {
-                path = absolute.clone();
-                starter(&name.file_stem().unwrap_or_default().to_string_lossy()).into()
+        let found = Found::at(file_or_name)?;
+        let has_own_file = matches!(found, Found::New(_) | Found::File(_));
+        let path = if has_own_file { absolute.clone() } else { None };
+        let is_clean = !matches!(found, Found::DawnPilot(_));
+        let mut on_disk = None;
+        let mut notices = Vec::new();
+        let scenario = match found {
+            Found::Fileless(scenario) | Found::New(scenario) => Arc::new(scenario),
+            Found::File(file) => {
+                let scenario = file.scenario.clone();
+                on_disk = Some(file);
+                scenario
             }
-            Some(name) => match scenario::BUNDLED.resolve(name)? {
-                source if source.has_key("entities") => {
-                    let import = dawn_pilot::import(&source)?;
-                    (notices, is_clean) = (import.notes, false);
-                    import.scenario.into()
-                }
-                source if scenario::BUNDLED.names().contains(&source.origin.as_str()) => {
-                    Scenario { schema: None, ..parse(&source)? }.into()
-                }
-                source => {
-                    path = absolute.clone();
-                    on_disk
-                        .insert(OnDisk { scenario: parse(&source)?.into(), text: source.text })
-                        .scenario
-                        .clone()
-                }
-            },
+            Found::DawnPilot(import) => {
+                notices = import.notes;
+                Arc::new(import.scenario)
+            }
         };
         let (recovery, unsaved) =
             Recovery::claim(recovery_folder, &absolute.unwrap_or_default().to_string_lossy())?;
         let mut document = Document::new(Arc::clone(&scenario));
-        if let Some(unsaved) =
-            unsaved.filter(|unsaved| *unsaved != *scenario && !unsaved.goals.is_empty())
+        if let Some(unsaved) = unsaved
+            && unsaved != *scenario
+            && !unsaved.goals.is_empty()
         {
             document.replace(unsaved);
             notices.push("Unsaved work from last time is back. Undo to drop it.".into());
         }
-        let (clean, recovery_folder) = (is_clean.then(|| scenario.clone()), recovery_folder.into());
+        let clean = is_clean.then(|| scenario.clone());
         let modified = path.as_deref().and_then(modified_at);
         let mut file = Self {
             document,
@@ -86,7 +113,7 @@ impl OpenFile {
             clean,
             kept: scenario,
             is_unsaved: !is_clean,
-            recovery_folder,
+            recovery_folder: recovery_folder.into(),
             recovery,
             notices,
         };
@@ -94,12 +121,12 @@ impl OpenFile {
         Ok(file)
     }
 
-    /// Where it is saved.
+    /// Where the scenario is saved.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
 
-    /// The folder from which its models' paths start.
+    /// The folder from which the models' paths start.
     pub fn folder(&self) -> PathBuf {
         self.path()
             .and_then(Path::parent)
@@ -121,13 +148,9 @@ impl OpenFile {
         if !Arc::ptr_eq(&self.kept, self.document.scenario()) {
             self.note_state();
         }
-        self.notices.extend(
-            self.recovery
-                .failures
-                .try_iter()
-                .last()
-                .map(|error| format!("Unsaved work is not safe from a crash: {error}")),
-        );
+        if let Some(error) = self.recovery.failures.try_iter().last() {
+            self.notices.push(format!("Unsaved work is not safe from a crash: {error}"));
+        }
     }
 
     fn note_state(&mut self) {
@@ -144,12 +167,12 @@ impl OpenFile {
     /// Loads the file again if something else has changed it. Undoing that brings back own edits.
     pub fn reload_if_changed(&mut self) {
         let Some(path) = self.path.clone() else { return };
-        if std::mem::replace(&mut self.modified, modified_at(&path)) == self.modified {
+        let modified = modified_at(&path);
+        if modified == self.modified {
             return;
         }
-        match Source::read(&path)
-            .and_then(|source| Ok(OnDisk { scenario: parse(&source)?.into(), text: source.text }))
-        {
+        self.modified = modified;
+        match Source::read(&path).and_then(OnDisk::parse) {
             Ok(found) if self.on_disk.as_ref().is_some_and(|known| known.text == found.text) => {
                 self.clean = Some(found.scenario)
             }
@@ -159,7 +182,8 @@ impl OpenFile {
                 self.notices
                     .push(format!("The file changed outside the editor, and was reloaded.{lost}"));
                 self.document.replace(Scenario::clone(&found.scenario));
-                (self.clean, self.on_disk) = (Some(found.scenario.clone()), Some(found));
+                self.clean = Some(found.scenario.clone());
+                self.on_disk = Some(found);
             }
             Err(error) => {
                 self.notices.push(format!("The file changed outside the editor: {error}"));
@@ -172,18 +196,12 @@ impl OpenFile {
     /// Saves to `path`, which becomes the file's own. Unchanged, it keeps its text to the byte.
     pub fn save_as(&mut self, path: &Path) -> Result<(), FileError> {
         let path = std::path::absolute(path).at_path(path)?;
-        let (from, to) = (self.folder(), path.parent().unwrap_or(&path));
-        let rebase = |scenario: &mut Scenario| {
-            let schema = scenario.schema.iter_mut().filter(|schema| !schema.contains("://"));
-            for name in
-                scenario.objects.iter_mut().filter_map(|object| object.model.as_mut()).chain(schema)
-            {
-                *name = relative(&from.join(&name), to);
-            }
-        };
+        let old_folder = self.folder();
+        let new_folder = path.parent().unwrap_or(&path);
+        // A copy, so that a failed save leaves the document as it was.
         let mut document = self.document.clone();
-        if from != to {
-            document.rewrite_all(rebase);
+        if old_folder != new_folder {
+            document.rewrite_all(|scenario| rebase_paths(scenario, &old_folder, new_folder));
         }
         let scenario = document.scenario().clone();
         let known = self.on_disk.as_ref().filter(|known| known.scenario == scenario);
@@ -202,9 +220,11 @@ impl OpenFile {
             self.discard();
             self.recovery = Recovery::claim(&self.recovery_folder, &path.to_string_lossy())?.0;
         }
-        (self.document, self.modified, self.clean) =
-            (document, modified_at(&path), Some(scenario.clone()));
-        (self.path, self.on_disk) = (Some(path), Some(OnDisk { text, scenario }));
+        self.document = document;
+        self.modified = modified_at(&path);
+        self.clean = Some(scenario.clone());
+        self.path = Some(path);
+        self.on_disk = Some(OnDisk { text, scenario });
         self.note_state();
         Ok(())
     }
@@ -217,6 +237,15 @@ impl OpenFile {
             copy.display()
         ));
         Ok(())
+    }
+}
+
+/// Makes the paths in a scenario lead to the same files from another folder.
+fn rebase_paths(scenario: &mut Scenario, old_folder: &Path, new_folder: &Path) {
+    let models = scenario.objects.iter_mut().filter_map(|object| object.model.as_mut());
+    let local_schema = scenario.schema.iter_mut().filter(|schema| !schema.contains("://"));
+    for path in models.chain(local_schema) {
+        *path = relative(&old_folder.join(&path), new_folder);
     }
 }
 

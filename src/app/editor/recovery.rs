@@ -24,20 +24,19 @@ impl Recovery {
     pub fn claim(folder: &Path, subject: &str) -> Result<(Self, Option<Scenario>), FileError> {
         fs::create_dir_all(folder).at_path(folder)?;
         let stem = &sha256_hex(subject.as_bytes())[..16];
-        let mut slots =
-            Vec::from_iter((0..100).map(|slot| folder.join(format!("{stem}-{slot}.json"))));
+        let slot_path = |slot: u32| folder.join(format!("{stem}-{slot}.json"));
+        let mut slots: Vec<_> = (0..100).map(slot_path).collect();
         slots.sort_by_cached_key(|path| !path.exists());
         for path in slots {
             let lock = File::create(path.with_extension("lock")).at_path(&path)?;
             if lock.try_lock().is_ok() {
                 let unsaved = path.exists().then(|| read_record(&path)).transpose()?;
-                let ((drafts, inbox), (outbox, failures)) =
-                    (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
+                let (drafts, inbox) = crossbeam_channel::unbounded();
+                let (outbox, failures) = crossbeam_channel::unbounded();
                 let writer = thread::spawn(move || write(&path, &inbox, &outbox));
-                return Ok((
-                    Self { drafts: Some(drafts), failures, writer: Some(writer), _lock: lock },
-                    unsaved,
-                ));
+                let recovery =
+                    Self { drafts: Some(drafts), failures, writer: Some(writer), _lock: lock };
+                return Ok((recovery, unsaved));
             }
         }
         Err(FileError::at(folder, "cannot be locked, so unsaved work could not be kept safe"))
@@ -45,17 +44,20 @@ impl Recovery {
 
     /// Keeps this draft, or with `None` removes the copy.
     pub fn keep(&self, draft: Option<Arc<Scenario>>) {
-        self.drafts.iter().for_each(|drafts| drop(drafts.send(draft.clone())));
+        if let Some(drafts) = &self.drafts {
+            drop(drafts.send(draft));
+        }
     }
 }
 
 fn write(path: &Path, inbox: &Receiver<Option<Arc<Scenario>>>, failures: &Sender<FileError>) {
     while let Ok(first) = inbox.recv() {
         match inbox.try_iter().last().unwrap_or(first) {
-            Some(draft) => drop(
-                write_atomically(path, tidy_json(&draft).as_bytes())
-                    .map_err(|error| drop(failures.send(error))),
-            ),
+            Some(draft) => {
+                if let Err(error) = write_atomically(path, tidy_json(&draft).as_bytes()) {
+                    drop(failures.send(error));
+                }
+            }
             None => drop(fs::remove_file(path)),
         }
     }
@@ -63,7 +65,10 @@ fn write(path: &Path, inbox: &Receiver<Option<Arc<Scenario>>>, failures: &Sender
 
 impl Drop for Recovery {
     fn drop(&mut self) {
+        // The writer ends once its channel is closed.
         self.drafts = None;
-        self.writer.take().map(JoinHandle::join);
+        if let Some(writer) = self.writer.take() {
+            drop(writer.join());
+        }
     }
 }

@@ -61,8 +61,8 @@ fn random_edit(document: &mut Document, rng: &mut Rng) -> Edit {
 #[test]
 fn any_sequence_of_edits_undoes_to_the_start_and_survives_saving() {
     for seed in 0..25 {
-        let (folder, mut rng) =
-            (tempfile::tempdir().unwrap(), crate::frame::seed::rng(seed, "test", 0));
+        let folder = tempfile::tempdir().unwrap();
+        let mut rng = crate::frame::seed::rng(seed, "test", 0);
         let mut file = open(&folder, "s.json");
         let mut states = vec![file.document.scenario().clone()];
         for _ in 0..60 {
@@ -79,13 +79,8 @@ fn any_sequence_of_edits_undoes_to_the_start_and_survives_saving() {
                 states.dedup();
             }
             assert_eq!(states.last(), Some(file.document.scenario()));
-            assert!(
-                file.document.selection().iter().all(|item| file
-                    .document
-                    .scenario()
-                    .items()
-                    .any(|other| other == *item))
-            );
+            let items: Vec<_> = file.document.scenario().items().collect();
+            assert!(file.document.selection().iter().all(|item| items.contains(item)));
         }
         let last = states[states.len() - 1].clone();
         Street::build((*last).clone(), Models::default()).unwrap();
@@ -95,19 +90,17 @@ fn any_sequence_of_edits_undoes_to_the_start_and_survives_saving() {
             assert!(file.document.undo() && file.document.scenario() == earlier, "seed {seed}");
         }
         assert!(!file.document.undo());
-        assert!(
-            states
-                .iter()
-                .skip(1)
-                .all(|later| file.document.redo() && file.document.scenario() == later)
-        );
+        for later in &states[1..] {
+            assert!(file.document.redo() && file.document.scenario() == later, "seed {seed}");
+        }
     }
 }
 
 #[test]
 fn deleting_one_object_leaves_the_shapes_of_the_others() {
     let before = generate(1, Layout::Street).street;
-    let (mut scenario, first) = (before.scenario.clone(), before.scenario.structures.len());
+    let mut scenario = before.scenario.clone();
+    let first = scenario.structures.len();
     Edit::Delete.apply(&mut scenario, &mut vec![Item::Object(1)]);
     let after = Street::build(scenario, Models::default()).unwrap();
     assert!(
@@ -123,8 +116,8 @@ fn a_quarter_turn_swings_a_pair_clockwise_about_its_middle() {
     let mut scenario = starter("s");
     Edit::Turn(90.0).apply(&mut scenario, &mut vec![Item::Start, Item::Goal(0)]);
     assert_eq!(
-        Pose2::of(&scenario, Item::Start),
-        Pose2 { at_m: dvec2(-10.0, -10.0), heading_deg: 90.0 }
+        GroundPose::of(&scenario, Item::Start),
+        GroundPose { at_m: dvec2(-10.0, -10.0), heading_deg: 90.0 }
     );
     assert_eq!(scenario.goals[0].position_m(), dvec2(10.0, -10.0));
 }
@@ -132,10 +125,8 @@ fn a_quarter_turn_swings_a_pair_clockwise_about_its_middle() {
 #[test]
 fn opening_and_saving_changes_nothing_and_comments_are_never_lost() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, typed) = (
-        folder.path().join("s.json"),
-        format!("\u{feff}// mine\r\n{}", serde_json::json!(starter("s"))),
-    );
+    let path = folder.path().join("s.json");
+    let typed = format!("\u{feff}// mine\r\n{}", serde_json::json!(starter("s")));
     fs::write(&path, &typed).unwrap();
     let mut file = open(&folder, "s.json");
     file.save_as(&path).unwrap();
@@ -163,7 +154,8 @@ fn unsaved_work_comes_back_unless_it_was_saved_or_discarded() {
 #[test]
 fn a_change_from_outside_reloads_and_can_be_undone() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, mut file) = (folder.path().join("s.json"), open(&folder, "s.json"));
+    let path = folder.path().join("s.json");
+    let mut file = open(&folder, "s.json");
     file.save_as(&path).unwrap();
     add_bin(&mut file);
     fs::write(&path, serde_json::json!(starter("theirs")).to_string()).unwrap();
@@ -195,7 +187,8 @@ fn the_builder_names_the_culprit_of_each_problem() {
     ] {
         Edit::Place(piece, dvec2(0.0, z_m)).apply(&mut scenario, &mut Vec::new());
     }
-    let (scenario, mut builder) = (scenario.into(), Builder::spawn(|_| Ok(())));
+    let scenario = std::sync::Arc::new(scenario);
+    let mut builder = Builder::spawn(|_| Ok(()));
     while !builder.is_current() {
         builder.update(&scenario, || Path::new("/nowhere").into());
     }
@@ -217,9 +210,9 @@ fn the_builder_names_the_culprit_of_each_problem() {
 fn waypoints_follow_the_selected_one_and_a_copy_takes_its_way_along() {
     let mut document = Document::new(starter("new").into());
     document.edit(&Edit::Place(Piece::Object(Class::Person), dvec2(1.0, -5.0)));
-    [2.0, 4.0]
-        .into_iter()
-        .for_each(|x_m| document.edit(&Edit::Place(Piece::Waypoint, dvec2(x_m, -5.0))));
+    for x_m in [2.0, 4.0] {
+        document.edit(&Edit::Place(Piece::Waypoint, dvec2(x_m, -5.0)));
+    }
     document.select([Item::Waypoint(0, 0)]);
     document.edit(&Edit::Place(Piece::Waypoint, dvec2(3.0, -5.0)));
     document.select([Item::Object(0)]);

@@ -22,9 +22,9 @@ pub struct Job {
     pub photos: Vec<PathBuf>,
     /// What has been saved so far.
     pub labels: Vec<Label>,
-    /// Where.
+    /// The file in which the labels are saved.
     pub out: PathBuf,
-    /// Who chooses.
+    /// The name of the person who labels.
     pub by: String,
 }
 
@@ -36,7 +36,7 @@ struct Labelling {
     /// Finding a photograph's objects may take many seconds.
     loading: Option<Receiver<anyhow::Result<Photo>>>,
     photo: Option<(egui::TextureHandle, Arc<[Outline]>)>,
-    /// Its `object` is empty until one is chosen.
+    /// The label being written. Its `object` is empty until one is chosen.
     draft: Label,
     problem: Option<String>,
 }
@@ -52,11 +52,9 @@ pub fn run(job: Job, reader: PhotoReader, display: Display) -> anyhow::Result<()
         draft: Label::default(),
         problem: None,
     };
-    labelling.open(
-        (0..labelling.job.photos.len())
-            .find(|&index| labelling.saved(index).is_none())
-            .unwrap_or(0),
-    );
+    let first_unlabelled =
+        (0..labelling.job.photos.len()).find(|&index| labelling.saved(index).is_none());
+    labelling.open(first_unlabelled.unwrap_or(0));
     launch::run("phosnav labels", display, |app| {
         app.add_plugins(super::egui_plugin)
             .insert_resource(labelling)
@@ -73,10 +71,8 @@ fn show(mut contexts: EguiContexts, mut labelling: ResMut<Labelling>) -> Result 
         labelling.loading = None;
         match photo {
             Ok(photo) => {
-                labelling.photo = Some((
-                    panels::upload(&ui, &photo.picture.into_rgba8(), None),
-                    photo.objects.unwrap_or_default(),
-                ))
+                let texture = panels::upload(&ui, &photo.picture.into_rgba8(), None);
+                labelling.photo = Some((texture, photo.objects.unwrap_or_default()));
             }
             Err(error) => labelling.problem = Some(format!("{error:#}")),
         }
@@ -127,14 +123,19 @@ impl Labelling {
             target,
             ..Label::default()
         });
-        let ((sender, loading), reader, path) =
-            (crossbeam_channel::bounded(1), self.reader.clone(), self.job.photos[index].clone());
+        let (sender, loading) = crossbeam_channel::bounded(1);
+        let reader = self.reader.clone();
+        let path = self.job.photos[index].clone();
         std::thread::spawn(move || drop(sender.send(reader.read(&path))));
-        (self.index, self.loading, self.photo, self.problem) = (index, Some(loading), None, None);
+        self.index = index;
+        self.loading = Some(loading);
+        self.photo = None;
+        self.problem = None;
     }
 
     fn choose(&mut self, object: &Outline) {
-        (self.draft.annotation_id, self.draft.object) = (object.id, object.class.clone());
+        self.draft.annotation_id = object.id;
+        self.draft.object = object.class.clone();
     }
 
     fn is_chosen(&self, object: &Outline) -> bool {
@@ -169,32 +170,31 @@ impl Labelling {
     fn steps(&mut self, ui: &mut Ui) {
         let count = self.job.photos.len();
         ui.heading(format!("Photo {} of {count}", self.index + 1));
-        ui.label(format!(
-            "{}{}",
-            self.draft.image,
-            if self.saved(self.index).is_some() { ", saved" } else { "" }
-        ));
+        let state = if self.saved(self.index).is_some() { ", saved" } else { "" };
+        ui.label(format!("{}{state}", self.draft.image));
         ui.label(format!("Labels in {}: {}", self.job.out.display(), self.job.labels.len()));
         ui.horizontal(|ui| {
-            // Only when one is loaded, so that presses do not queue up work for the networks.
-            let (is_loaded, can_save) =
-                (self.loading.is_none(), self.photo.is_some() && !self.draft.object.is_empty());
+            // Steps wait for the photograph, so that presses do not queue up work for the networks.
+            let is_loaded = self.loading.is_none();
+            let can_save = self.photo.is_some() && !self.draft.object.is_empty();
             let mut offer = |label, key, is_enabled: bool| {
                 ui.add_enabled(is_enabled, egui::Button::new(label)).clicked()
                     || (is_enabled && ui.input(|input| input.key_pressed(key)))
             };
-            let [goes_back, skips, saves] = [
-                offer("Back (PgUp)", Key::PageUp, is_loaded && self.index > 0),
-                offer("Skip (PgDn)", Key::PageDown, is_loaded && self.index + 1 < count),
-                offer("Save (Enter)", Key::Enter, can_save),
-            ];
+            let goes_back = offer("Back (PgUp)", Key::PageUp, is_loaded && self.index > 0);
+            let skips = offer("Skip (PgDn)", Key::PageDown, is_loaded && self.index + 1 < count);
+            let saves = offer("Save (Enter)", Key::Enter, can_save);
             if saves {
                 self.save();
-            } else if goes_back || skips {
-                self.open(if skips { self.index + 1 } else { self.index - 1 });
+            } else if skips {
+                self.open(self.index + 1);
+            } else if goes_back {
+                self.open(self.index - 1);
             }
         });
-        self.problem.as_ref().inspect(|problem| drop(ui.colored_label(WARNING, *problem)));
+        if let Some(problem) = &self.problem {
+            ui.colored_label(WARNING, problem);
+        }
     }
 
     fn fields(&mut self, ui: &mut Ui) {
@@ -231,10 +231,8 @@ impl Labelling {
         });
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for (number, object) in (1..).zip(&*objects) {
-                if ui
-                    .selectable_label(self.is_chosen(object), format!("{number}  {}", object.class))
-                    .clicked()
-                {
+                let name = format!("{number}  {}", object.class);
+                if ui.selectable_label(self.is_chosen(object), name).clicked() {
                     self.choose(object);
                 }
             }
@@ -243,35 +241,45 @@ impl Labelling {
 
     fn picture(&mut self, ui: &mut Ui) {
         let Some((texture, objects)) = self.photo.clone() else {
-            self.loading.as_ref().inspect(|_| drop(ui.label("Finding the objects…")));
+            if self.loading.is_some() {
+                ui.label("Finding the objects…");
+            }
             return;
         };
         let response =
             ui.add(egui::Image::new(&texture).shrink_to_fit().sense(egui::Sense::click()));
+        let on_screen = |share: glam::Vec2| response.rect.lerp_inside(egui::vec2(share.x, share.y));
         let area = |object: &Outline| {
-            egui::Rect::from_points(
-                &[object.rect.min, object.rect.max]
-                    .map(|share| response.rect.lerp_inside(egui::vec2(share.x, share.y))),
-            )
+            egui::Rect::from_two_pos(on_screen(object.rect.min), on_screen(object.rect.max))
         };
-        if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            // The smallest, since a larger one can be clicked elsewhere.
+        if response.clicked()
+            && let Some(at) = response.interact_pointer_pos()
+        {
+            // The smallest object is chosen, since a larger one can be clicked elsewhere.
             let under = objects.iter().filter(|object| area(object).contains(at));
-            under
-                .min_by(|a, b| a.rect.area().total_cmp(&b.rect.area()))
-                .inspect(|object| self.choose(object));
+            if let Some(smallest) = under.min_by(|a, b| a.rect.area().total_cmp(&b.rect.area())) {
+                self.choose(smallest);
+            }
         }
+        let painter = ui.painter_at(response.rect);
         for (number, object) in (1..).zip(&*objects) {
-            let (width, colour) =
-                if self.is_chosen(object) { (4.0, CHOSEN) } else { (1.5, Color32::CYAN) };
-            let (painter, area) = (ui.painter_at(response.rect), area(object));
+            let stroke = if self.is_chosen(object) {
+                Stroke::new(4.0, CHOSEN)
+            } else {
+                Stroke::new(1.5, Color32::CYAN)
+            };
+            let area = area(object);
             let text = painter.layout_no_wrap(
                 format!("{number} {}", object.class),
                 egui::FontId::proportional(13.0),
                 Color32::BLACK,
             );
-            painter.rect_stroke(area, 0.0, Stroke::new(width, colour), egui::StrokeKind::Inside);
-            painter.rect_filled(egui::Rect::from_min_size(area.min, text.size()), 0.0, colour);
+            painter.rect_stroke(area, 0.0, stroke, egui::StrokeKind::Inside);
+            painter.rect_filled(
+                egui::Rect::from_min_size(area.min, text.size()),
+                0.0,
+                stroke.color,
+            );
             painter.galley(area.min, text, Color32::BLACK);
         }
     }

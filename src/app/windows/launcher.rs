@@ -19,26 +19,25 @@ struct Launcher {
     replaces: String,
     out: String,
     trial: String,
-    /// The lines that the running task prints. It closes when the task ends.
+    /// The lines that the running task prints. The channel closes when the task ends.
     running: Option<Receiver<String>>,
     output: String,
 }
 
 /// Runs until the window is closed.
 pub fn run() -> anyhow::Result<()> {
-    let (study, out) = ("published".into(), "study-results".into());
     let launcher = Launcher {
         xr: false,
-        study,
+        study: "published".into(),
         participant: default(),
         replaces: default(),
-        out,
+        out: "study-results".into(),
         trial: default(),
         running: None,
         output: default(),
     };
     launch::run("phosnav launcher", launch::Display::find(false)?, |app| {
-        // It stays open beside a trial, and must not take that trial's frames.
+        // The launcher stays open beside a trial, and must not take that trial's frames.
         let idle =
             bevy::winit::UpdateMode::reactive_low_power(std::time::Duration::from_millis(500));
         app.add_plugins(super::egui_plugin)
@@ -52,30 +51,13 @@ pub fn run() -> anyhow::Result<()> {
 }
 
 fn show(mut contexts: EguiContexts, mut launcher: ResMut<Launcher>) -> Result {
-    while let Some(line) = launcher
-        .running
-        .as_ref()
-        .map(Receiver::try_recv)
-        .filter(|line| *line != Err(TryRecvError::Empty))
-    {
-        match line {
-            // The system's libraries chatter, and the task then says the same more plainly.
-            Ok(line) if line.starts_with("ALSA lib") || line.contains("OpenXR-Loader") => {}
-            Ok(line) => launcher.output += &(line + "\n"),
-            Err(_) => launcher.running = None,
-        }
-    }
+    launcher.read_output();
     let mut ui = panels::root(contexts.ctx_mut()?);
     egui::CentralPanel::default().show(&mut ui, |ui| {
         ui.spacing_mut().item_spacing.y = 8.0;
-        if let Some(arguments) =
-            ui.add_enabled_ui(launcher.running.is_none(), |ui| launcher.tasks(ui)).inner
-        {
-            launcher.output = format!("phosnav {}\n", arguments.join(" "));
-            match start(&arguments) {
-                Ok(lines) => (launcher.running, launcher.replaces) = (Some(lines), String::new()),
-                Err(error) => launcher.output += &format!("error: {error}"),
-            }
+        let clicked = ui.add_enabled_ui(launcher.running.is_none(), |ui| launcher.tasks(ui)).inner;
+        if let Some(arguments) = clicked {
+            launcher.begin(&arguments);
         }
         ui.separator();
         egui::ScrollArea::vertical()
@@ -86,30 +68,43 @@ fn show(mut contexts: EguiContexts, mut launcher: ResMut<Launcher>) -> Result {
 }
 
 impl Launcher {
-    /// The arguments of the task whose button was clicked.
+    fn begin(&mut self, arguments: &[String]) {
+        self.output = format!("phosnav {}\n", arguments.join(" "));
+        match start(arguments) {
+            Ok(lines) => {
+                self.running = Some(lines);
+                self.replaces.clear();
+            }
+            Err(error) => self.output += &format!("error: {error}"),
+        }
+    }
+
+    /// Takes in what the running task has printed since the last frame.
+    fn read_output(&mut self) {
+        while let Some(lines) = &self.running {
+            match lines.try_recv() {
+                // The system's libraries chatter, and the task then says the same more plainly.
+                Ok(line) if line.starts_with("ALSA lib") || line.contains("OpenXR-Loader") => {}
+                Ok(line) => self.output += &(line + "\n"),
+                Err(TryRecvError::Empty) => break,
+                Err(TryRecvError::Disconnected) => self.running = None,
+            }
+        }
+    }
+
+    /// Shows every task, and returns the arguments of the one whose button was clicked.
     fn tasks(&mut self, ui: &mut egui::Ui) -> Option<Vec<String>> {
         let mut chosen = None;
-        let xr = self.xr.then(|| "--xr".to_owned());
-        let mut offer = |ui: &mut egui::Ui,
-                         label: &str,
-                         is_ready: bool,
-                         arguments: &[&str],
-                         more: &[Option<String>]| {
+        let mut offer = |ui: &mut egui::Ui, label: &str, is_ready: bool, arguments: Vec<String>| {
             if ui.add_enabled(is_ready, egui::Button::new(label)).clicked() {
-                chosen = Some(
-                    arguments
-                        .iter()
-                        .map(|&word| word.to_owned())
-                        .chain(more.iter().flatten().cloned())
-                        .collect(),
-                );
+                chosen = Some(arguments);
             }
         };
         ui.heading("phosnav");
         ui.horizontal(|ui| {
-            offer(ui, "Walk the demo", true, &["demo"], std::slice::from_ref(&xr));
-            offer(ui, "Build a street", true, &["edit"], &[]);
-            offer(ui, "Check this machine", true, &["doctor"], std::slice::from_ref(&xr));
+            offer(ui, "Walk the demo", true, self.with_xr(&["demo"]));
+            offer(ui, "Build a street", true, words(&["edit"]));
+            offer(ui, "Check this machine", true, self.with_xr(&["doctor"]));
             ui.checkbox(&mut self.xr, "Use the headset");
         });
         ui.separator();
@@ -120,45 +115,50 @@ impl Launcher {
             field(ui, "Results", &mut self.out, "A folder");
         });
         ui.horizontal(|ui| {
-            let (participant, out) = (
-                format!("--participant={}", self.participant),
-                format!("--out={}", self.out.trim()),
-            );
-            let replaces =
-                (!self.replaces.trim().is_empty()).then(|| format!("--replaces={}", self.replaces));
-            let more = [xr, replaces, Some("--".into()), Some(self.study.trim().into())];
-            let is_ready =
-                [&self.participant, &self.out].iter().all(|text| !text.trim().is_empty());
-            offer(
-                ui,
-                "Run or resume the visit",
-                is_ready,
-                &["study", "run", &participant, &out],
-                &more,
-            );
-            offer(ui, "Check the study", true, &["check", "--", self.study.trim()], &[]);
-            let report = format!("{}-report", out.trim_end_matches(['/', '\\']));
+            let out = self.out.trim();
+            let can_visit = !self.participant.trim().is_empty() && !out.is_empty();
+            offer(ui, "Run or resume the visit", can_visit, self.visit_arguments());
+            offer(ui, "Check the study", true, words(&["check", "--", self.study.trim()]));
+            let report = format!("--out={}-report", out.trim_end_matches(['/', '\\']));
             offer(
                 ui,
                 "Analyse the results",
-                !self.out.trim().is_empty(),
-                &["analyze", &report, "--", self.out.trim()],
-                &[],
+                !out.is_empty(),
+                words(&["analyze", &report, "--", out]),
             );
         });
         ui.separator();
         egui::Grid::new("replay")
             .spacing([12.0, 8.0])
             .show(ui, |ui| field(ui, "Trial", &mut self.trial, "study-results/P01/trial-03"));
-        offer(
-            ui,
-            "Replay",
-            !self.trial.trim().is_empty(),
-            &["replay", "--", self.trial.trim()],
-            &[],
-        );
+        let trial = self.trial.trim();
+        offer(ui, "Replay", !trial.is_empty(), words(&["replay", "--", trial]));
         chosen
     }
+
+    fn visit_arguments(&self) -> Vec<String> {
+        let participant = format!("--participant={}", self.participant);
+        let out = format!("--out={}", self.out.trim());
+        let mut arguments = self.with_xr(&["study", "run", &participant, &out]);
+        if !self.replaces.trim().is_empty() {
+            arguments.push(format!("--replaces={}", self.replaces));
+        }
+        arguments.extend(words(&["--", self.study.trim()]));
+        arguments
+    }
+
+    /// The arguments, and `--xr` if the headset is to be used.
+    fn with_xr(&self, arguments: &[&str]) -> Vec<String> {
+        let mut arguments = words(arguments);
+        if self.xr {
+            arguments.push("--xr".into());
+        }
+        arguments
+    }
+}
+
+fn words(arguments: &[&str]) -> Vec<String> {
+    arguments.iter().map(|&word| word.to_owned()).collect()
 }
 
 fn field(ui: &mut egui::Ui, label: &str, text: &mut String, hint: &str) {
@@ -184,10 +184,9 @@ fn start(arguments: &[String]) -> std::io::Result<Receiver<String>> {
     std::thread::spawn(move || {
         loop {
             let has_ended = !matches!(task.try_wait(), Ok(None));
-            (&mut reader)
-                .lines()
-                .map_while(std::io::Result::ok)
-                .for_each(|line| drop(sender.send(line)));
+            for line in (&mut reader).lines().map_while(std::io::Result::ok) {
+                drop(sender.send(line));
+            }
             if has_ended {
                 break;
             }

@@ -33,11 +33,11 @@ pub fn view(ui: &Ui, monitor: &mut Monitor) {
     ));
 }
 
-/// Reuses `old` if it can, since a new texture reaches the screen a frame late.
+/// Makes a picture a texture. It reuses `old` if it can, since a new texture reaches the screen a frame late.
 pub fn upload(ui: &Ui, picture: &RgbaImage, old: Option<TextureHandle>) -> TextureHandle {
     let size = [picture.width() as usize, picture.height() as usize];
-    let (image, options) =
-        (egui::ColorImage::from_rgba_premultiplied(size, picture), egui::TextureOptions::LINEAR);
+    let image = egui::ColorImage::from_rgba_premultiplied(size, picture);
+    let options = egui::TextureOptions::LINEAR;
     match old.filter(|old| old.size() == size) {
         Some(mut texture) => {
             texture.set_partial([0, 0], image, options);
@@ -50,7 +50,8 @@ pub fn upload(ui: &Ui, picture: &RgbaImage, old: Option<TextureHandle>) -> Textu
 /// A picture of each pipeline stage.
 #[derive(Default)]
 pub struct StagesPanel {
-    of: Option<Stamp>,
+    /// The moment that the pictures show.
+    stamp: Option<Stamp>,
     pictures: Vec<(&'static str, TextureHandle)>,
 }
 
@@ -58,20 +59,7 @@ impl StagesPanel {
     /// New pictures are made only once `stages` is `every_s` away from the last.
     pub fn show(&mut self, ui: &mut Ui, stages: Option<&Stages>, every_s: f64) {
         match stages {
-            Some(stages)
-                if self
-                    .of
-                    .is_none_or(|of| (of.time_s - stages.frame.stamp.time_s).abs() > every_s) =>
-            {
-                let mut old =
-                    std::mem::take(&mut self.pictures).into_iter().map(|(_, texture)| texture);
-                self.pictures = stage_pictures(stages)
-                    .iter()
-                    .map(|(name, picture)| (*name, upload(ui, picture, old.next())))
-                    .collect();
-                self.of = Some(stages.frame.stamp);
-            }
-            Some(_) => {}
+            Some(stages) => self.refresh(ui, stages, every_s),
             None => *self = Self::default(),
         }
         let side =
@@ -85,6 +73,18 @@ impl StagesPanel {
                 });
             }
         });
+    }
+
+    fn refresh(&mut self, ui: &Ui, stages: &Stages, every_s: f64) {
+        let stamp = stages.frame.stamp;
+        if self.stamp.is_some_and(|shown| (shown.time_s - stamp.time_s).abs() <= every_s) {
+            return;
+        }
+        let mut old = std::mem::take(&mut self.pictures).into_iter().map(|(_, texture)| texture);
+        for (name, picture) in stage_pictures(stages) {
+            self.pictures.push((name, upload(ui, &picture, old.next())));
+        }
+        self.stamp = Some(stamp);
     }
 }
 
@@ -131,7 +131,8 @@ pub fn latency_plot(ui: &mut Ui, latencies_ms: &[f64], delay_ms: f64) {
     ui.label(format!("Latency{median}"));
     let (response, painter) =
         ui.allocate_painter(egui::vec2(ui.available_width(), 70.0), egui::Sense::hover());
-    let (area, faint) = (response.rect, ui.visuals().weak_text_color());
+    let area = response.rect;
+    let faint = ui.visuals().weak_text_color();
     let place = |index: usize, ms: f64| {
         area.lerp_inside(egui::vec2(index as f32 / SHOWN as f32, 1.0 - (ms / top_ms) as f32))
     };

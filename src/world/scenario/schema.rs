@@ -1,5 +1,7 @@
 //! The scenario file. The comments here become the descriptions of its JSON Schema.
 
+use std::ops::RangeInclusive;
+
 use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::Colour;
 use super::limits::{
     COORDINATE_M, ELEVATION_M, GOAL_RADIUS_M, GROUND_SIZE_M, HEADING_DEG, LIGHT_STRENGTH,
-    MAX_GOALS, OBJECT_SIZE_M, STRUCTURE_HEIGHT_M, STRUCTURE_SIZE_M, SUN_ELEVATION_DEG,
+    MAX_GOALS, OBJECT_SIZE_M, STEP_HEIGHT_M, STRUCTURE_HEIGHT_M, STRUCTURE_SIZE_M,
+    SUN_ELEVATION_DEG,
 };
 use crate::files::Versioned;
 use crate::frame::Class;
@@ -331,7 +334,16 @@ impl StructureKind {
         }
     }
 
-    /// Whether the body walks on it, rather than into it.
+    /// The heights that a structure of this kind may be given. A road has none.
+    pub fn heights_m(self) -> Option<RangeInclusive<f64>> {
+        match self {
+            Self::Road => None,
+            Self::Pavement | Self::Kerb => Some(STEP_HEIGHT_M),
+            Self::Wall | Self::Building => Some(STRUCTURE_HEIGHT_M),
+        }
+    }
+
+    /// Whether the body walks on a structure of this kind, rather than into it.
     pub fn is_floor(self) -> bool {
         !matches!(self, Self::Wall | Self::Building)
     }

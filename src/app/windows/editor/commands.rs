@@ -1,14 +1,14 @@
-//! The editor's menus, their shortcuts, and the dialogs that they open.
+//! The editor's menus, their shortcuts, and what each command does.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers, Ui};
-use egui_file_dialog::{DialogState, FileDialog};
 use glam::DVec2;
 
-use super::viewport::{SNAP_M, Tool};
+use super::dialogs::Dialog;
+use super::viewport::Tool;
 use super::{Editor, Orbit};
-use crate::app::editor::{Edit, OpenFile, Piece, Pose2};
+use crate::app::editor::{Edit, GroundPose};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Command {
@@ -34,13 +34,23 @@ pub(super) enum Command {
     PickModel,
 }
 
-pub(super) enum Dialog {
-    /// Asks about unsaved work, before a command that would drop it.
-    Unsaved(Command),
-    /// Picks a file for a command, and perhaps goes on with another.
-    File(Box<FileDialog>, Command, Option<Command>),
+impl Command {
+    /// Whether the shortcut works while a field is typed in, which keeps the keys that edit text.
+    fn interrupts_typing(self) -> bool {
+        matches!(
+            self,
+            Self::New
+                | Self::Open
+                | Self::Import
+                | Self::Save
+                | Self::SaveAs
+                | Self::Quit
+                | Self::Walk
+        )
+    }
 }
 
+/// A command, its label, and its shortcut.
 type Entry = (Command, &'static str, Modifiers, Key);
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
@@ -84,40 +94,50 @@ const TOOLBAR: [Entry; 5] = [
     (Command::Snap, "Snap", PLAIN, Key::G),
     (Command::Walk, "Walk it", PLAIN, Key::F5),
 ];
-const ALSO: [Entry; 2] =
+/// Second shortcuts, which no menu shows.
+const ALTERNATIVES: [Entry; 2] =
     [(Command::Redo, "", CTRL, Key::Y), (Command::Delete, "", PLAIN, Key::Backspace)];
 
 pub(super) fn shortcuts(context: &egui::Context, editor: &mut Editor) {
     if editor.dialog.is_some() || editor.gesture.is_some() {
         return;
     }
-    let entries = || MENUS.iter().flat_map(|(_, entries)| *entries).chain(&TOOLBAR).chain(&ALSO);
     // In the order of the presses, however many one frame has.
     for event in context.input(|input| input.events.clone()) {
         let egui::Event::Key { key, modifiers, pressed: true, .. } = event else { continue };
-        let nudges = [
-            (Key::ArrowLeft, DVec2::NEG_X),
-            (Key::ArrowRight, DVec2::X),
-            (Key::ArrowUp, DVec2::NEG_Y),
-            (Key::ArrowDown, DVec2::Y),
-        ];
-        let entry = entries().find(|entry| entry.3 == key && modifiers.matches_exact(entry.2));
-        let command = entry.map(|entry| entry.0);
+        let command = command_for(key, modifiers);
         if let Some(field) = editor.typing_in {
-            // A field keeps the keys that edit text.
-            use Command::*;
-            let Some(New | Open | Import | Save | SaveAs | Quit | Walk) = command else { continue };
+            if !command.is_some_and(Command::interrupts_typing) {
+                continue;
+            }
             context.memory_mut(|memory| memory.surrender_focus(field));
         }
         if let Some(command) = command {
             editor.run(command);
-        } else if let Some((_, direction)) = nudges.into_iter().find(|(arrow, _)| *arrow == key) {
-            editor
-                .file
-                .document
-                .edit(&Edit::Move(direction * if editor.is_snapping { SNAP_M } else { 0.01 }));
+        } else if let Some(direction) = arrow_direction(key) {
+            let nudge = Edit::Move(direction * editor.step_m());
+            editor.file.document.edit(&nudge);
         }
         editor.file.document.end_step();
+    }
+}
+
+fn command_for(pressed: Key, held: Modifiers) -> Option<Command> {
+    let in_menus = MENUS.iter().flat_map(|(_, entries)| *entries);
+    let mut entries = in_menus.chain(&TOOLBAR).chain(&ALTERNATIVES);
+    entries.find_map(|&(command, _, modifiers, key)| {
+        (key == pressed && held.matches_exact(modifiers)).then_some(command)
+    })
+}
+
+/// The way (x, z) in which an arrow key nudges the selection.
+fn arrow_direction(key: Key) -> Option<DVec2> {
+    match key {
+        Key::ArrowLeft => Some(DVec2::NEG_X),
+        Key::ArrowRight => Some(DVec2::X),
+        Key::ArrowUp => Some(DVec2::NEG_Y),
+        Key::ArrowDown => Some(DVec2::Y),
+        _ => None,
     }
 }
 
@@ -137,13 +157,13 @@ pub(super) fn menu_bar(ui: &mut Ui, editor: &mut Editor) {
             if !matches!(command, Command::Turn | Command::Scale) {
                 ui.separator();
             }
-            let is_on = matches!(
-                (command, &editor.tool),
-                (Command::Move, Tool::Move)
-                    | (Command::Turn, Tool::Turn)
-                    | (Command::Scale, Tool::Scale)
-            );
-            let is_on = is_on || (command == Command::Snap && editor.is_snapping);
+            let is_on = match command {
+                Command::Move => editor.tool == Tool::Move,
+                Command::Turn => editor.tool == Tool::Turn,
+                Command::Scale => editor.tool == Tool::Scale,
+                Command::Snap => editor.is_snapping,
+                _ => false,
+            };
             if ui.selectable_label(is_on, format!("{label} ({})", key.name())).clicked() {
                 editor.run(command);
             }
@@ -158,55 +178,11 @@ pub(super) fn menu_bar(ui: &mut Ui, editor: &mut Editor) {
     });
 }
 
-pub(super) fn dialog(context: &egui::Context, editor: &mut Editor) {
-    match editor.dialog.take() {
-        Some(Dialog::Unsaved(next)) => ask_about_unsaved(context, editor, next),
-        Some(Dialog::File(mut dialog, command, next)) => {
-            match dialog.update(context).state().clone() {
-                DialogState::Picked(path) => {
-                    editor.picked(command, path);
-                    next.filter(|_| !editor.file.is_unsaved()).inspect(|&next| editor.run(next));
-                }
-                DialogState::Open => editor.dialog = Some(Dialog::File(dialog, command, next)),
-                _ => {}
-            }
-        }
-        None => {}
-    }
-}
-
-fn ask_about_unsaved(context: &egui::Context, editor: &mut Editor, next: Command) {
-    let modal = egui::Modal::new("unsaved".into()).show(context, |ui| {
-        ui.heading("Save your changes first?");
-        ui.add_space(8.0);
-        let saves = ui.input(|input| input.key_pressed(Key::Enter));
-        ui.horizontal(|ui| {
-            [
-                ui.button("Save (Enter)").clicked() || saves,
-                ui.button("Discard them").clicked(),
-                ui.button("Cancel (Esc)").clicked(),
-            ]
-        })
-        .inner
-    });
-    match modal.inner {
-        [true, ..] if editor.file.path().is_none() => editor.pick_file(Command::SaveAs, Some(next)),
-        [true, ..] => {
-            editor.run(Command::Save);
-            if !editor.file.is_unsaved() {
-                editor.run(next);
-            }
-        }
-        [_, true, _] => editor.leave_for(next),
-        [.., is_cancelled] if is_cancelled || modal.should_close() => {}
-        _ => editor.dialog = Some(Dialog::Unsaved(next)),
-    }
-}
-
 impl Editor {
     pub(super) fn run(&mut self, command: Command) {
         self.file.keep_safe();
-        let (is_unsaved, document) = (self.file.is_unsaved(), &mut self.file.document);
+        let is_unsaved = self.file.is_unsaved();
+        let document = &mut self.file.document;
         match command {
             Command::New | Command::Open | Command::Import | Command::Quit if is_unsaved => {
                 self.dialog = Some(Dialog::Unsaved(command))
@@ -215,7 +191,7 @@ impl Editor {
                 self.leave_for(command)
             }
             Command::Save => match self.file.path().map(Path::to_owned) {
-                Some(path) => self.picked(command, path),
+                Some(path) => self.save_to(&path),
                 None => self.pick_file(Command::SaveAs, None),
             },
             Command::SaveAs | Command::PickModel => self.pick_file(command, None),
@@ -229,89 +205,28 @@ impl Editor {
             Command::Move => self.tool = Tool::Move,
             Command::Turn => self.tool = Tool::Turn,
             Command::Scale => self.tool = Tool::Scale,
-            Command::Snap => self.is_snapping ^= true,
-            Command::TopView => self.orbit.is_top_view ^= true,
+            Command::Snap => self.is_snapping = !self.is_snapping,
+            Command::TopView => self.orbit.is_top_view = !self.orbit.is_top_view,
             Command::Frame => self.frame_selection(),
             Command::Walk => self.wants_walk = true,
         }
     }
 
+    /// Points the camera at the selection, or at the whole ground if nothing is selected.
     pub(super) fn frame_selection(&mut self) {
-        let (scenario, selection) = (self.file.document.scenario(), self.file.document.selection());
-        let (middle_m, whole) =
-            (Pose2::middle_m(scenario, selection), Orbit::over(&scenario.ground));
-        let reach_m = selection.iter().map(|&item| {
-            Pose2::of(scenario, item).at_m.distance(middle_m) + self.size_m(item).max_element()
+        let scenario = self.file.document.scenario();
+        let selection = self.file.document.selection();
+        let middle_m = GroundPose::middle_m(scenario, selection);
+        let reaches_m = selection.iter().map(|&item| {
+            GroundPose::of(scenario, item).at_m.distance(middle_m) + self.size_m(item).max_element()
         });
-        (self.orbit.focus_m, self.orbit.distance_m) = match reach_m.max_by(f64::total_cmp) {
-            Some(reach_m) => (
-                middle_m.as_vec2().clamp_length_max(2000.0),
-                (3.5 * reach_m as f32).clamp(20.0, 4000.0),
-            ),
-            None => (whole.focus_m, whole.distance_m),
-        };
-    }
-
-    /// Goes on with a command that drops what is open.
-    fn leave_for(&mut self, command: Command) {
-        match command {
-            Command::New => self.open(None),
-            Command::Quit => {
-                self.file.discard();
-                self.wants_exit = true;
-            }
-            _ => self.pick_file(command, None),
-        }
-    }
-
-    fn open(&mut self, path: Option<&Path>) {
-        match OpenFile::open(path, &self.recovery_folder) {
-            Ok(file) => {
-                std::mem::replace(&mut self.file, file).discard();
-                (self.orbit, self.tool) =
-                    (Orbit::over(&self.file.document.scenario().ground), Tool::Move);
-                self.builder.built = None;
-            }
-            Err(error) => self.file.notices.push(error.to_string()),
-        }
-    }
-
-    fn pick_file(&mut self, command: Command, next: Option<Command>) {
-        let (kind, extensions) = if command == Command::PickModel {
-            ("glTF", vec!["glb", "gltf"])
+        if let Some(reach_m) = reaches_m.max_by(f64::total_cmp) {
+            self.orbit.focus_m = middle_m.as_vec2().clamp_length_max(2000.0);
+            self.orbit.distance_m = (3.5 * reach_m as f32).clamp(20.0, 4000.0);
         } else {
-            ("JSON", vec!["json"])
-        };
-        let dialog = FileDialog::new()
-            .initial_directory(self.file.folder())
-            .add_file_filter_extensions(kind, extensions)
-            .default_file_filter(kind)
-            .add_save_extension("JSON", "json")
-            .default_save_extension("JSON");
-        let mut dialog = dialog.default_file_name(&format!(
-            "{}.json",
-            self.file.document.scenario().name.replace(['/', '\\'], "_")
-        ));
-        if command == Command::SaveAs {
-            dialog.save_file()
-        } else {
-            dialog.pick_file()
-        }
-        self.dialog = Some(Dialog::File(Box::new(dialog), command, next));
-    }
-
-    fn picked(&mut self, command: Command, path: PathBuf) {
-        match command {
-            Command::PickModel => self.tool = Tool::Place(Piece::Model(self.file.relative(&path))),
-            Command::Save | Command::SaveAs => {
-                let before = self.file.notices.len();
-                let notice = self.file.save_as(&path).map_or_else(
-                    |error| format!("It is not saved: {error}"),
-                    |()| format!("Saved {}", path.display()),
-                );
-                self.file.notices.insert(before, notice);
-            }
-            _ => self.open(Some(&path)),
+            let whole = Orbit::over(&scenario.ground);
+            self.orbit.focus_m = whole.focus_m;
+            self.orbit.distance_m = whole.distance_m;
         }
     }
 }

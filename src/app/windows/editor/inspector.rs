@@ -8,100 +8,99 @@ use glam::DVec3;
 use super::Editor;
 use super::commands::Command;
 use super::sidebars::spoken;
+use crate::app::editor::Document;
 use crate::frame::Class;
 use crate::world::scenario::limits::*;
 use crate::world::scenario::{
-    Colour, Goal, Item, Movement, Object, Scenario, Start, Structure, StructureKind, Then,
+    Colour, Goal, Item, Movement, Object, Scenario, Start, Structure, Then,
 };
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.add_space(4.0);
     match *editor.file.document.selection() {
-        [] => form(ui, editor, "Scenario", scenario_head, set_head, scenario_fields),
+        [] => {
+            let head = scenario_head(editor.file.document.scenario());
+            if let Some(head) = form(ui, "Scenario", &head, scenario_fields) {
+                editor.file.document.change(|scenario, _| set_head(scenario, head));
+            }
+        }
         [item] => {
             let size_m = editor.size_m(item);
-            ui.push_id(format!("{item:?}"), |ui| match item {
-                Item::Start => form(
-                    ui,
-                    editor,
-                    "Start",
-                    |all| all.start.clone(),
-                    |all, new| all.start = new,
-                    start_fields,
-                ),
-                Item::Goal(index) => form(
-                    ui,
-                    editor,
-                    "Goal",
-                    |all| all.goals[index].clone(),
-                    |all, new| all.goals[index] = new,
-                    goal_fields,
-                ),
-                Item::Structure(index) => {
-                    let title =
-                        spoken(editor.file.document.scenario().structures[index].kind.name());
-                    form(
-                        ui,
-                        editor,
-                        &title,
-                        |all| all.structures[index].clone(),
-                        |all, new| all.structures[index] = new,
-                        |ui, it| structure_fields(ui, it, size_m),
-                    );
-                }
-                Item::Waypoint(index, _) | Item::Trigger(index) => form(
-                    ui,
-                    editor,
-                    if matches!(item, Item::Trigger(_)) { "Trigger" } else { "Waypoint" },
-                    |all| all.objects[index].movement.clone(),
-                    |all, new| all.objects[index].movement = new,
-                    |ui, it| it.iter_mut().for_each(|movement| marker_fields(ui, movement, item)),
-                ),
-                Item::Object(index) => form(
-                    ui,
-                    editor,
-                    "Object",
-                    |all| all.objects[index].clone(),
-                    |all, new| all.objects[index] = new,
-                    |ui, it| object_fields(ui, it, size_m),
-                ),
+            ui.push_id(format!("{item:?}"), |ui| {
+                item_form(ui, &mut editor.file.document, item, size_m)
             });
         }
-        ref several => _ = ui.strong(format!("{} things", several.len())),
+        ref several => {
+            ui.strong(format!("{} things", several.len()));
+        }
     }
     if !editor.file.document.selection().is_empty() {
         ui.add_space(6.0);
         ui.horizontal(|ui| {
-            for (command, label) in [(Command::Duplicate, "Duplicate"), (Command::Delete, "Delete")]
-            {
-                if ui.button(label).clicked() {
-                    editor.run(command);
-                }
+            if ui.button("Duplicate").clicked() {
+                editor.run(Command::Duplicate);
+            }
+            if ui.button("Delete").clicked() {
+                editor.run(Command::Delete);
             }
         });
     }
 }
 
-/// Shows a copy of a part of the scenario, and writes it back only if it was changed.
+/// `size_m` is the item's size as it was built, which is shown where the scenario leaves it open.
+fn item_form(ui: &mut Ui, document: &mut Document, item: Item, size_m: DVec3) {
+    let shown = document.scenario();
+    match item {
+        Item::Start => {
+            if let Some(start) = form(ui, "Start", &shown.start, start_fields) {
+                document.change(|scenario, _| scenario.start = start);
+            }
+        }
+        Item::Goal(index) => {
+            if let Some(goal) = form(ui, "Goal", &shown.goals[index], goal_fields) {
+                document.change(|scenario, _| scenario.goals[index] = goal);
+            }
+        }
+        Item::Structure(index) => {
+            let structure = &shown.structures[index];
+            let title = spoken(structure.kind.name());
+            let fields = |ui: &mut Ui, structure: &mut _| structure_fields(ui, structure, size_m);
+            if let Some(structure) = form(ui, &title, structure, fields) {
+                document.change(|scenario, _| scenario.structures[index] = structure);
+            }
+        }
+        Item::Object(index) => {
+            let fields = |ui: &mut Ui, object: &mut _| object_fields(ui, object, size_m);
+            if let Some(object) = form(ui, "Object", &shown.objects[index], fields) {
+                document.change(|scenario, _| scenario.objects[index] = object);
+            }
+        }
+        Item::Waypoint(index, _) | Item::Trigger(index) => {
+            let Some(movement) = &shown.objects[index].movement else { return };
+            let title = if matches!(item, Item::Trigger(_)) { "Trigger" } else { "Waypoint" };
+            let fields = |ui: &mut Ui, movement: &mut _| marker_fields(ui, movement, item);
+            if let Some(movement) = form(ui, title, movement, fields) {
+                document.change(|scenario, _| scenario.objects[index].movement = Some(movement));
+            }
+        }
+    }
+}
+
+/// Shows a copy of a part of the scenario, and returns that copy if the user has changed it.
 fn form<T: Clone + PartialEq>(
     ui: &mut Ui,
-    editor: &mut Editor,
     title: &str,
-    get: impl FnOnce(&Scenario) -> T,
-    set: impl FnOnce(&mut Scenario, T),
+    part: &T,
     fields: impl FnOnce(&mut Ui, &mut T),
-) {
-    let before = get(editor.file.document.scenario());
-    let mut after = before.clone();
+) -> Option<T> {
+    let mut copy = part.clone();
     ui.strong(title);
     egui::Grid::new(title)
         .num_columns(2)
         .min_col_width(86.0)
         .spacing([6.0, 5.0])
-        .show(ui, |ui| fields(ui, &mut after));
-    if after != before {
-        editor.file.document.change(|scenario, _| set(scenario, after));
-    }
+        .show(ui, |ui| fields(ui, &mut copy));
+    (copy != *part).then_some(copy)
 }
 
 /// The scenario without its lists, which need not be copied for each frame.
@@ -116,23 +115,26 @@ fn scenario_head(scenario: &Scenario) -> Scenario {
 }
 
 fn set_head(scenario: &mut Scenario, head: Scenario) {
-    (scenario.name, scenario.description, scenario.seed) = (head.name, head.description, head.seed);
-    (scenario.ground, scenario.lighting) = (head.ground, head.lighting);
+    scenario.name = head.name;
+    scenario.description = head.description;
+    scenario.seed = head.seed;
+    scenario.ground = head.ground;
+    scenario.lighting = head.lighting;
 }
 
 fn scenario_fields(ui: &mut Ui, scenario: &mut Scenario) {
     row(ui, "Name", |ui| ui.text_edit_singleline(&mut scenario.name));
     row(ui, "Seed", |ui| ui.add(DragValue::new(&mut scenario.seed).clamp_existing_to_range(false)));
-    let (ground, light) = (&mut scenario.ground, &mut scenario.lighting);
+    let Scenario { ground, lighting, .. } = scenario;
     number(ui, "Ground x", &mut ground.x_m, COORDINATE_M, " m");
     number(ui, "Ground z", &mut ground.z_m, COORDINATE_M, " m");
     number(ui, "Ground width", &mut ground.width_m, GROUND_SIZE_M, " m");
     number(ui, "Ground length", &mut ground.length_m, GROUND_SIZE_M, " m");
     colour(ui, "Ground colour", &mut ground.colour);
-    number(ui, "Sun heading", &mut light.sun_heading_deg, -360.0..=360.0, "°");
-    number(ui, "Sun elevation", &mut light.sun_elevation_deg, 5.0..=90.0, "°");
-    number(ui, "Sunlight", &mut light.sun, 0.0..=2.0, "");
-    number(ui, "Skylight", &mut light.ambient, 0.0..=2.0, "");
+    number(ui, "Sun heading", &mut lighting.sun_heading_deg, HEADING_DEG, "°");
+    number(ui, "Sun elevation", &mut lighting.sun_elevation_deg, SUN_ELEVATION_DEG, "°");
+    number(ui, "Sunlight", &mut lighting.sun, LIGHT_STRENGTH, "");
+    number(ui, "Skylight", &mut lighting.ambient, LIGHT_STRENGTH, "");
     row(ui, "Description", |ui| {
         ui.vertical(|ui| {
             ui.add(egui::TextEdit::multiline(&mut scenario.description).desired_rows(2))
@@ -155,26 +157,24 @@ fn structure_fields(ui: &mut Ui, structure: &mut Structure, size_m: DVec3) {
     place(ui, &mut structure.x_m, &mut structure.z_m, Some(&mut structure.heading_deg));
     number(ui, "Width", &mut structure.width_m, STRUCTURE_SIZE_M, " m");
     number(ui, "Length", &mut structure.length_m, STRUCTURE_SIZE_M, " m");
+    if let Some(heights_m) = structure.kind.heights_m() {
+        size(ui, "Height", &mut structure.height_m, size_m.y, heights_m);
+    }
     if !structure.kind.is_floor() {
-        size(ui, "Height", &mut structure.height_m, size_m.y, STRUCTURE_HEIGHT_M);
-        number(ui, "Elevation", &mut structure.elevation_m, 0.0..=200.0, " m");
+        number(ui, "Elevation", &mut structure.elevation_m, ELEVATION_M, " m");
         looks(ui, &mut structure.seed);
-    } else if structure.kind != StructureKind::Road {
-        size(ui, "Height", &mut structure.height_m, size_m.y, 0.02..=MAX_STEP_M);
     }
     colour(ui, "Colour", &mut structure.colour);
 }
 
 fn object_fields(ui: &mut Ui, object: &mut Object, size_m: DVec3) {
     row(ui, "Class", |ui| {
-        egui::ComboBox::from_id_salt("class").selected_text(spoken(object.class.name())).show_ui(
-            ui,
-            |ui| {
-                Class::ALL.into_iter().for_each(|class| {
-                    _ = ui.selectable_value(&mut object.class, class, spoken(class.name()))
-                });
-            },
-        )
+        let list = egui::ComboBox::from_id_salt("class").selected_text(spoken(object.class.name()));
+        list.show_ui(ui, |ui| {
+            for class in Class::ALL {
+                ui.selectable_value(&mut object.class, class, spoken(class.name()));
+            }
+        })
     });
     optional_text(ui, "Name", &mut object.name, "numbered");
     optional_text(ui, "Model", &mut object.model, "built in");
@@ -184,11 +184,14 @@ fn object_fields(ui: &mut Ui, object: &mut Object, size_m: DVec3) {
     if object.class.is_obstacle() {
         size(ui, "Height", &mut object.height_m, size_m.y, OBJECT_SIZE_M);
     } else {
-        (object.height_m, object.movement) = (None, None);
+        object.height_m = None;
+        object.movement = None;
     }
     looks(ui, &mut object.seed);
     colour(ui, "Colour", &mut object.colour);
-    object.movement.iter_mut().for_each(|movement| movement_fields(ui, movement));
+    if let Some(movement) = &mut object.movement {
+        movement_fields(ui, movement);
+    }
 }
 
 fn marker_fields(ui: &mut Ui, movement: &mut Movement, item: Item) {
@@ -221,9 +224,12 @@ fn row<T>(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui) -> T) {
     ui.end_row();
 }
 
-/// A value from a file is shown as it is, and changed only by the user.
+/// A number that can be dragged or typed. It returns whether the user has changed it.
+///
+/// A value from a file is shown as it is, even if it is out of range.
 fn drag(ui: &mut Ui, value: &mut f64, range: RangeInclusive<f64>, unit: &str) -> bool {
-    let (mut shown, speed) = (*value, if unit == "°" { 0.5 } else { 0.02 });
+    let mut shown = *value;
+    let speed = if unit == "°" { 0.5 } else { 0.02 };
     let field = DragValue::new(&mut shown)
         .range(range)
         .clamp_existing_to_range(false)
@@ -235,7 +241,9 @@ fn drag(ui: &mut Ui, value: &mut f64, range: RangeInclusive<f64>, unit: &str) ->
         });
     let is_changed =
         ui.add_sized([84.0, 18.0], field).changed() && shown.is_finite() && shown != *value;
-    *value = if is_changed { shown } else { *value };
+    if is_changed {
+        *value = shown;
+    }
     is_changed
 }
 
@@ -246,9 +254,9 @@ fn number(ui: &mut Ui, label: &str, value: &mut f64, range: RangeInclusive<f64>,
 fn place(ui: &mut Ui, x_m: &mut f64, z_m: &mut f64, heading_deg: Option<&mut f64>) {
     number(ui, "x (east)", x_m, COORDINATE_M, " m");
     number(ui, "z (south)", z_m, COORDINATE_M, " m");
-    heading_deg
-        .into_iter()
-        .for_each(|heading_deg| number(ui, "Heading", heading_deg, -360.0..=360.0, "°"));
+    if let Some(heading_deg) = heading_deg {
+        number(ui, "Heading", heading_deg, HEADING_DEG, "°");
+    }
 }
 
 /// Offers to leave a value open again, or says that it is.

@@ -1,6 +1,8 @@
 //! The scenario editor's window.
 
 mod commands;
+mod dialogs;
+mod gizmo;
 mod inspector;
 mod orbit;
 mod overlay;
@@ -17,7 +19,8 @@ use bevy::winit::{UpdateMode, WinitSettings};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use glam::DVec3;
 
-use self::commands::{Command, Dialog};
+use self::commands::Command;
+use self::dialogs::Dialog;
 use self::orbit::Orbit;
 use self::viewport::{Gesture, Tool};
 use super::panels;
@@ -45,6 +48,7 @@ struct Editor {
     gizmo: transform_gizmo::Gizmo,
     is_snapping: bool,
     conditions: Vec<Condition>,
+    /// The index of the condition under which trial walks are seen.
     condition: usize,
     dialog: Option<Dialog>,
     wants_walk: bool,
@@ -69,7 +73,8 @@ pub fn run(
     launch::run("phosnav editor", display, |app| {
         let mut file = Some(file);
         let begin = move |renderer: Res<Renderer>, mut commands: Commands| {
-            let (renderer, file) = (renderer.clone(), file.take().expect("startup runs once"));
+            let renderer = renderer.clone();
+            let file = file.take().expect("startup runs once");
             commands.insert_resource(Editor {
                 orbit: Orbit::over(&file.document.scenario().ground),
                 file,
@@ -106,7 +111,8 @@ fn show(
     mut showing: ResMut<Showing>,
 ) -> Result {
     let started = Instant::now();
-    let (context, editor) = (contexts.ctx_mut()?, editor.into_inner());
+    let context = contexts.ctx_mut()?;
+    let editor = editor.into_inner();
     let mut ui = panels::root(context);
     commands::shortcuts(context, editor);
     egui::Panel::top("menu").show(&mut ui, |ui| commands::menu_bar(ui, editor));
@@ -125,13 +131,13 @@ fn show(
     });
     panels::view(&ui, &mut monitor);
     let lens = viewport::show(&mut ui, editor);
-    commands::dialog(context, editor);
+    dialogs::show(context, editor);
 
     // A drag, or the typing of one value, is one step.
     let typing_in = context.memory(|memory| memory.focused());
-    if std::mem::replace(&mut editor.typing_in, typing_in)
-        .is_some_and(|last| Some(last) != typing_in)
-    {
+    let has_left_field = editor.typing_in.is_some() && editor.typing_in != typing_in;
+    editor.typing_in = typing_in;
+    if has_left_field {
         editor.file.document.end_step();
     }
     if !context.input(|input| input.pointer.any_down()) && typing_in.is_none() {
@@ -153,19 +159,21 @@ fn show(
     Ok(())
 }
 
+/// Starts a trial walk when one is asked for, and reports how each has ended.
 fn walk(
     mut editor: ResMut<Editor>,
-    (renderer, scratch): (Res<Renderer>, Res<Scratch>),
+    renderer: Res<Renderer>,
+    scratch: Res<Scratch>,
     mut endings: ResMut<Messages<Ended>>,
     mut monitor: Single<&mut Monitor>,
     mut commands: Commands,
 ) {
     for Ended(ending) in endings.drain() {
-        let notice = ending.map_or_else(
-            |error| Some(format!("{error:#}")),
-            |finished| finished.map(|finished| finished.summary.to_string()),
-        );
-        editor.file.notices.extend(notice);
+        match ending {
+            Ok(Some(finished)) => editor.file.notices.push(finished.summary.to_string()),
+            Ok(None) => {}
+            Err(error) => editor.file.notices.push(format!("{error:#}")),
+        }
     }
     if std::mem::take(&mut editor.wants_walk) {
         match editor.trial(&scratch).and_then(|spec| LiveTrial::new(&renderer, spec)) {
@@ -178,29 +186,27 @@ fn walk(
     }
 }
 
+/// Keeps the window's title, pointer and rate in step with the editor, and asks before it closes.
 fn mind_window(
     mut editor: ResMut<Editor>,
     live: Option<ResMut<LiveTrial>>,
-    (mut closings, mut exit): (MessageReader<WindowCloseRequested>, MessageWriter<AppExit>),
+    mut closings: MessageReader<WindowCloseRequested>,
+    mut exit: MessageWriter<AppExit>,
     window: Single<(Entity, &mut Window, &mut bevy::window::CursorOptions), With<PrimaryWindow>>,
     mut commands: Commands,
 ) {
     let (entity, mut window, mut cursor) = window.into_inner();
     let is_walking = live.is_some();
     if closings.read().count() > 0 {
-        live.into_iter().for_each(|mut live| live.abort = Some("the window was closed".into()));
+        if let Some(mut live) = live {
+            live.abort = Some("the window was closed".into());
+        }
         editor.run(Command::Quit);
     }
     if editor.wants_exit {
         exit.write(AppExit::Success);
     }
-    let name = editor
-        .file
-        .path()
-        .and_then(|path| path.file_name())
-        .map_or("not saved yet".into(), |name| name.to_string_lossy());
-    let title =
-        format!("{}{name} - phosnav editor", if editor.file.is_unsaved() { "*" } else { "" });
+    let title = editor.title();
     if window.title != title {
         window.title = title;
     }
@@ -222,6 +228,14 @@ fn mind_window(
 }
 
 impl Editor {
+    fn title(&self) -> String {
+        let file_name = self.file.path().and_then(|path| path.file_name());
+        let name = file_name.map_or("not saved yet".into(), |name| name.to_string_lossy());
+        let mark = if self.file.is_unsaved() { "*" } else { "" };
+        format!("{mark}{name} - phosnav editor")
+    }
+
+    /// A practice trial on the scenario as it stands.
     fn trial(&self, scratch: &Scratch) -> anyhow::Result<TrialSpec> {
         let scenario = self.file.document.scenario();
         let course = Course::with_models_from(Scenario::clone(scenario), &self.file.folder())?;
@@ -282,7 +296,8 @@ impl Editor {
             }
         };
         let built_m = self.street().map_or(Vec3::ONE, |street| {
-            street.things[thing].bounds_m.1 - street.things[thing].bounds_m.0
+            let (min_m, max_m) = street.things[thing].bounds_m;
+            max_m - min_m
         });
         [0, 1, 2].map(|axis| set_m[axis].unwrap_or(crate::files::rounded(built_m[axis], 2))).into()
     }

@@ -41,12 +41,9 @@ impl Orbit {
     }
 
     pub fn lens(&self, area: Rect) -> Lens {
-        let rotation = if self.is_top_view {
-            Attitude { pitch_deg: -90.0, ..Attitude::default() }
-        } else {
-            self.attitude
-        }
-        .rotation();
+        let straight_down = Attitude { pitch_deg: -90.0, ..Attitude::default() };
+        let attitude = if self.is_top_view { straight_down } else { self.attitude };
+        let rotation = attitude.rotation();
         let position_m =
             Vec3::new(self.focus_m.x, 0.0, self.focus_m.y) + rotation * Vec3::Z * self.distance_m;
         Lens { pose: Pose { position_m, rotation }, area }
@@ -107,9 +104,10 @@ impl Lens {
         self.level_m(at, 0.0)
     }
 
-    /// The same on a level plane at a height.
+    /// Where (x, z) a point on the screen lies on a level plane at a height.
     pub fn level_m(&self, at: Pos2, height_m: f32) -> Option<DVec2> {
-        let (ray, drop_m) = (self.ray(at), self.pose.position_m.y - height_m);
+        let ray = self.ray(at);
+        let drop_m = self.pose.position_m.y - height_m;
         (ray.y < -0.01 && drop_m > 0.0)
             .then(|| (self.pose.position_m + ray * drop_m / -ray.y).xz().as_dvec2())
     }

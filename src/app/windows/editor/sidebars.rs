@@ -5,13 +5,16 @@ use glam::dvec2;
 
 use super::Editor;
 use super::commands::Command;
-use super::viewport::Tool;
+use super::viewport::{Tool, is_adding};
 use crate::app::editor::Piece;
 use crate::app::windows::panels::WARNING;
 use crate::frame::Class;
-use crate::world::scenario::{NEAR_ROUTE_M, StructureKind};
+use crate::world::scenario::{Difficulty, NEAR_ROUTE_M, StructureKind};
 
 const CAUTION: Color32 = Color32::from_rgb(240, 200, 90);
+
+/// Older notices are dropped.
+const MAX_NOTICES: usize = 50;
 
 /// A name from a file, as a label: "potted_plant" is "Potted plant".
 pub(super) fn spoken(name: &str) -> String {
@@ -39,7 +42,7 @@ pub(super) fn palette_and_outline(ui: &mut Ui, editor: &mut Editor) {
     ui.add_space(4.0);
     ui.strong("Place");
     egui::Grid::new("palette").spacing([4.0, 4.0]).show(ui, |ui| {
-        let button = |ui: &mut Ui, label: String, is_on| {
+        let button = |ui: &mut Ui, label: String, is_on: bool| {
             ui.add_sized([100.0, 22.0], egui::Button::new(label).selected(is_on)).clicked()
         };
         for (index, (name, piece)) in pieces.enumerate() {
@@ -56,6 +59,11 @@ pub(super) fn palette_and_outline(ui: &mut Ui, editor: &mut Editor) {
         }
     });
     ui.separator();
+    outline(ui, editor);
+}
+
+/// The list of every item, in which they can be selected.
+fn outline(ui: &mut Ui, editor: &mut Editor) {
     ui.strong("Outline");
     let scenario = editor.file.document.scenario().clone();
     let names = scenario.item_names();
@@ -67,10 +75,7 @@ pub(super) fn palette_and_outline(ui: &mut Ui, editor: &mut Editor) {
                 egui::Button::selectable(editor.file.document.selection().contains(&item), label);
             let row = ui.add(row.min_size([ui.available_width(), 18.0].into()));
             if row.clicked() {
-                editor.file.document.click(
-                    item,
-                    ui.input(|input| input.modifiers.shift || input.modifiers.command),
-                );
+                editor.file.document.click(item, is_adding(ui));
             }
             if row.double_clicked() {
                 editor.frame_selection();
@@ -83,42 +88,21 @@ pub(super) fn survey(ui: &mut Ui, editor: &mut Editor) {
     let Some(survey) = &editor.builder.survey else { return };
     ui.add_space(4.0);
     ui.strong("Optimal path");
-    match &survey.difficulty {
-        Some(difficulty) => {
-            _ = egui::Grid::new("route").show(ui, |ui| {
-                for (name, value) in [
-                    ("Length".into(), format!("{:.2} m", difficulty.optimal_path_m)),
-                    (
-                        "Narrowest gap".into(),
-                        difficulty.narrowest_gap_m.map_or("none".into(), |m| format!("{m:.2} m")),
-                    ),
-                    (
-                        format!("Obstacles within {NEAR_ROUTE_M} m"),
-                        difficulty.obstacles_near_route.to_string(),
-                    ),
-                ] {
-                    ui.label(name);
-                    ui.strong(value);
-                    ui.end_row();
-                }
-            })
-        }
-        None => _ = ui.label("There is none yet."),
+    if let Some(difficulty) = &survey.difficulty {
+        egui::Grid::new("route").show(ui, |ui| route_measures(ui, difficulty));
+    } else {
+        ui.label("There is none yet.");
     }
     ui.separator();
-    ui.strong(if survey.problems.is_empty() {
-        "No problems".into()
-    } else {
-        format!("Problems: {}", survey.problems.len())
-    });
+    match survey.problems.len() {
+        0 => ui.strong("No problems"),
+        count => ui.strong(format!("Problems: {count}")),
+    };
     let mut clicked = None;
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         for problem in &survey.problems {
-            let text = RichText::new(&problem.message).color(if problem.is_error {
-                WARNING
-            } else {
-                CAUTION
-            });
+            let colour = if problem.is_error { WARNING } else { CAUTION };
+            let text = RichText::new(&problem.message).color(colour);
             if ui.add(egui::Button::selectable(false, text).wrap()).clicked() {
                 clicked = problem.culprit;
             }
@@ -126,42 +110,67 @@ pub(super) fn survey(ui: &mut Ui, editor: &mut Editor) {
     });
     // The survey may be of a state that had more things.
     if let Some(culprit) = clicked
-        .filter(|culprit| editor.file.document.scenario().items().any(|item| item == *culprit))
+        && editor.file.document.scenario().items().any(|item| item == culprit)
     {
         editor.file.document.select([culprit]);
         editor.frame_selection();
     }
 }
 
+fn route_measures(ui: &mut Ui, difficulty: &Difficulty) {
+    let mut row = |name: &str, value: String| {
+        ui.label(name);
+        ui.strong(value);
+        ui.end_row();
+    };
+    let gap = difficulty.narrowest_gap_m.map_or("none".into(), |gap_m| format!("{gap_m:.2} m"));
+    row("Length", format!("{:.2} m", difficulty.optimal_path_m));
+    row("Narrowest gap", gap);
+    row(&format!("Obstacles within {NEAR_ROUTE_M} m"), difficulty.obstacles_near_route.to_string());
+}
+
 pub(super) fn status(ui: &mut Ui, editor: &mut Editor) {
-    let notices = &mut editor.file.notices;
     ui.horizontal(|ui| {
         ui.set_min_height(20.0);
-        let hint = match editor.tool {
-            Tool::Place(Piece::Structure(..)) => "Click to place it, or drag out its size. Hold Shift to place more; Esc cancels.",
-            Tool::Place(Piece::Waypoint) => "Each click adds a waypoint to the selected object. Esc ends.",
-            Tool::Place(Piece::Trigger) => "Click where the walker sets off the selected object, which must have waypoints.",
-            Tool::Place(_) => "Click to place it. Hold Shift to place more; Esc cancels.",
-            _ => "Drag to move, or to draw a box; Shift adds. Right drag orbits, middle drag pans, the wheel zooms.",
-        };
-        ui.label(hint);
+        ui.label(hint(&editor.tool));
     });
-    // Over the view, so that the view does not change size under the pointer.
-    notices.drain(..notices.len().saturating_sub(50));
-    if !notices.is_empty() {
-        let area =
-            egui::Area::new("notices".into()).anchor(egui::Align2::LEFT_BOTTOM, [232.0, -36.0]);
-        area.show(ui.ctx(), |ui| {
-            egui::Frame::popup(ui.style()).show(ui, |ui| {
-                ui.set_max_width(600.0);
-                egui::ScrollArea::vertical()
-                    .max_height(120.0)
-                    .stick_to_bottom(true)
-                    .show(ui, |ui| notices.iter().for_each(|notice| _ = ui.label(notice)));
-                if ui.small_button("Dismiss").clicked() {
-                    notices.clear();
+    let notices = &mut editor.file.notices;
+    notices.drain(..notices.len().saturating_sub(MAX_NOTICES));
+    if notices.is_empty() {
+        return;
+    }
+    // The notices lie over the view, so that the view does not change size under the pointer.
+    let area = egui::Area::new("notices".into()).anchor(egui::Align2::LEFT_BOTTOM, [232.0, -36.0]);
+    area.show(ui.ctx(), |ui| {
+        egui::Frame::popup(ui.style()).show(ui, |ui| {
+            ui.set_max_width(600.0);
+            egui::ScrollArea::vertical().max_height(120.0).stick_to_bottom(true).show(ui, |ui| {
+                for notice in notices.iter() {
+                    ui.label(notice);
                 }
             });
+            if ui.small_button("Dismiss").clicked() {
+                notices.clear();
+            }
         });
+    });
+}
+
+fn hint(tool: &Tool) -> &'static str {
+    match tool {
+        Tool::Place(Piece::Structure(..)) => {
+            "Click to place it, or drag out its size. Hold Shift to place more; Esc cancels."
+        }
+        Tool::Place(Piece::Waypoint) => {
+            "Each click adds a waypoint to the selected object. Esc ends."
+        }
+        Tool::Place(Piece::Trigger) => {
+            "Click where the walker sets off the selected object, which must have waypoints."
+        }
+        Tool::Place(_) => "Click to place it. Hold Shift to place more; Esc cancels.",
+        Tool::Move | Tool::Turn | Tool::Scale => {
+            "Drag to move, or to draw a box; Shift adds. \
+             Right drag orbits, middle drag pans, the wheel zooms."
+        }
     }
 }
