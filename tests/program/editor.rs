@@ -40,7 +40,9 @@ impl<'a> Session<'a> {
 
     /// Each step gets frames of its own, as it would from a hand.
     fn act(&self, steps: &str) {
-        steps.split(", ").for_each(|step| self.screen.act(&format!("{step} sleep 0.4")));
+        for step in steps.split(", ") {
+            self.screen.act(&format!("{step} sleep 0.4"));
+        }
     }
 
     fn to_px(&self, [x, y]: [i32; 2]) -> String {
@@ -62,7 +64,8 @@ impl<'a> Session<'a> {
 
     fn drag(&self, [from_x, from_z]: [f64; 2], [x_m, z_m]: [f64; 2]) {
         let halfway = self.to_m(from_x.midpoint(x_m), from_z.midpoint(z_m));
-        let (from, to) = (self.to_m(from_x, from_z), self.to_m(x_m, z_m));
+        let from = self.to_m(from_x, from_z);
+        let to = self.to_m(x_m, z_m);
         self.act(&format!("{from}, mousedown 1, {halfway}, {to}, mouseup 1"));
     }
 
@@ -79,7 +82,8 @@ fn place(thing: &Value) -> [f64; 2] {
 
 #[test]
 fn a_street_is_built_undone_redone_saved_and_walked() {
-    let (lab, screen) = (Lab::new(), Screen::new());
+    let lab = Lab::new();
+    let screen = Screen::new();
     let editor = Session::open(&lab, &screen);
     editor.act(&format!("{}, click 1", editor.to_px(WALL_BUTTON)));
     editor.drag([-4.0, -10.0], [4.0, -11.0]);
@@ -119,7 +123,8 @@ fn a_street_is_built_undone_redone_saved_and_walked() {
 
 #[test]
 fn unsaved_work_survives_a_kill_and_quitting_asks_first() {
-    let (lab, screen) = (Lab::new(), Screen::new());
+    let lab = Lab::new();
+    let screen = Screen::new();
     let editor = Session::open(&lab, &screen);
     editor.place_person(3.0, -5.0);
     wait_for("the copy", || {

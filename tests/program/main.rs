@@ -10,6 +10,7 @@ mod field_inputs;
 mod field_networks;
 mod findings;
 mod folders;
+mod gallery;
 mod headless;
 mod headset;
 mod manual;

@@ -1,11 +1,20 @@
 //! Every `phosnav` command in the manual's blocks, on small inputs with the names that it uses.
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::json;
 
 use crate::support::{Lab, field, in_project, path_with_program};
+
+/// The whole error of a command that needs a headset, up to the loader's own words.
+const NO_RUNTIME: &str = "error: found no working OpenXR runtime; install and start an OpenXR \
+    runtime (SteamVR, Meta Quest Link, WiVRn or Monado), and make it the active one: ";
+/// The whole errors of commands that need a window.
+const NO_DISPLAY: [&str; 2] = [
+    "error: there is no display to open a window on; without one, `walk` and `demo` take --headless",
+    "error: there is no display to play it on; write a video with --out walk.mp4",
+];
 
 fn pages() -> Vec<PathBuf> {
     let within = |folder| {
@@ -19,7 +28,7 @@ fn blocks<'a>(page: &'a str, languages: &'a [&str]) -> impl Iterator<Item = &'a 
     fenced.filter(|(language, _)| languages.contains(language)).map(|(_, body)| body)
 }
 
-fn shell(lab: &Lab, line: &str) -> std::process::Output {
+fn shell(lab: &Lab, line: &str) -> Output {
     let mut command = Command::new("bash");
     command.args(["-c", line]).current_dir(lab.path("")).env("PATH", path_with_program());
     // No runtime is there, so no headset on this machine is woken.
@@ -65,89 +74,108 @@ fn lab_with_inputs() -> Lab {
     lab
 }
 
+/// The `phosnav` commands in a page's blocks, each on one line.
+fn commands(page: &str) -> Vec<String> {
+    let page = page.replace("\\\n", "");
+    let lines = blocks(&page, &["sh", "console"]).flat_map(str::lines);
+    let lines = lines.map(|line| line.trim_start_matches("$ "));
+    lines.filter(|line| line.starts_with("phosnav")).map(String::from).collect()
+}
+
+/// A command's words, with a smaller job, and with results for a command that follows a visit.
+fn scaled_down(command: &str) -> Vec<&str> {
+    let mut words: Vec<_> = command.split_whitespace().take_while(|&word| word != "#").collect();
+    for at in 1..words.len() {
+        words[at] = match (words[at - 1], words[at]) {
+            ("--frames", _) => "2",
+            ("--studies", _) => "100",
+            ("analyze", "study-results") => "study-done",
+            ("power", "results") => "pilot.csv",
+            (_, word) => word,
+        };
+    }
+    words
+}
+
+/// The one error with which a command failed, or `None` if it succeeded.
+fn error_of(lab: &Lab, words: &[&str]) -> Option<String> {
+    let command = words.join(" ");
+    let output = shell(lab, &command);
+    if output.status.success() {
+        return None;
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    // Wrong arguments give 2, and a panic 101.
+    assert_eq!(output.status.code(), Some(1), "{command}: {said}");
+    let errors: Vec<_> = said.lines().filter(|line| line.starts_with("error: ")).collect();
+    assert_eq!(errors.len(), 1, "{command}: {said}");
+    Some(errors[0].into())
+}
+
+/// Shows that a headset's command lacks only the headset.
+fn check_headset_command(lab: &Lab, words: &[&str]) {
+    let error = error_of(lab, words).expect("there is no runtime, so it cannot succeed");
+    assert!(error.starts_with(NO_RUNTIME), "{words:?}: {error}");
+
+    let on_desktop: Vec<_> = words.iter().copied().filter(|&word| word != "--xr").collect();
+    assert_eq!(error_of(lab, &on_desktop).as_deref(), Some(NO_DISPLAY[0]), "{words:?}");
+
+    // Had it looked for the headset first, it would say the same whatever its files were.
+    let file_at = if words[1] == "study" { 3 } else { 2 };
+    let mut without_file = words.to_vec();
+    without_file[file_at] = "missing.json";
+    let error = error_of(lab, &without_file).expect("its file is missing");
+    assert!(error.starts_with("error: missing.json: "), "{without_file:?}: {error}");
+}
+
 #[test]
-fn every_command_runs_or_gets_as_far_as_its_window() {
-    let (lab, mut count) = (lab_with_inputs(), 0);
+fn every_command_runs_or_lacks_only_its_window_or_headset() {
+    let lab = lab_with_inputs();
     std::fs::copy(in_project("tests/fixtures/simulated_n12.csv"), lab.path("pilot.csv")).unwrap();
+    let mut count = 0;
+    let mut headset_count = 0;
     for path in pages() {
-        let page = std::fs::read_to_string(&path).unwrap().replace("\\\n", "");
-        for line in blocks(&page, &["sh", "console"])
-            .flat_map(str::lines)
-            .map(|line| line.trim_start_matches("$ "))
-        {
-            if !line.starts_with("phosnav") {
-                continue;
-            }
-            // Smaller jobs, and results for the commands that follow a visit.
-            let mut words = Vec::from_iter(line.split_whitespace());
-            for at in 1..words.len() {
-                words[at] = match (words[at - 1], words[at]) {
-                    ("--frames", _) => "2",
-                    ("--studies", _) => "100",
-                    ("analyze", "study-results") => "study-done",
-                    ("power", "results") => "pilot.csv",
-                    (_, word) => word,
-                };
-            }
+        for command in commands(&std::fs::read_to_string(&path).unwrap()) {
+            let words = scaled_down(&command);
             if let ["phosnav", "dataset", .., "--out", folder] = words[..] {
                 drop(std::fs::remove_dir_all(lab.path(folder)));
             }
-            let line = words.join(" ");
-            let output = shell(&lab, &line);
-            let said = String::from_utf8_lossy(&output.stderr);
-            assert!(
-                output.status.success() || said.contains("no display") || said.contains("OpenXR"),
-                "{}: {line}: {said}",
-                path.display()
-            );
+            if words.contains(&"--xr") {
+                check_headset_command(&lab, &words);
+                headset_count += 1;
+            } else if let Some(error) = error_of(&lab, &words) {
+                assert!(
+                    NO_DISPLAY.contains(&error.as_str()),
+                    "{}: {command}: {error}",
+                    path.display()
+                );
+            }
             count += 1;
         }
     }
-    assert!(count > 30, "{count}");
+    assert!(count > 30 && headset_count >= 3, "{count}, and {headset_count} for a headset");
 }
 
 #[test]
 fn every_whole_file_in_it_is_valid_and_every_link_leads_somewhere() {
     let lab = crate::ranking::lab_with_photo();
-    ["photo.jpg", "instances.json"].into_iter().for_each(|name| lab.write(name, ""));
+    lab.write("photo.jpg", "");
+    lab.write("instances.json", "");
     for path in pages() {
         let page = std::fs::read_to_string(&path).unwrap();
-        for file in blocks(&page, &["json"]).filter(|file| {
-            file.contains("\"version\"") && !file.contains(".onnx") && !file.contains(".gl")
-        }) {
+        let is_whole = |file: &&str| file.contains("\"version\"");
+        let needs_no_model = |file: &&str| !file.contains(".onnx") && !file.contains(".gl");
+        for file in blocks(&page, &["json"]).filter(is_whole).filter(needs_no_model) {
             lab.write("file.json", file);
             lab.run("check file.json");
         }
-        for link in page
-            .split("](")
-            .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next())
-            .filter(|link| !link.contains("://"))
-        {
+        let links = page.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for link in links.filter(|link| !link.contains("://")) {
             assert!(
                 path.with_file_name(link).exists() || link.is_empty(),
                 "{}: {link}",
                 path.display()
             );
         }
-    }
-}
-
-#[test]
-fn the_gallery_can_be_made_again() {
-    let lab = Lab::new();
-    let output = shell(&lab, &format!("'{}' .", in_project("scripts/gallery").display()));
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    for name in
-        ["implants", "models", "time", "gaze", "ranking"].map(|name| format!("gallery-{name}.png"))
-    {
-        let [new, old] = [lab.path(&name), in_project("docs/images").join(&name)]
-            .map(|path| image::open(path).unwrap().into_luma8());
-        let gap = new.iter().zip(old.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>()
-            / old.len() as f64;
-        assert!(
-            new.dimensions() == old.dimensions() && gap < 2.0,
-            "{name} has changed; run scripts/gallery"
-        );
     }
 }

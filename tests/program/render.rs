@@ -21,6 +21,11 @@ pub fn lit(lab: &Lab, name: &str) -> [bool; 4] {
         .map(|(x, y)| picture[(picture.width() * x / 5, picture.height() * y / 5)].0[0] > 150)
 }
 
+/// A condition that shows the camera's picture through this prosthesis.
+fn camera_through(prosthesis: serde_json::Value) -> serde_json::Value {
+    json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": prosthesis})
+}
+
 const TOP_LEFT: [bool; 4] = [true, false, false, false];
 
 #[test]
@@ -34,10 +39,8 @@ fn ordinary_pictures_just_work_and_a_broken_one_stops_no_other() {
         .save(lab.path("in/clear.png"))
         .unwrap();
     // A camera that was held upright stores the picture on its side, with orientation 6.
-    let (stored, file) = (
-        image::imageops::rotate270(&corner(200, 300)),
-        std::fs::File::create(lab.path("in/turned.jpg")).unwrap(),
-    );
+    let stored = image::imageops::rotate270(&corner(200, 300));
+    let file = std::fs::File::create(lab.path("in/turned.jpg")).unwrap();
     let mut encoder = image::codecs::jpeg::JpegEncoder::new(file);
     encoder
         .set_exif_metadata(
@@ -57,9 +60,12 @@ fn ordinary_pictures_just_work_and_a_broken_one_stops_no_other() {
     for name in ["wide.JPG", "wide.bmp", "deep.v2", "clear", "turned"] {
         assert_eq!(lit(&lab, &format!("out/{name}.png")), TOP_LEFT, "{name}");
     }
-    lab.run("render in/4000.png --condition edges,direct,saliency,direct --implant argus2,32x32 --out sheet.jpg");
+    lab.run(
+        "render in/4000.png --condition edges,direct,saliency,direct \
+         --implant argus2,32x32 --out sheet.jpg",
+    );
     assert_eq!(image::image_dimensions(lab.path("sheet.jpg")).unwrap(), (5 * 260 + 4, 2 * 282 + 4));
-    lab.write("c.json", json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": {"implant": "argus2", "geometry": "true"}}));
+    lab.write("c.json", camera_through(json!({"implant": "argus2", "geometry": "true"})));
     lab.refuses("render in/1.png --condition c.json --out o.png", &["--window-deg", "20 or more"]);
     lab.run("render in/1.png --condition c.json --window-deg 20 --out o.png");
     lab.refuses("render in --condition direct --out in", &["is also the input"]);
@@ -88,19 +94,13 @@ fn depth_is_found_beside_a_photo_and_nearer_is_brighter() {
 fn a_video_keeps_its_length_and_a_steady_picture_fades_in_it() {
     let lab = Lab::new();
     let ffmpeg = |arguments: &str| {
-        assert!(
-            Command::new("ffmpeg")
-                .args(["-v", "error"])
-                .args(arguments.split(' '))
-                .current_dir(lab.path("."))
-                .status()
-                .unwrap()
-                .success()
-        );
+        let mut command = Command::new("ffmpeg");
+        command.args(["-v", "error"]).args(arguments.split(' ')).current_dir(lab.path("."));
+        assert!(command.status().unwrap().success());
     };
     corner(320, 240).save(lab.path("a.png")).unwrap();
     ffmpeg("-loop 1 -i a.png -t 1 -r 25 in.mkv");
-    lab.write("c.json", json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": {"time": {"adaptation": {"fade_s": 0.3}}}}));
+    lab.write("c.json", camera_through(json!({"time": {"adaptation": {"fade_s": 0.3}}})));
     lab.run("render in.mkv --condition c.json --out out.mp4");
     ffmpeg("-i out.mp4 %d.png");
     assert_eq!([lit(&lab, "1.png"), lit(&lab, "30.png")], [TOP_LEFT, [false; 4]]);
@@ -118,7 +118,8 @@ fn a_trial_with_its_own_implant_and_gaze_logs_the_gaze_and_replays_without_their
     lab.write("gaze.csv", "time_s,gaze_x_deg,gaze_y_deg\n0,-4,0\n0.2,,\n0.5,4,0\n");
     let prosthesis =
         json!({"implant": {"csv": "mine.csv"}, "geometry": "true", "time": {"persistence_ms": 30}});
-    let mut condition = json!({"version": 1, "name": "c", "scene": "camera", "prosthesis": prosthesis, "gaze": {"recording": "gaze.csv"}});
+    let mut condition = camera_through(prosthesis);
+    condition["gaze"] = json!({"recording": "gaze.csv"});
     lab.write("c.json", &condition);
     lab.run("walk s.json --condition c.json --out r --headless");
     let frames = lab.rows("r/simulated/trial-01/frames.csv");
@@ -126,13 +127,13 @@ fn a_trial_with_its_own_implant_and_gaze_logs_the_gaze_and_replays_without_their
     condition["gaze"] = "live".into();
     lab.write("c.json", &condition);
     lab.refuses("walk s.json --condition c.json --out r --headless", &["no eyes"]);
-    ["mine.csv", "gaze.csv"].iter().for_each(|name| std::fs::remove_file(lab.path(name)).unwrap());
+    for name in ["mine.csv", "gaze.csv"] {
+        std::fs::remove_file(lab.path(name)).unwrap();
+    }
 
     let walked = phosnav::lab::replay::Walked::read(&lab.path("r/simulated/trial-01")).unwrap();
-    let (renderer, condition) = (
-        phosnav::world::render::Renderer::headless().unwrap(),
-        walked.recording.manifest.condition.clone(),
-    );
+    let renderer = phosnav::world::render::Renderer::headless().unwrap();
+    let condition = walked.recording.manifest.condition.clone();
     let mut replayer = phosnav::lab::replay::Replayer::new(&renderer, &walked, condition).unwrap();
     for (time_s, side) in [(0.3, -1.0), (0.7, 1.0)] {
         let picture = &replayer.stages_at(time_s).unwrap().unwrap().percept.picture;
