@@ -84,7 +84,7 @@ impl Percept {
             return Err(FileError::at(&self.out, "must end in .csv or .png").into());
         }
         require_distinct(&self.amplitudes, &self.out)?;
-        let implant = self.implant.build(self.eye, |path| Ok(Source::read(path.as_ref())?))?;
+        let implant = self.implant.build(self.eye, |path| Source::read(path.as_ref()))?;
         if let ImplantKind::Csv(path) = &self.implant {
             require_distinct(path.as_ref(), &self.out)?;
         }
@@ -153,5 +153,6 @@ impl Percept {
         let [x_range_deg, y_range_deg] = [self.x_range_deg, self.y_range_deg]
             .map(|range| range.unwrap_or([-half_deg, half_deg]));
         Grid::over_field(x_range_deg, y_range_deg, self.step_deg, self.retinotopy)
+            .map_err(|error| error.to_string())
     }
 }

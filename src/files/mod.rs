@@ -1,6 +1,7 @@
 //! Reading and writing users' files: size limits, located errors and bundled names.
 
 mod bundled;
+mod finite;
 mod json;
 mod keyword;
 mod picture;
@@ -16,7 +17,7 @@ pub use bundled::Bundle;
 pub use json::{Versioned, tidy_json};
 pub use keyword::{keyword, optional_keyword, plain_keyword};
 pub use picture::{PICTURE_ADVICE, is_picture, on_black, read_picture, save_picture};
-pub use ranges::check_ranges;
+pub(crate) use ranges::{check_ranges, require_within};
 pub use table::{Row, Table, as_text_cell, csv_bytes, csv_header, csv_table, rounded};
 
 /// Larger text files are refused before they are parsed.
@@ -188,26 +189,6 @@ pub fn require_unique(things: &str, names: impl IntoIterator<Item = String>) -> 
 /// Reads a file that phosnav wrote. It may hold several files of the largest size.
 pub fn read_record<T: Versioned>(path: &Path) -> Result<T, FileError> {
     T::parse(&Source::read_up_to(path, 64 * MAX_TEXT_BYTES)?)
-}
-
-/// Checks a number that a user typed. The error names the key, the value and the range.
-pub fn require_within(
-    key: &str,
-    found: f64,
-    range: std::ops::RangeInclusive<f64>,
-) -> Result<(), String> {
-    if range.contains(&found) {
-        return Ok(());
-    }
-    // What was typed into a 32-bit float reads best as one.
-    let [found, from, to] = [found, *range.start(), *range.end()].map(|number| {
-        if f64::from(number as f32) == number && number.fract() != 0.0 {
-            (number as f32).to_string()
-        } else {
-            number.to_string()
-        }
-    });
-    Err(format!("{key} is {found}; use a value from {from} to {to}"))
 }
 
 #[cfg(test)]

@@ -7,7 +7,8 @@
 /// The messages through which a tensor can be reached.
 #[derive(Clone, Copy, PartialEq)]
 enum Message {
-    Model,
+    /// The whole file, which onnx.proto calls `ModelProto`.
+    File,
     Function,
     Graph,
     Node,
@@ -27,11 +28,11 @@ enum Field<'a> {
 }
 
 impl Message {
-    /// The message in one of its fields, if that can hold a tensor.
+    /// The kind of message in one of this message's fields, if that kind can hold a tensor.
     fn within(self, field_number: u64) -> Option<Self> {
         match (self, field_number) {
-            (Self::Model, 25) => Some(Self::Function),
-            (Self::Model, 7) | (Self::Attribute, 6 | 11) => Some(Self::Graph),
+            (Self::File, 25) => Some(Self::Function),
+            (Self::File, 7) | (Self::Attribute, 6 | 11) => Some(Self::Graph),
             (Self::Graph, 1) | (Self::Function, 7) => Some(Self::Node),
             (Self::Node, 5) | (Self::Function, 11) => Some(Self::Attribute),
             (Self::Graph, 15) | (Self::Attribute, 22 | 23) => Some(Self::SparseTensor),
@@ -43,10 +44,10 @@ impl Message {
     }
 }
 
-/// Whether any tensor of a model, in any graph, attribute or function, has its data in another file.
+/// Whether any tensor of a network, in any graph, attribute or function, has its data in another file.
 /// Bytes that are no protocol buffer are left for ONNX Runtime to refuse.
 pub(super) fn has_external_weights(onnx: &[u8]) -> bool {
-    let mut pending = vec![(Message::Model, onnx)];
+    let mut pending = vec![(Message::File, onnx)];
     while let Some((message, mut bytes)) = pending.pop() {
         while let Some((number, field)) = take_field(&mut bytes) {
             match field {
@@ -57,7 +58,9 @@ pub(super) fn has_external_weights(onnx: &[u8]) -> bool {
                 }
                 Field::Number(_) => {}
                 Field::Bytes(inner) => {
-                    pending.extend(message.within(number).map(|message| (message, inner)));
+                    if let Some(inner_message) = message.within(number) {
+                        pending.push((inner_message, inner));
+                    }
                 }
             }
         }
@@ -69,7 +72,8 @@ pub(super) fn has_external_weights(onnx: &[u8]) -> bool {
 fn take_field<'a>(bytes: &mut &'a [u8]) -> Option<(u64, Field<'a>)> {
     let key = take_varint(bytes)?;
     let number = key >> 3;
-    let length = match key & 7 {
+    let wire_type = key & 7;
+    let length = match wire_type {
         0 => return Some((number, Field::Number(take_varint(bytes)?))),
         1 => 8,
         2 => usize::try_from(take_varint(bytes)?).ok()?,
@@ -95,5 +99,13 @@ mod tests {
         for (name, onnx) in crate::inference::SHIPPED {
             assert!(!has_external_weights(onnx), "{name}");
         }
+    }
+
+    #[test]
+    fn a_graphs_tensor_with_an_external_location_is_found() {
+        // Field 7 of the file holds field 5 of the graph, which holds the tensor's field 14.
+        let file = |location: u8| [7 << 3 | 2, 4, 5 << 3 | 2, 2, 14 << 3, location];
+        assert!(has_external_weights(&file(1)));
+        assert!(!has_external_weights(&file(0)));
     }
 }

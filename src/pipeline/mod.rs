@@ -81,6 +81,8 @@ pub struct Pipeline {
     simplifier: Simplifier,
     filters: Vec<PictureNetwork>,
     prosthesis: Option<Prosthesis>,
+    /// The number of the last frame that stimulated the prosthesis.
+    last_stimulated: Option<u64>,
     projection: Option<Projection>,
     gaze: Option<GazeRecording>,
     takes_whole_frames: bool,
@@ -133,6 +135,7 @@ impl Pipeline {
                 .transpose()
                 .context(condition.name.clone())?,
             prosthesis,
+            last_stimulated: None,
             gaze: match &condition.gaze {
                 Gaze::Recording(path) => Some(GazeRecording::read(&library.text(path)?)?),
                 Gaze::Fixed | Gaze::Live => None,
@@ -231,6 +234,10 @@ impl Pipeline {
             "there are {} amplitudes for {electrodes} electrodes",
             amplitudes.len()
         );
+        if self.last_stimulated.is_some_and(|last| frame.stamp.frame <= last) {
+            prosthesis.reset();
+        }
+        self.last_stimulated = Some(frame.stamp.frame);
         // The frame's number is the implant's clock. Its time depends on the display's.
         let span_s = [0, 1].map(|later| self.condition.stamp(frame.stamp.frame + later).time_s);
         let mut picture = prosthesis.percept(amplitudes, span_s);

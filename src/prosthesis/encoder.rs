@@ -4,8 +4,8 @@ use image::DynamicImage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Implant, deliverable};
-use crate::inference::{Library, PictureNetwork, Provenance, Tensor};
+use super::Implant;
+use crate::inference::{InferenceError, Library, Network, PictureNetwork, Provenance, Tensor};
 
 /// What decides the amplitudes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -20,34 +20,46 @@ pub enum EncoderKind {
     /// The shipped network that marks objects' outlines in the camera's crop, with few electrodes.
     Sparse,
     /// Your own ONNX file, by its path from the condition's folder.
-    Model(String),
+    #[serde(rename = "model")]
+    Network(String),
 }
 
 /// An encoder that is ready to run.
 pub(super) struct Encoder {
-    takes_means: bool,
-    network: Option<PictureNetwork>,
+    method: Method,
     levels: u32,
 }
 
+enum Method {
+    Sample,
+    Mean,
+    Network(Box<PictureNetwork>),
+}
+
+impl Method {
+    fn of_network(network: Network) -> Result<Self, InferenceError> {
+        Ok(Self::Network(Box::new(PictureNetwork::new(network)?)))
+    }
+}
+
 impl Encoder {
-    /// Loads its network, if it has one.
-    pub fn new(kind: &EncoderKind, levels: u32, library: Library) -> anyhow::Result<Self> {
-        let network = match kind {
-            EncoderKind::Sample | EncoderKind::Mean => None,
-            EncoderKind::Neural => Some(library.shipped("encoder")?),
-            EncoderKind::Sparse => Some(library.shipped("sparse")?),
-            EncoderKind::Model(path) => Some(library.own(path)?),
+    /// Loads the encoder's network, if it has one.
+    pub fn new(kind: &EncoderKind, levels: u32, library: Library) -> Result<Self, InferenceError> {
+        let method = match kind {
+            EncoderKind::Sample => Method::Sample,
+            EncoderKind::Mean => Method::Mean,
+            EncoderKind::Neural => Method::of_network(library.shipped("encoder")?)?,
+            EncoderKind::Sparse => Method::of_network(library.shipped("sparse")?)?,
+            EncoderKind::Network(path) => Method::of_network(library.own(path)?)?,
         };
-        Ok(Self {
-            takes_means: *kind == EncoderKind::Mean,
-            network: network.map(PictureNetwork::new).transpose()?,
-            levels,
-        })
+        Ok(Self { method, levels })
     }
 
     pub fn provenance(&self) -> Option<&Provenance> {
-        self.network.as_ref().map(|network| &network.network.provenance)
+        match &self.method {
+            Method::Network(network) => Some(&network.network.provenance),
+            Method::Sample | Method::Mean => None,
+        }
     }
 
     /// Amplitudes that the implant can deliver, whatever a network gives.
@@ -55,27 +67,33 @@ impl Encoder {
         &mut self,
         picture: &DynamicImage,
         implant: &Implant,
-    ) -> anyhow::Result<Vec<f32>> {
-        let count = implant.names.len();
-        let wanted = match &mut self.network {
-            None if self.takes_means => implant.means(&picture.to_luma8()),
-            None => {
+    ) -> Result<Vec<f32>, InferenceError> {
+        let wanted = match &mut self.method {
+            Method::Sample => {
                 let grey = picture.to_luma8();
-                implant
-                    .sample(grey.dimensions().into(), |x, y| f32::from(grey[(x, y)].0[0]) / 255.0)
+                let level = |x, y| f32::from(grey[(x, y)].0[0]) / 255.0;
+                implant.sample(grey.dimensions().into(), level)
             }
-            Some(network) => network.run(picture, |outputs| match *outputs {
-                [output]
-                    if output.values.len() == count && output.shape.contains(&(count as i64)) =>
-                {
-                    Ok(output.checked()?.to_vec())
-                }
-                _ => Err(Tensor::mismatch(
-                    outputs,
-                    &format!("one amplitude for each electrode, [1, {count}]"),
-                )),
-            })?,
+            Method::Mean => implant.means(&picture.to_luma8()),
+            Method::Network(network) => {
+                network.run(picture, |outputs| read_amplitudes(outputs, implant.names.len()))?
+            }
         };
         Ok(wanted.into_iter().map(|wanted| deliverable(wanted, self.levels)).collect())
     }
+}
+
+fn read_amplitudes(outputs: &[Tensor], electrodes: usize) -> Result<Vec<f32>, InferenceError> {
+    if let [output] = outputs
+        && output.values.len() == electrodes
+        && output.shape.contains(&(electrodes as i64))
+    {
+        return Ok(output.checked()?.to_vec());
+    }
+    Err(Tensor::mismatch(outputs, &format!("one amplitude for each electrode, [1, {electrodes}]")))
+}
+
+/// The nearest amplitude that a device with so many `levels` above zero can deliver.
+pub fn deliverable(wanted: f32, levels: u32) -> f32 {
+    (wanted.clamp(0.0, 1.0) * levels as f32).round_ties_even() / levels as f32
 }

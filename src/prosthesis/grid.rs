@@ -2,17 +2,17 @@
 
 use glam::{DVec2, UVec2, Vec2};
 
-use super::Retinotopy;
+use super::{ProsthesisError, Retinotopy};
 use crate::files::require_within;
 use crate::frame::Rect;
 
 /// Larger grids are refused.
-pub const MAX_SAMPLES: usize = 2048 * 2048;
+const MAX_SAMPLES: usize = 2048 * 2048;
 
 /// Rows of samples, from the top left as the wearer sees them.
 #[derive(Debug, Clone)]
 pub struct Grid {
-    /// Columns and rows.
+    /// The number of columns and of rows.
     pub size: UVec2,
     pub(super) points_um: Vec<Vec2>,
     /// The top left and bottom right samples in the visual field.
@@ -22,36 +22,33 @@ pub struct Grid {
 
 impl Grid {
     /// Samples of the visual field (+y is up), from edge to edge of both ranges, mapped to the
-    /// retina. As in pulse2percept, a step that does not divide a range is
-    /// changed to the nearest that does.
+    /// retina. As in pulse2percept, a step that does not divide a range is changed to the nearest
+    /// that does.
     pub fn over_field(
         x_range_deg: [f64; 2],
         y_range_deg: [f64; 2],
         step_deg: f64,
         retinotopy: Retinotopy,
-    ) -> Result<Self, String> {
-        require_within("the step", step_deg, 1e-4..=180.0)?;
-        for (axis, [from, to]) in [("x", x_range_deg), ("y", y_range_deg)] {
-            require_within(&format!("the start of the {axis} range"), from, -90.0..=90.0)?;
-            require_within(&format!("the end of the {axis} range"), to, from..=90.0)?;
-        }
-        let top_left = DVec2::new(x_range_deg[0], y_range_deg[1]);
-        let extent = DVec2::new(x_range_deg[1], y_range_deg[0]) - top_left;
-        let steps = (extent.abs() / step_deg).map(f64::round_ties_even);
+    ) -> Result<Self, ProsthesisError> {
+        require_within("the step", step_deg, 1e-4..=180.0).map_err(ProsthesisError::Setting)?;
+        check_range("x", x_range_deg).map_err(ProsthesisError::Setting)?;
+        check_range("y", y_range_deg).map_err(ProsthesisError::Setting)?;
+        let top_left_deg = DVec2::new(x_range_deg[0], y_range_deg[1]);
+        let extent_deg = DVec2::new(x_range_deg[1], y_range_deg[0]) - top_left_deg;
+        let steps = (extent_deg.abs() / step_deg).map(f64::round_ties_even);
         let size = (steps + 1.0).as_uvec2();
         if (steps + 1.0).element_product() > MAX_SAMPLES as f64 {
-            return Err(format!(
-                "a grid of {} by {} is past the limit of {MAX_SAMPLES} samples; use a larger step",
-                size.x, size.y
-            ));
+            let [columns, rows] = size.to_array();
+            return Err(ProsthesisError::TooManySamples { columns, rows, limit: MAX_SAMPLES });
         }
         let point_um = |at: UVec2| {
-            retinotopy.to_um(top_left + extent * at.as_dvec2() / steps.max(DVec2::ONE)).as_vec2()
+            let at_deg = top_left_deg + extent_deg * at.as_dvec2() / steps.max(DVec2::ONE);
+            retinotopy.to_um(at_deg).as_vec2()
         };
         Ok(Self {
             size,
             points_um: places(size).map(point_um).collect(),
-            corners_deg: [top_left, top_left + extent],
+            corners_deg: [top_left_deg, top_left_deg + extent_deg],
             retinotopy,
         })
     }
@@ -67,6 +64,12 @@ impl Grid {
     }
 }
 
+fn check_range(axis: &str, [from_deg, to_deg]: [f64; 2]) -> Result<(), String> {
+    require_within(&format!("the start of the {axis} range"), from_deg, -90.0..=90.0)?;
+    require_within(&format!("the end of the {axis} range"), to_deg, from_deg..=90.0)
+}
+
+/// The column and row of every sample, row by row.
 fn places(size: UVec2) -> impl Iterator<Item = UVec2> {
     (0..size.y).flat_map(move |y| (0..size.x).map(move |x| UVec2::new(x, y)))
 }

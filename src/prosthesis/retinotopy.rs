@@ -1,9 +1,12 @@
 //! Between the visual field, in degrees with +y up, and the retina, in microns with +y seen downward.
 
 use glam::DVec2;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-/// A published map. Both keep the direction from the centre, and change only the radius.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+/// A published map of the retina. Both maps keep the direction from the centre, and change only the radius.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
 pub enum Retinotopy {
     /// Watson (2014)
     #[default]
@@ -23,7 +26,8 @@ impl Retinotopy {
         field_deg.with_y(-field_deg.y) * um_per_deg
     }
 
-    /// The published formula for the way back. Watson's is a fit of its own, up to 4% off the inverse.
+    /// Where in the visual field a place on the retina is seen, by the published formula. Watson's
+    /// is a fit of its own, up to 4% off the inverse of [`Self::to_um`].
     pub fn to_deg(self, retina_um: DVec2) -> DVec2 {
         let mm = retina_um.length() / 1000.0;
         let deg_per_mm = match self {
@@ -35,8 +39,11 @@ impl Retinotopy {
 
     /// The true inverse of [`Self::to_um`], within 60 degrees of the fovea.
     pub fn seen_at_deg(self, retina_um: DVec2) -> DVec2 {
-        (0..6).fold(self.to_deg(retina_um), |deg, _| {
-            deg * retina_um.length() / self.to_um(deg).length().max(f64::MIN_POSITIVE)
-        })
+        let mut field_deg = self.to_deg(retina_um);
+        for _ in 0..6 {
+            let reached_um = self.to_um(field_deg).length().max(f64::MIN_POSITIVE);
+            field_deg = field_deg * retina_um.length() / reached_um;
+        }
+        field_deg
     }
 }

@@ -1,45 +1,64 @@
 //! The `prosthesis` of a condition. The comments here become descriptions in its JSON Schema.
 
+use std::fmt;
+
+use garde::Validate;
 use glam::Vec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use super::{EncoderKind, Implant, ImplantKind, Model, Time};
-use crate::files::{Source, require_within};
-use crate::frame::Eye;
+use super::spatial::{MAX_RHO_UM, MIN_RHO_UM};
+use super::{EncoderKind, Implant, ImplantKind, Model, Pattern, ProsthesisError, Time};
+use crate::files::{FileError, Source, check_ranges};
+use crate::frame::{Eye, seed};
+
+/// The rho for which the neural encoder was trained: half of PRIMA's pitch.
+const TRAINED_RHO_UM: f32 = 50.0;
 
 /// An implant, and how its stimulation looks.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Validate)]
 #[serde(default, deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct ProsthesisSettings {
-    /// The device.
+    /// The device that is implanted.
     #[serde(deserialize_with = "crate::files::keyword")]
+    #[garde(dive)]
     pub implant: ImplantKind,
-    /// Its place on the retina, from the fovea: +x is seen to the right, and +y downward.
+    /// The implant's place on the retina, from the fovea: +x is seen to the right, and +y downward.
+    #[garde(inner(range(min = -10_000.0, max = 10_000.0)))]
     pub position_um: [f32; 2],
-    /// Its turn, clockwise as the wearer sees it.
+    /// The implant's turn, clockwise as the wearer sees it.
+    #[garde(range(min = -360.0, max = 360.0))]
     pub rotation_deg: f32,
     /// What decides the amplitudes. By default "neural" for an unturned PRIMA under the scoreboard at
     /// its usual rho, and otherwise "mean".
     #[serde(deserialize_with = "crate::files::optional_keyword")]
     pub encoder: Option<EncoderKind>,
-    /// How many amplitudes above zero it can deliver. PRIMA has 14 pulse widths.
+    /// How many amplitudes above zero the implant can deliver. PRIMA has 14 pulse widths.
+    #[garde(range(min = 1, max = 255))]
     pub levels: u32,
     /// The share of electrodes that never give a phosphene.
+    #[garde(range(min = 0.0, max = 1.0))]
     pub dropout: f32,
-    /// The mean of the amplitudes, from 0 to 1, below which each electrode gives none.
+    /// The mean of the electrodes' thresholds. Below its threshold an amplitude gives no phosphene.
+    #[garde(range(min = 0.0, max = 1.0))]
     pub threshold: f32,
-    /// The standard deviation of those thresholds.
+    /// The standard deviation of the electrodes' thresholds.
+    #[garde(range(min = 0.0, max = 1.0))]
     pub threshold_sd: f32,
-    /// With the participant's id, this decides the dropout, the thresholds and a random raster.
+    /// With the participant's id, the seed decides the dropout, the thresholds and a random raster.
     pub seed: u64,
-    /// How stimulation looks.
+    /// How stimulation looks in space.
     #[serde(deserialize_with = "crate::files::keyword")]
+    #[garde(dive)]
     pub model: Model,
     /// The standard deviation of a phosphene, on the retina. By default half the distance between
     /// electrodes, and for blobs a quarter.
+    #[garde(range(min = MIN_RHO_UM, max = MAX_RHO_UM))]
     pub rho_um: Option<f32>,
-    /// What happens in time.
+    /// How stimulation looks in time.
+    #[garde(dive)]
     pub time: Time,
     /// How large the implant looks.
     #[serde(deserialize_with = "crate::files::keyword")]
@@ -50,9 +69,9 @@ pub struct ProsthesisSettings {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Geometry {
-    /// It fills the window, as in the published study.
+    /// The implant fills the window, as in the published study.
     Stretched,
-    /// It has its size and place on the retina, and moves with the gaze over the window.
+    /// The implant has its size and place on the retina, and moves with the gaze over the window.
     True,
 }
 
@@ -81,97 +100,96 @@ impl ProsthesisSettings {
     pub fn placed_implant(
         &self,
         eye: Eye,
-        read: impl FnOnce(&str) -> anyhow::Result<Source>,
-    ) -> anyhow::Result<Implant> {
-        Ok(self
-            .implant
-            .build(eye, read)?
-            .without_returns()
-            .placed(Vec2::from(self.position_um), self.rotation_deg))
+        read: impl FnOnce(&str) -> Result<Source, FileError>,
+    ) -> Result<Implant, ProsthesisError> {
+        let implant = self.implant.build(eye, read)?.without_returns();
+        Ok(implant.placed(Vec2::from(self.position_um), self.rotation_deg))
     }
 
-    /// The encoder that it uses. The neural one has learnt PRIMA's layout and round phosphenes.
+    /// The encoder that is named, or else the default. The neural one has learnt only PRIMA's
+    /// layout and round phosphenes.
     pub fn encoder(&self) -> EncoderKind {
-        let is_published = self.is_upright_prima()
+        let is_as_trained = self.is_upright_prima()
             && self.model == Model::Scoreboard
-            && self.rho_um.is_none_or(|um| um == 50.0);
-        self.encoder.clone().unwrap_or(if is_published {
-            EncoderKind::Neural
-        } else {
-            EncoderKind::Mean
-        })
-    }
-
-    /// How far its phosphenes are drawn beyond the implant. One that fills the window ends there.
-    pub(super) fn margin_um(&self, implant: &Implant) -> f32 {
-        let rho_um =
-            self.rho_um.or(self.model.usual_rho_um(implant)).unwrap_or(implant.pitch_um / 2.0);
-        let streak_um = if let Model::AxonMap(axons) = &self.model { axons.lambda_um } else { 0.0 };
-        if self.geometry == Geometry::True {
-            (3.0 * rho_um.hypot(streak_um)).min(5000.0)
-        } else {
-            0.0
+            && self.rho_um.is_none_or(|rho_um| rho_um == TRAINED_RHO_UM);
+        match &self.encoder {
+            Some(named) => named.clone(),
+            None if is_as_trained => EncoderKind::Neural,
+            None => EncoderKind::Mean,
         }
     }
 
-    /// Whether it differs from one participant to the next.
+    /// Whether the percepts differ from one participant to the next.
     pub fn is_personal(&self) -> bool {
-        let is_random = self
-            .time
-            .raster
-            .as_ref()
-            .is_some_and(|raster| raster.pattern == super::Pattern::Random);
-        self.dropout > 0.0 || self.threshold_sd > 0.0 || is_random
+        let raster = self.time.raster.as_ref();
+        let has_random_raster = raster.is_some_and(|raster| raster.pattern == Pattern::Random);
+        self.dropout > 0.0 || self.threshold_sd > 0.0 || has_random_raster
+    }
+
+    /// The researcher's files that the settings name.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &String> {
+        let mut paths = Vec::new();
+        if let Some(EncoderKind::Network(path)) = &self.encoder {
+            paths.push(path);
+        }
+        if let ImplantKind::Csv(path) = &self.implant {
+            paths.push(path);
+        }
+        paths.into_iter()
+    }
+
+    /// Finds a setting that is out of range, or that does not go with another.
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        check_ranges(self)?;
+        let is_shipped = matches!(self.encoder, Some(EncoderKind::Neural | EncoderKind::Sparse));
+        if is_shipped && !self.is_upright_prima() {
+            let problem = "the shipped encoders know only PRIMA, unturned";
+            return Err(format!("{problem}; use \"mean\" or \"sample\""));
+        }
+        let place_matters =
+            self.geometry == Geometry::True || matches!(self.model, Model::AxonMap(_));
+        if self.position_um != [0.0; 2] && !place_matters {
+            let problem = "position_um has no effect on an implant that fills the window";
+            return Err(format!("{problem}; unset it, or add \"geometry\": \"true\""));
+        }
+        self.model.check_rho(self.rho_um)?;
+        self.time.check_raster()
+    }
+
+    /// How far phosphenes are drawn beyond the implant. An implant that fills the window ends there.
+    pub(super) fn margin_um(&self, implant: &Implant) -> f32 {
+        if self.geometry == Geometry::Stretched {
+            return 0.0;
+        }
+        let rho_um = self.rho_um.or(self.model.usual_rho_um(implant));
+        let rho_um = rho_um.unwrap_or(implant.pitch_um / 2.0);
+        let streak_um = match &self.model {
+            Model::AxonMap(axons) => axons.lambda_um,
+            _ => 0.0,
+        };
+        (3.0 * rho_um.hypot(streak_um)).min(5000.0)
+    }
+
+    /// The random numbers for one `purpose` of one participant's implant.
+    pub(super) fn rng(&self, purpose: &str, participant: &str) -> seed::Rng {
+        seed::rng(self.seed, &format!("{purpose} of {participant}"), 0)
     }
 
     fn is_upright_prima(&self) -> bool {
         self.implant == ImplantKind::Prima && self.rotation_deg == 0.0
     }
 
-    /// The researcher's files that it names.
-    pub(crate) fn files(&self) -> impl Iterator<Item = &String> {
-        let encoder =
-            if let Some(EncoderKind::Model(path)) = &self.encoder { Some(path) } else { None };
-        encoder.into_iter().chain(if let ImplantKind::Csv(path) = &self.implant {
-            Some(path)
-        } else {
-            None
-        })
-    }
-
-    pub(crate) fn validate(&self) -> Result<(), String> {
-        self.position_um
-            .into_iter()
-            .try_for_each(|um| require_within("position_um", um.into(), -10_000.0..=10_000.0))?;
-        require_within("rotation_deg", self.rotation_deg.into(), -360.0..=360.0)?;
-        require_within("levels", self.levels.into(), 1.0..=255.0)?;
-        for (key, share) in [
-            ("dropout", self.dropout),
-            ("threshold", self.threshold),
-            ("threshold_sd", self.threshold_sd),
-        ] {
-            require_within(key, share.into(), 0.0..=1.0)?;
-        }
-        if matches!(self.encoder, Some(EncoderKind::Neural | EncoderKind::Sparse))
-            && !self.is_upright_prima()
-        {
-            return Err(
-                "the shipped encoders know only PRIMA, unturned; use \"mean\" or \"sample\"".into(),
-            );
-        }
-        if self.position_um != [0.0; 2]
-            && self.geometry == Geometry::Stretched
-            && !matches!(self.model, Model::AxonMap(_))
-        {
-            return Err("position_um has no effect on an implant that fills the window; unset it, or add \"geometry\": \"true\"".into());
-        }
-        self.model.validate(self.rho_um).and(self.time.validate())
+    /// The settings as a file has them. They go through text, since a JSON value would spell out
+    /// each float's rounding error.
+    fn entries(&self) -> Map<String, Value> {
+        let text = serde_json::to_string(self).expect("settings are plain data");
+        serde_json::from_str(&text).expect("settings are a JSON object")
     }
 }
 
 /// For a methods section: the implant and model, and each further key that is not at its default.
-impl std::fmt::Display for ProsthesisSettings {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Display for ProsthesisSettings {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let model = match self.model {
             Model::Scoreboard => "scoreboard",
             Model::AxonMap(_) => "axon map",
@@ -179,18 +197,17 @@ impl std::fmt::Display for ProsthesisSettings {
             Model::Smooth(_) => "smooth",
         };
         write!(formatter, "{} under the {model} model", self.implant)?;
-        self.rho_um.map_or(Ok(()), |um| write!(formatter, ", with a rho of {um} µm"))?;
-        // Through text, since a JSON value would spell out each float's rounding error.
-        let keys = |settings: &Self| -> serde_json::Map<_, _> {
-            serde_json::to_string(settings)
-                .and_then(|text| serde_json::from_str(&text))
-                .expect("it is plain data")
-        };
-        let usual =
-            keys(&Self { rho_um: self.rho_um, encoder: self.encoder.clone(), ..Self::default() });
-        keys(self)
-            .into_iter()
-            .filter(|(key, value)| usual[key] != *value && (key != "implant" || value.is_object()))
-            .try_for_each(|(key, value)| write!(formatter, ", {key} {value}"))
+        if let Some(rho_um) = self.rho_um {
+            write!(formatter, ", with a rho of {rho_um} µm")?;
+        }
+        let usual = Self { rho_um: self.rho_um, encoder: self.encoder.clone(), ..Self::default() };
+        let usual = usual.entries();
+        for (key, value) in self.entries() {
+            let is_named_above = key == "implant" && !value.is_object();
+            if value != usual[&key] && !is_named_above {
+                write!(formatter, ", {key} {value}")?;
+            }
+        }
+        Ok(())
     }
 }

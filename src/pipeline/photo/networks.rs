@@ -25,7 +25,7 @@ fn load<'a, T>(
     slot: &'a mut Option<T>,
     name: &str,
     instead: &str,
-    wrap: fn(Network) -> anyhow::Result<T>,
+    wrap: fn(Network) -> Result<T, crate::inference::InferenceError>,
 ) -> anyhow::Result<&'a mut T> {
     let path = installed_folder().join(name).with_extension("onnx");
     match slot {

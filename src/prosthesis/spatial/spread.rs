@@ -1,16 +1,22 @@
 //! A sum of one round kernel for each electrode, at any points of the retina.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
 use crate::frame::Rect;
+use crate::prosthesis::ProsthesisError;
 
 /// A Gaussian ends where it falls below this share of its peak. For PRIMA at the default rho, all
 /// that is left out adds up to less than 1e-5 of the brightest percept.
 const CUTOFF: f32 = 1e-6;
-/// Half a gigabyte.
+/// This many weights take half a gigabyte.
 const MAX_WEIGHTS: usize = 1 << 27;
-/// Points are tested for being in reach this many at a time, and then 64 times as many.
-const BLOCK: usize = 32;
+/// Points are tested for being in reach a block at a time, and blocks a group at a time.
+const POINTS_PER_BLOCK: usize = 32;
+const BLOCKS_PER_GROUP: usize = 64;
+/// The floats in one of the processor's vectors.
+const LANES: usize = 8;
 
 /// A weight for each squared distance within a reach.
 pub(super) struct Kernel<F: Fn(f32) -> f32> {
@@ -26,18 +32,110 @@ pub(super) fn gaussian(rho_um: f32) -> Kernel<impl Fn(f32) -> f32> {
     }
 }
 
-/// The weights of one electrode, on runs of neighbouring points.
-#[derive(Default)]
+impl<F: Fn(f32) -> f32> Kernel<F> {
+    /// The sum at each point for a single frame, holding only one phosphene in memory at a time.
+    pub fn sum_once(
+        &self,
+        positions_um: &[Vec2],
+        points_um: &[Vec2],
+        amplitudes: &[f32],
+    ) -> Vec<f32> {
+        let points = Points::new(points_um);
+        let mut sums = vec![0.0; points_um.len()];
+        for (&centre_um, &amplitude) in positions_um.iter().zip(amplitudes) {
+            if amplitude != 0.0 {
+                add(&self.phosphene(centre_um, &points), amplitude, &mut sums);
+            }
+        }
+        sums
+    }
+
+    /// The sum at the brightest electrode when all are at 1.
+    pub fn white(&self, positions_um: &[Vec2]) -> f32 {
+        let all_on = vec![1.0; positions_um.len()];
+        self.sum_once(positions_um, positions_um, &all_on).into_iter().fold(0.0, f32::max)
+    }
+
+    fn phosphene(&self, centre_um: Vec2, points: &Points) -> Phosphene {
+        let is_near = |at_um: Vec2| at_um.distance_squared(centre_um) < self.reach_um.powi(2);
+        let reaches = |bounds: &Rect| is_near(centre_um.clamp(bounds.min, bounds.max));
+        let near_points = (0..points.groups.len())
+            .filter(|&group| reaches(&points.groups[group]))
+            .flat_map(|group| members(group, BLOCKS_PER_GROUP, points.blocks.len()))
+            .filter(|&block| reaches(&points.blocks[block]))
+            .flat_map(|block| members(block, POINTS_PER_BLOCK, points.all_um.len()))
+            .filter(|&point| is_near(points.all_um[point]));
+        let runs = runs_over(near_points, points.all_um.len());
+        let weight = |&at_um: &Vec2| {
+            if is_near(at_um) { (self.weight)(at_um.distance_squared(centre_um)) } else { 0.0 }
+        };
+        let mut weights = Vec::new();
+        for run in &runs {
+            let run_um = &points.all_um[run.first as usize..][..run.length as usize];
+            weights.extend(run_um.iter().map(weight));
+        }
+        Phosphene { runs, weights }
+    }
+}
+
+/// Points of the retina, with the boxes around their blocks and groups.
+struct Points<'a> {
+    all_um: &'a [Vec2],
+    blocks: Vec<Rect>,
+    groups: Vec<Rect>,
+}
+
+impl<'a> Points<'a> {
+    fn new(all_um: &'a [Vec2]) -> Self {
+        let boxes = |count: usize| -> Vec<Rect> {
+            all_um.chunks(count).map(|chunk| Rect::bounding(chunk.iter().copied())).collect()
+        };
+        let blocks = boxes(POINTS_PER_BLOCK);
+        let groups = boxes(BLOCKS_PER_GROUP * POINTS_PER_BLOCK);
+        Self { all_um, blocks, groups }
+    }
+}
+
+/// The indices in one chunk, when `total` things are cut into chunks of `size`.
+fn members(chunk: usize, size: usize, total: usize) -> Range<usize> {
+    chunk * size..total.min((chunk + 1) * size)
+}
+
+/// Points that follow each other.
+#[derive(Clone, Copy)]
+struct Run {
+    first: u32,
+    length: u32,
+}
+
+/// Runs that cover some of `total` points. Whole vectors are quicker than exact runs, so each run
+/// is a multiple of [`LANES`] long, unless it ends with the last point.
+fn runs_over(rising_points: impl Iterator<Item = usize>, total: usize) -> Vec<Run> {
+    let mut runs = Vec::<Run>::new();
+    for point in rising_points {
+        let point = point as u32;
+        match runs.last_mut() {
+            Some(run) if point < run.first + run.length => {}
+            Some(run) if point == run.first + run.length => run.length += LANES as u32,
+            _ => runs.push(Run { first: point, length: LANES as u32 }),
+        }
+    }
+    if let Some(run) = runs.last_mut() {
+        run.length = run.length.min(total as u32 - run.first);
+    }
+    runs
+}
+
+/// The weights of one electrode, for each point of each of its runs.
 struct Phosphene {
-    /// Each run's first point, and its length.
-    runs: Vec<(u32, u32)>,
+    runs: Vec<Run>,
     weights: Vec<f32>,
 }
 
-/// All the weights, worked out once for many frames.
+/// The weights of all electrodes, worked out once for many frames.
 pub(super) struct Spread {
     phosphenes: Vec<Phosphene>,
-    points: usize,
+    point_count: usize,
 }
 
 impl Spread {
@@ -45,109 +143,47 @@ impl Spread {
         positions_um: &[Vec2],
         kernel: &Kernel<impl Fn(f32) -> f32>,
         points_um: &[Vec2],
-    ) -> Result<Self, String> {
-        let mut weights = 0;
-        let within_limit = |phosphene: Phosphene| {
-            weights += phosphene.weights.len();
-            (weights <= MAX_WEIGHTS).then_some(phosphene).ok_or(
-                "the phosphenes overlap past the limit of half a gigabyte; use a smaller rho",
-            )
-        };
-        let phosphenes = phosphenes(positions_um, kernel, points_um)
-            .map(within_limit)
-            .collect::<Result<_, _>>()?;
-        Ok(Self { phosphenes, points: points_um.len() })
+    ) -> Result<Self, ProsthesisError> {
+        let points = Points::new(points_um);
+        let mut phosphenes = Vec::new();
+        let mut weight_count = 0;
+        for &centre_um in positions_um {
+            let phosphene = kernel.phosphene(centre_um, &points);
+            weight_count += phosphene.weights.len();
+            if weight_count > MAX_WEIGHTS {
+                return Err(ProsthesisError::TooMuchOverlap);
+            }
+            phosphenes.push(phosphene);
+        }
+        Ok(Self { phosphenes, point_count: points_um.len() })
     }
 
     /// The sum at each point, in the units of the amplitudes.
     pub fn sum(&self, amplitudes: &[f32]) -> Vec<f32> {
-        let mut sums = vec![0.0; self.points];
-        for (phosphene, &amplitude) in
-            self.phosphenes.iter().zip(amplitudes).filter(|(_, a)| **a != 0.0)
-        {
-            add(phosphene, amplitude, &mut sums);
-        }
-        sums
-    }
-
-    /// The same for a single frame, holding only one phosphene in memory at a time.
-    pub fn sum_once(
-        positions_um: &[Vec2],
-        kernel: &Kernel<impl Fn(f32) -> f32>,
-        points_um: &[Vec2],
-        amplitudes: &[f32],
-    ) -> Vec<f32> {
-        let mut sums = vec![0.0; points_um.len()];
-        for (phosphene, &amplitude) in phosphenes(positions_um, kernel, points_um).zip(amplitudes) {
-            add(&phosphene, amplitude, &mut sums);
-        }
-        sums
-    }
-}
-
-fn phosphenes(
-    positions_um: &[Vec2],
-    kernel: &Kernel<impl Fn(f32) -> f32>,
-    points_um: &[Vec2],
-) -> impl Iterator<Item = Phosphene> {
-    let bounds = |count| {
-        Vec::from_iter(points_um.chunks(count).map(|block| Rect::bounding(block.iter().copied())))
-    };
-    let (blocks, groups) = (bounds(BLOCK), bounds(64 * BLOCK));
-    positions_um.iter().map(move |&centre_um| {
-        let is_near =
-            |point_um: Vec2| point_um.distance_squared(centre_um) < kernel.reach_um.powi(2);
-        let reaches = |bounds: &Rect| is_near(centre_um.clamp(bounds.min, bounds.max));
-        let within =
-            |outer: usize, count: usize, all: usize| outer * count..all.min((outer + 1) * count);
-        let near = (0..groups.len())
-            .filter(|&group| reaches(&groups[group]))
-            .flat_map(|group| within(group, 64, blocks.len()))
-            .filter(|&block| reaches(&blocks[block]))
-            .flat_map(|block| within(block, BLOCK, points_um.len()))
-            .filter(|&point| is_near(points_um[point]));
-        // Whole vectors are quicker than exact runs, so zeros fill them up.
-        let mut phosphene = Phosphene::default();
-        for point in near {
-            match phosphene.runs.last_mut() {
-                Some((first, length)) if point < (*first + *length) as usize => {}
-                Some((first, length)) if point == (*first + *length) as usize => {
-                    *length += LANES as u32
-                }
-                _ => phosphene.runs.push((point as u32, LANES as u32)),
+        let mut sums = vec![0.0; self.point_count];
+        for (phosphene, &amplitude) in self.phosphenes.iter().zip(amplitudes) {
+            if amplitude != 0.0 {
+                add(phosphene, amplitude, &mut sums);
             }
         }
-        for (first, length) in &mut phosphene.runs {
-            *length = (*length).min(points_um.len() as u32 - *first);
-            let run = points_um[*first as usize..][..*length as usize].iter();
-            let weight = |&point_um: &Vec2| {
-                if is_near(point_um) {
-                    (kernel.weight)(point_um.distance_squared(centre_um))
-                } else {
-                    0.0
-                }
-            };
-            phosphene.weights.extend(run.map(weight));
-        }
-        phosphene
-    })
+        sums
+    }
 }
-
-const LANES: usize = 8;
 
 #[multiversion::multiversion(targets = "simd")]
 fn add(phosphene: &Phosphene, amplitude: f32, sums: &mut [f32]) {
-    let mut weights = phosphene.weights.as_slice();
-    for &(first, length) in &phosphene.runs {
-        let run;
-        (run, weights) = weights.split_at(length as usize);
-        let ((vectors, rest), (sums, rest_sums)) = (
-            run.as_chunks::<LANES>(),
-            sums[first as usize..][..run.len()].as_chunks_mut::<LANES>(),
-        );
-        for (sums, vector) in sums.iter_mut().zip(vectors) {
-            *sums = std::array::from_fn(|lane| sums[lane] + amplitude * vector[lane]);
+    let mut later_weights = phosphene.weights.as_slice();
+    for &Run { first, length } in &phosphene.runs {
+        let (weights, later) = later_weights.split_at(length as usize);
+        later_weights = later;
+        let sums = &mut sums[first as usize..][..weights.len()];
+        let (weight_vectors, odd_weights) = weights.as_chunks::<LANES>();
+        let (sum_vectors, odd_sums) = sums.as_chunks_mut::<LANES>();
+        for (sums, weights) in sum_vectors.iter_mut().zip(weight_vectors) {
+            *sums = std::array::from_fn(|lane| sums[lane] + amplitude * weights[lane]);
         }
-        rest_sums.iter_mut().zip(rest).for_each(|(sum, weight)| *sum += amplitude * weight);
+        for (sum, weight) in odd_sums.iter_mut().zip(odd_weights) {
+            *sum += amplitude * weight;
+        }
     }
 }

@@ -73,7 +73,7 @@ impl Segmenter {
             fewest.map_or("1".into(), |count| format!("{count} or more"))
         );
         let input_px = self.network.size_px(colour.dimensions().into());
-        self.network.run(&colour.clone().into(), |outputs| {
+        Ok(self.network.run(&colour.clone().into(), |outputs| {
             let [output @ Tensor { shape: &[1, channels, height @ (1..), width @ (1..)], .. }, ..] =
                 *outputs
             else {
@@ -107,6 +107,6 @@ impl Segmenter {
                 UVec2::new(width as u32, height as u32),
                 colour.dimensions().into(),
             ))
-        })
+        })?)
     }
 }

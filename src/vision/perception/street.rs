@@ -61,7 +61,7 @@ impl StreetNetwork {
             ),
         };
         to_planes(&colour, &small_m, &mut self.input);
-        self.network.run([1, 4, SIZE_PX, SIZE_PX], &self.input, |outputs| {
+        Ok(self.network.run([1, 4, SIZE_PX, SIZE_PX], &self.input, |outputs| {
             let shapes = [(Class::ALL.len(), CELLS), (4, CELLS), (1, MASK_PX)]
                 .map(|(planes, side)| [1, planes, side, side].map(|size| size as i64));
             if !outputs.iter().map(|output| output.shape).eq(&shapes) {
@@ -82,7 +82,7 @@ impl StreetNetwork {
                 detections,
                 walkable: mask(is_walkable, UVec2::splat(MASK_PX as u32), size_px),
             })
-        })
+        })?)
     }
 }
 

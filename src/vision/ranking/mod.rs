@@ -131,10 +131,13 @@ impl Ranker {
             (&[1, 3, side, side], &scene),
             (&[count, 3, side, side], &crops),
         ];
-        self.network.run_on(&inputs[..self.network.input_count()], |outputs| match *outputs {
-            [output] if output.values.len() == count => Ok(output.checked()?.to_vec()),
-            _ => Err(Tensor::mismatch(outputs, "one score for each object")),
-        })
+        Ok(self.network.run_on(
+            &inputs[..self.network.input_count()],
+            |outputs| match *outputs {
+                [output] if output.values.len() == count => Ok(output.checked()?.to_vec()),
+                _ => Err(Tensor::mismatch(outputs, "one score for each object")),
+            },
+        )?)
     }
 
     /// The boxes of the chosen objects, best first, and the drawing of the crop. Only objects that

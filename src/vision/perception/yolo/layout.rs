@@ -126,7 +126,7 @@ impl Head {
         let extra = mask_values + self.notes.keypoint_values;
         let mismatch = || Tensor::mismatch(outputs, &self.expected(extra));
         let [output @ Tensor { shape: &[1, rows, columns], .. }, ..] = *outputs else {
-            return Err(mismatch());
+            return Err(mismatch().into());
         };
         let values = output.checked()?;
         let [rows, columns] = [rows, columns].map(|size| size as usize);
