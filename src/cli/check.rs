@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value, json};
+use anyhow::Context;
+use serde_json::{Value, json};
 
 use super::output::print;
 use crate::analysis::report::counted;
@@ -30,20 +31,31 @@ struct Verdict {
     difficulty: Option<Difficulty>,
 }
 
+impl Verdict {
+    /// The verdict on a file of which there is only one line to say.
+    fn plain(json: Value, line: String) -> Self {
+        Self { json, lines: vec![line], warnings: Vec::new(), difficulty: None }
+    }
+
+    fn into_json(mut self) -> Value {
+        self.json["warnings"] = json!(self.warnings);
+        self.json
+    }
+}
+
 impl Check {
     pub fn run(self) -> anyhow::Result<()> {
-        let mut verdicts =
-            self.files.iter().map(|file| check(file)).collect::<Result<Vec<_>, _>>()?;
-        let differences = Difficulty::differences(&Vec::from_iter(
-            verdicts.iter().filter_map(|verdict| verdict.difficulty.clone()),
-        ));
-        let warnings = verdicts.iter().flat_map(|verdict| &verdict.warnings).chain(&differences);
-        warnings.for_each(|warning| eprintln!("warning: {warning}"));
+        let verdicts: Vec<_> =
+            self.files.iter().map(|file| check(file)).collect::<Result<_, _>>()?;
+        let difficulties = verdicts.iter().filter_map(|verdict| verdict.difficulty.clone());
+        let differences = Difficulty::differences(&Vec::from_iter(difficulties));
+        for warning in verdicts.iter().flat_map(|verdict| &verdict.warnings).chain(&differences) {
+            eprintln!("warning: {warning}");
+        }
         if !self.json {
             return verdicts.iter().flat_map(|verdict| &verdict.lines).try_for_each(print);
         }
-        verdicts.iter_mut().for_each(|verdict| verdict.json["warnings"] = json!(verdict.warnings));
-        let each: Vec<_> = verdicts.into_iter().map(|verdict| verdict.json).collect();
+        let each = Vec::from_iter(verdicts.into_iter().map(Verdict::into_json));
         match each.as_slice() {
             [only] => print(format_args!("{only:#}")),
             _ => print(format_args!("{:#}", json!({"files": each, "warnings": differences}))),
@@ -51,64 +63,75 @@ impl Check {
     }
 }
 
-fn check(file: &Path) -> Result<Verdict, FileError> {
-    let others = [&pipeline::BUNDLED, &study::BUNDLED];
-    let source = scenario::BUNDLED
-        .resolve(file)
-        .or_else(|error| others.iter().find_map(|bundle| bundle.resolve(file).ok()).ok_or(error))?;
-    let plain =
-        |json, line| Verdict { json, lines: vec![line], warnings: Vec::new(), difficulty: None };
+/// Checks a file as the kind that its keys suggest, or else as a scenario.
+fn check(file: &Path) -> anyhow::Result<Verdict> {
+    let source = resolve(file)?;
     let has_any = |keys: &[&str]| keys.iter().any(|key| source.has_key(key));
     if has_any(&["ground"]) {
         check_scenario(&source)
     } else if has_any(&["scene", "prosthesis"]) {
-        let condition = Condition::checked(&source)?;
-        if condition.is_untried() {
-            let failure = |error| source.error(format!("{error:#}"));
-            condition.try_pipeline(WIDEST_WINDOW_DEG).map_err(failure)?;
-        }
-        Ok(plain(json!(condition), format!("{} is a valid condition", condition.name)))
+        check_condition(&source)
     } else if has_any(&["conditions", "scenarios", "recognition"]) {
         Ok(check_study(&Protocol::load_checked(file)?))
     } else if has_any(&["items"]) {
-        Questionnaire::checked(&source)
-            .map(|form| plain(json!(form), format!("{} is a valid questionnaire", form.name)))
+        let form = Questionnaire::checked(&source)?;
+        Ok(Verdict::plain(json!(form), format!("{} is a valid questionnaire", form.name)))
     } else {
         check_scenario(&source)
     }
 }
 
-fn check_scenario(source: &Source) -> Result<Verdict, FileError> {
+/// The text of a file, or of a bundled scenario, condition or study.
+fn resolve(file: &Path) -> Result<Source, FileError> {
+    let other = || pipeline::BUNDLED.resolve(file).or_else(|_| study::BUNDLED.resolve(file));
+    scenario::BUNDLED.resolve(file).or_else(|error| other().map_err(|_| error))
+}
+
+fn check_condition(source: &Source) -> anyhow::Result<Verdict> {
+    let condition = Condition::checked(source)?;
+    if condition.is_untried() {
+        condition.try_pipeline(WIDEST_WINDOW_DEG).context(source.origin.clone())?;
+    }
+    Ok(Verdict::plain(json!(condition), format!("{} is a valid condition", condition.name)))
+}
+
+fn check_scenario(source: &Source) -> anyhow::Result<Verdict> {
     let course = Course::parse(source)?;
-    let (scenario, difficulty) = (course.scenario(), Difficulty::of(&course));
-    let counts = Class::ALL.map(|class| {
-        (class.name(), scenario.objects.iter().filter(|item| item.class == class).count())
-    });
-    let goal = |(index, route): (usize, &scenario::Route)| json!({"name": scenario.goal_name(index), "optimal_path_m": rounded(route.length_m(), 3)});
+    let scenario = course.scenario();
+    let difficulty = Difficulty::of(&course);
+
     let mut json = json!(difficulty);
-    json["objects"] =
-        Map::from_iter(counts.map(|(class, count)| (class.into(), count.into()))).into();
+    json["objects"] = json!({});
+    let mut present = Vec::new();
+    for class in Class::ALL {
+        let count = scenario.objects.iter().filter(|item| item.class == class).count();
+        json["objects"][class.name()] = count.into();
+        if count > 0 {
+            present.push(format!("{} {count}", class.name()));
+        }
+    }
     json["structures"] = scenario.structures.len().into();
-    json["goals"] = course.routes.iter().enumerate().map(goal).collect();
-    let present: Vec<_> = counts
-        .iter()
-        .filter(|(_, count)| *count > 0)
-        .map(|(class, count)| format!("{class} {count}"))
-        .collect();
+    let mut goals = Vec::new();
+    for (index, route) in course.routes.iter().enumerate() {
+        let length_m = rounded(route.length_m(), 3);
+        goals.push(json!({"name": scenario.goal_name(index), "optimal_path_m": length_m}));
+    }
+    json["goals"] = goals.into();
+
     let mut lines = vec![format!("{} can be walked: {difficulty}", scenario.name)];
-    lines.extend((!present.is_empty()).then(|| format!("  objects: {}", present.join(", "))));
-    let warnings = course
-        .street
-        .warnings()
-        .into_iter()
-        .map(|problem| format!("{}: {}", scenario.name, problem.message))
-        .collect();
+    if !present.is_empty() {
+        lines.push(format!("  objects: {}", present.join(", ")));
+    }
+    let mut warnings = Vec::new();
+    for problem in course.street.warnings() {
+        warnings.push(format!("{}: {}", scenario.name, problem.message));
+    }
     Ok(Verdict { json, lines, warnings, difficulty: Some(difficulty) })
 }
 
 fn check_study(protocol: &Protocol) -> Verdict {
-    let (study, layouts) =
-        (protocol.study(), Vec::from_iter(protocol.layouts().map(Difficulty::of)));
+    let study = protocol.study();
+    let layouts = Vec::from_iter(protocol.layouts().map(Difficulty::of));
     let walks = study.schedules().next().map_or(0, |schedule| schedule.len());
     let mut lines = vec![format!(
         "{} is a valid study: {} each, balanced for every {}",
@@ -116,14 +139,14 @@ fn check_study(protocol: &Protocol) -> Verdict {
         counted(walks, "walk"),
         counted(study.orders(), "participant")
     )];
-    lines.extend(study.recognition.iter().map(|looks| {
-        format!(
-            "  recognition: {}, {}",
-            counted(looks.stimuli.len(), "photograph"),
-            counted(looks.conditions.len(), "condition")
-        )
-    }));
-    lines.extend(layouts.iter().map(|layout| format!("  {}: {layout}", layout.name)));
+    if let Some(recognition) = &study.recognition {
+        let photographs = counted(recognition.stimuli.len(), "photograph");
+        let conditions = counted(recognition.conditions.len(), "condition");
+        lines.push(format!("  recognition: {photographs}, {conditions}"));
+    }
+    for layout in &layouts {
+        lines.push(format!("  {}: {layout}", layout.name));
+    }
     let mut json = json!(study);
     json["layouts"] = json!(layouts);
     Verdict { json, lines, warnings: Difficulty::differences(&layouts), difficulty: None }

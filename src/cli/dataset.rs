@@ -24,8 +24,10 @@ pub struct Dataset {
 impl Dataset {
     pub fn run(self) -> anyhow::Result<()> {
         require_empty(&self.out)?;
-        let street =
-            self.scenario.as_deref().map(Course::load).transpose()?.map(|course| course.street);
+        let street = match &self.scenario {
+            Some(file) => Some(Course::load(file)?.street),
+            None => None,
+        };
         let bar = progress(self.frames as usize, "frames");
         write_dataset(&self.out, self.seed, self.frames as usize, street.as_ref(), || bar.inc(1))?;
         bar.finish_and_clear();

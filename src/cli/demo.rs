@@ -25,11 +25,8 @@ impl Demo {
             eprintln!("There is no display, so a simulated walker takes the walk.");
             self.options.headless = true;
         }
-        let mut spec = self.options.resolve(
-            Course::load("street_a".as_ref())?,
-            Condition::load("smart_k3")?,
-            &self.out,
-        )?;
+        let course = Course::load("street_a".as_ref())?;
+        let mut spec = self.options.resolve(course, Condition::load("smart_k3")?, &self.out)?;
         let index = spec.results.index_path();
         if self.options.headless {
             let renderer = Renderer::headless()?;
@@ -38,12 +35,10 @@ impl Demo {
                 eprintln!("{}", run_headless(&renderer, spec, true)?.summary);
             }
         } else {
-            (spec.settings.bump_sound, spec.settings.bump_pulse) = (true, true);
-            windows::demo::run(
-                spec,
-                Condition::with_bundled([])?,
-                Display::find(self.options.xr)?,
-            )?;
+            spec.settings.bump_sound = true;
+            spec.settings.bump_pulse = true;
+            let conditions = Condition::with_bundled([])?;
+            windows::demo::run(spec, conditions, Display::find(self.options.xr)?)?;
         }
         if index.exists() {
             eprintln!(

@@ -32,12 +32,12 @@ impl Detect {
         let annotations = self.dataset.join(coco::ANNOTATIONS);
         require_distinct(&annotations, &self.out)?;
         if let Some(masks) = &self.masks {
-            coco::SUBFOLDERS
-                .iter()
-                .try_for_each(|name| require_distinct(&self.dataset.join(name), masks))?;
+            for name in coco::SUBFOLDERS {
+                require_distinct(&self.dataset.join(name), masks)?;
+            }
         }
-        let (images, condition) =
-            (coco::read_images(&self.dataset)?, Condition::load(&self.condition)?);
+        let images = coco::read_images(&self.dataset)?;
+        let condition = Condition::load(&self.condition)?;
         let sources = condition
             .sources()
             .ok_or("its scene detects nothing; use a smart one")
@@ -46,8 +46,8 @@ impl Detect {
         let mut results = Vec::new();
         let bar = progress(images.len(), "frames");
         for image in bar.wrap_iter(images.iter()) {
-            let seen = perceiver
-                .perceive(&image.frame(&self.dataset, condition.camera.field_deg)?, MIN_SCORE)?;
+            let frame = image.frame(&self.dataset, condition.camera.field_deg)?;
+            let seen = perceiver.perceive(&frame, MIN_SCORE)?;
             results.extend(seen.detections.iter().map(|found| {
                 json!({
                     "image_id": image.id,

@@ -1,4 +1,4 @@
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde_json::{Map, json};
 
 use super::output::print;
@@ -19,61 +19,70 @@ pub struct Doctor {
     json: bool,
 }
 
+/// One thing that phosnav uses.
+struct Part {
+    name: &'static str,
+    is_needed: bool,
+    /// What was found, or how to mend the part.
+    state: anyhow::Result<String>,
+}
+
 impl Doctor {
     pub fn run(self) -> anyhow::Result<()> {
-        let display = launch::has_display()
-            .then(|| "windows can be opened".into())
-            .context("there is none, so only headless trials and videos work");
-        let ffmpeg = std::process::Command::new("ffmpeg").arg("-version").output();
-        let checks = [
-            ("gpu", true, graphics()),
-            ("onnx_runtime", true, onnx_runtime()),
-            ("display", self.xr, display),
-            ("headset", self.xr, headset::probe(false)),
-            (
-                "sound",
-                self.xr,
-                sound::device_name()
-                    .context("there is no device for the goal's ping; connect headphones"),
-            ),
-            (
-                "ffmpeg",
-                false,
-                ffmpeg
-                    .map(|_| "videos can be written".into())
-                    .ok()
-                    .context("install it to write replays as videos"),
-            ),
+        let parts = [
+            Part { name: "gpu", is_needed: true, state: graphics() },
+            Part { name: "onnx_runtime", is_needed: true, state: onnx_runtime() },
+            Part { name: "display", is_needed: self.xr, state: display() },
+            Part { name: "headset", is_needed: self.xr, state: headset::probe(false) },
+            Part { name: "sound", is_needed: self.xr, state: sound_device() },
+            Part { name: "ffmpeg", is_needed: false, state: ffmpeg() },
         ];
         let mut report = Map::new();
-        for (name, _, result) in &checks {
-            let detail = result.as_ref().map_or_else(|error| format!("{error:#}"), String::clone);
-            report.insert(name.to_string(), json!({"ready": result.is_ok(), "detail": detail}));
+        for Part { name, state, .. } in &parts {
+            let (verdict, detail) = match state {
+                Ok(found) => ("ready", found.clone()),
+                Err(error) => ("not ready", format!("{error:#}")),
+            };
+            report.insert(name.to_string(), json!({"ready": state.is_ok(), "detail": detail}));
             if !self.json {
-                print(format!(
-                    "{name:<14}{:<11}{detail}",
-                    if result.is_ok() { "ready" } else { "not ready" }
-                ))?;
+                print(format!("{name:<14}{verdict:<11}{detail}"))?;
             }
         }
         if self.json {
             print(serde_json::to_string_pretty(&report)?)?;
         }
-        let failed = checks.iter().find(|(_, is_needed, result)| *is_needed && result.is_err());
-        failed.map_or(Ok(()), |(name, ..)| Err(anyhow::anyhow!("{name} is not ready")))
+        for part in parts {
+            ensure!(part.state.is_ok() || !part.is_needed, "{} is not ready", part.name);
+        }
+        Ok(())
     }
+}
+
+fn display() -> anyhow::Result<String> {
+    ensure!(launch::has_display(), "there is none, so only headless trials and videos work");
+    Ok("windows can be opened".into())
+}
+
+fn sound_device() -> anyhow::Result<String> {
+    sound::device_name().context("there is no device for the goal's ping; connect headphones")
+}
+
+fn ffmpeg() -> anyhow::Result<String> {
+    let runs = std::process::Command::new("ffmpeg").arg("-version").output().is_ok();
+    ensure!(runs, "install it to write replays as videos");
+    Ok("videos can be written".into())
 }
 
 /// Draws a real frame, since a driver can start and still draw nothing.
 fn graphics() -> anyhow::Result<String> {
-    let (renderer, course) = (Renderer::headless()?, Course::load("practice".as_ref())?);
+    let renderer = Renderer::headless()?;
+    let course = Course::load("practice".as_ref())?;
+    let mesh = StreetMesh::new(&renderer, &course.street)?;
     let camera = Camera::new(&renderer, CameraSettings::default().intrinsics());
     let pose = Pose { position_m: glam::Vec3::Y * 1.65, ..Pose::default() };
-    let frame = camera
-        .shoot(&StreetMesh::new(&renderer, &course.street)?, pose, Stamp::default())
-        .develop()?;
+    let frame = camera.shoot(&mesh, pose, Stamp::default()).develop()?;
     let is_drawn = frame.depth_m.is_some_and(|depth_m| depth_m.iter().any(|m| m.is_finite()));
-    anyhow::ensure!(is_drawn, "{} draws nothing; update its driver", renderer.description());
+    ensure!(is_drawn, "{} draws nothing; update its driver", renderer.description());
     let caveat = if renderer.is_software() {
         "; this is software, too slow for a headset: install your GPU's Vulkan driver"
     } else {

@@ -24,11 +24,7 @@ impl Edit {
         let recovery_folder = data.join("phosnav").join("unsaved");
         let conditions = Condition::with_bundled([Condition::load(&self.condition)?])?;
         let display = Display::find(false)?;
-        windows::editor::run(
-            OpenFile::open(self.scenario.as_deref(), &recovery_folder)?,
-            recovery_folder,
-            conditions,
-            display,
-        )
+        let file = OpenFile::open(self.scenario.as_deref(), &recovery_folder)?;
+        windows::editor::run(file, recovery_folder, conditions, display)
     }
 }

@@ -22,23 +22,22 @@ pub struct Encode {
 impl Encode {
     pub fn run(self) -> anyhow::Result<()> {
         require_empty(&self.out)?;
-        let (images, condition) =
-            (coco::read_images(&self.dataset)?, Condition::load(&self.condition)?);
+        let images = coco::read_images(&self.dataset)?;
+        let condition = Condition::load(&self.condition)?;
         let mut pipeline = Pipeline::new(&condition, &Default::default())?;
         let names = pipeline
             .electrodes()
             .ok_or("has no prosthesis to encode for")
             .at_path(&self.condition)?;
-        let mut table =
-            csv_bytes([("frame", Vec::from_iter(names.iter().map(|name| as_text_cell(name))))]);
+        let names = Vec::from_iter(names.iter().map(|name| as_text_cell(name)));
+        let mut table = csv_bytes([("frame", names)]);
         let bar = progress(images.len(), "frames");
         for image in bar.wrap_iter(images.iter()) {
             let stages = pipeline.step(image.frame(&self.dataset, condition.camera.field_deg)?)?;
             table.extend(csv_bytes([(image.id, stages.amplitudes.unwrap_or_default())]));
-            stages
-                .shapes
-                .map(|shapes| save_picture(&self.out.join(format!("{:06}.png", image.id)), shapes))
-                .transpose()?;
+            if let Some(shapes) = stages.shapes {
+                save_picture(&self.out.join(format!("{:06}.png", image.id)), shapes)?;
+            }
         }
         bar.finish_and_clear();
         write_atomically(&self.out.join("amplitudes.csv"), &table)?;

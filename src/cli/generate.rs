@@ -1,4 +1,5 @@
-use super::output::ScenarioOut;
+use super::flags::one_of;
+use super::scenario_out::ScenarioOut;
 use crate::world::scenario::{Layout, generate, with_traffic};
 
 /// Make a random street that can be walked
@@ -8,7 +9,7 @@ pub struct Generate {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// The kind of place
-    #[arg(long, default_value = "street")]
+    #[arg(long, default_value = "street", value_parser = one_of::<Layout>())]
     layout: Layout,
     /// Add people who pace to and fro, and a car on the road
     #[arg(long)]

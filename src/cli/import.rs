@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::output::{ScenarioOut, require_distinct};
+use super::output::require_distinct;
+use super::scenario_out::ScenarioOut;
 use crate::files::Source;
 use crate::world::scenario::{Course, dawn_pilot};
 
@@ -19,7 +20,9 @@ impl Import {
     pub fn run(self) -> anyhow::Result<()> {
         require_distinct(&self.file, &self.target.out)?;
         let import = dawn_pilot::import(&Source::read(&self.file)?)?;
-        import.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        for note in &import.notes {
+            eprintln!("note: {note}");
+        }
         self.target.write(&import.scenario)?;
         let out = self.target.out.display();
         let course = Course::new(import.scenario)

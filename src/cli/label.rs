@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 
+use super::photo_flags::ObjectFlags;
 use crate::app::game::launch::Display;
+use crate::app::windows::label::{self, Job};
 use crate::files::require_unique;
-use crate::pipeline::photo::{ClassMap, Companions, Label as Row, Needs, PhotoReader, pictures_in};
+use crate::pipeline::photo::{self, Needs, PhotoReader, pictures_in};
 
 /// Mark the most important object of each photo, to train a ranker on
 #[derive(clap::Args)]
@@ -10,11 +12,8 @@ pub struct Label {
     /// The folders that hold the photos
     #[arg(required = true, value_name = "DIR")]
     photos: Vec<PathBuf>,
-    /// COCO instance annotations, or a folder of them [default: DETR and SAM find the objects]
-    #[arg(long, value_name = "PATH")]
-    annotations: Option<PathBuf>,
     #[command(flatten)]
-    classes: ClassMap,
+    objects: ObjectFlags,
     /// The table of labels, which is carried on if it exists
     #[arg(long, value_name = "CSV")]
     out: PathBuf,
@@ -25,42 +24,25 @@ pub struct Label {
 
 impl Label {
     pub fn run(self) -> anyhow::Result<()> {
-        let photos = self
-            .photos
-            .iter()
-            .map(|folder| pictures_in(folder))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
-        require_unique(
-            "photos",
-            photos.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into()),
-        )
-        .map_err(anyhow::Error::msg)?;
-        let labels = if self.out.exists() { Row::read_all(&self.out)? } else { Vec::new() };
-        if let Some(other) = labels.iter().find(|label| label.labelled_by != self.by.trim()) {
+        let mut photos = Vec::new();
+        for folder in &self.photos {
+            photos.extend(pictures_in(folder)?);
+        }
+        let name = |path: &PathBuf| path.file_name().unwrap_or_default().display().to_string();
+        require_unique("photos", photos.iter().map(name)).map_err(anyhow::Error::msg)?;
+
+        let by = self.by.trim().to_owned();
+        let labels =
+            if self.out.exists() { photo::Label::read_all(&self.out)? } else { Vec::new() };
+        if let Some(other) = labels.iter().find(|label| label.labelled_by != by) {
             anyhow::bail!(
                 "{} holds the labels of {:?}; give that as --by, or choose another --out",
                 self.out.display(),
                 other.labelled_by
             );
         }
-        let reader = PhotoReader::new(
-            &Companions {
-                annotations: self.annotations,
-                classes: self.classes,
-                ..Default::default()
-            },
-            Needs { depth: false, objects: true, side_px: 0 },
-        )?;
-        crate::app::windows::label::run(
-            crate::app::windows::label::Job {
-                photos,
-                labels,
-                out: self.out,
-                by: self.by.trim().into(),
-            },
-            reader,
-            Display::find(false)?,
-        )
+        let needs = Needs { depth: false, objects: true, side_px: 0 };
+        let reader = PhotoReader::new(&self.objects.companions(), needs)?;
+        label::run(Job { photos, labels, out: self.out, by }, reader, Display::find(false)?)
     }
 }

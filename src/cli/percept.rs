@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use glam::DVec2;
 use image::GrayImage;
 
+use super::flags::{check_flag, one_of, pair};
 use super::output::require_distinct;
-use crate::files::{FileError, Source, csv_bytes, require_within, save_picture, write_atomically};
+use crate::files::{FileError, Source, csv_bytes, save_picture, write_atomically};
 use crate::frame::Eye;
 use crate::prosthesis::{Axons, Grid, Implant, ImplantKind, Model, Retinotopy, Spatial};
 
@@ -18,7 +19,7 @@ pub struct Percept {
     #[arg(long, default_value = "scoreboard", ignore_case = true)]
     model: ModelName,
     /// The implanted eye
-    #[arg(long, default_value = "right", ignore_case = true)]
+    #[arg(long, default_value = "right", ignore_case = true, value_parser = one_of::<Eye>())]
     eye: Eye,
     /// The standard deviation of a phosphene, on the retina [default: half the pitch; for blobs a quarter]
     #[arg(long, value_name = "R")]
@@ -30,10 +31,11 @@ pub struct Percept {
     #[arg(long, value_name = "W")]
     meridian_blend_deg: Option<f32>,
     /// The map from the visual field to the retina
-    #[arg(long, default_value = "watson", ignore_case = true)]
+    #[arg(long, default_value = "watson", ignore_case = true, value_parser = one_of::<Retinotopy>())]
     retinotopy: Retinotopy,
     /// The implant's place on the retina: +x is seen to the right, +y downward
-    #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = pair, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y", default_value = "0,0")]
+    #[arg(value_parser = pair, allow_hyphen_values = true)]
     position_um: [f64; 2],
     /// The implant's turn, clockwise as the wearer sees it
     #[arg(long, value_name = "T", default_value_t = 0.0, allow_hyphen_values = true)]
@@ -41,7 +43,7 @@ pub struct Percept {
     /// The visual field from left to right [default: around the implant]
     #[arg(long, value_name = "A,B", value_parser = pair, allow_hyphen_values = true)]
     x_range_deg: Option<[f64; 2]>,
-    /// The visual field from bottom to top [default: the same]
+    /// The visual field from bottom to top [default: around the implant]
     #[arg(long, value_name = "A,B", value_parser = pair, allow_hyphen_values = true)]
     y_range_deg: Option<[f64; 2]>,
     /// The distance between samples
@@ -68,15 +70,6 @@ enum ModelName {
     Smooth,
 }
 
-pub(super) fn pair(text: &str) -> Result<[f64; 2], &'static str> {
-    let parse = |(first, second): (&str, &str)| {
-        Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
-    };
-    text.split_once(',')
-        .and_then(parse)
-        .ok_or("give two numbers with a comma between them, such as -5,5")
-}
-
 impl Percept {
     pub fn run(self) -> anyhow::Result<()> {
         let extension = self.out.extension().unwrap_or_default().to_ascii_lowercase();
@@ -84,43 +77,54 @@ impl Percept {
             return Err(FileError::at(&self.out, "must end in .csv or .png").into());
         }
         require_distinct(&self.amplitudes, &self.out)?;
+        let implant = self.placed_implant()?;
+        let model = self.model()?;
+        let grid = self.grid(&implant)?;
+        let amplitudes = self.read_amplitudes(&implant, &model)?;
+        let (brightness, white) =
+            Spatial::once(&implant, &model, self.rho_um, self.eye, &grid, &amplitudes)?;
+        if extension == "csv" {
+            let rows = brightness.chunks(grid.size.x as usize);
+            write_atomically(&self.out, &csv_bytes(rows))?;
+        } else {
+            let level = |value: &f32| (value / white * 255.0).round() as u8;
+            let levels = brightness.iter().map(level).collect();
+            let picture = GrayImage::from_raw(grid.size.x, grid.size.y, levels);
+            save_picture(&self.out, picture.expect("there is a level for each sample"))?;
+        }
+        Ok(())
+    }
+
+    fn placed_implant(&self) -> anyhow::Result<Implant> {
         let implant = self.implant.build(self.eye, |path| Source::read(path.as_ref()))?;
         if let ImplantKind::Csv(path) = &self.implant {
             require_distinct(path.as_ref(), &self.out)?;
         }
-        let implant =
-            implant.placed(DVec2::from(self.position_um).as_vec2(), self.rotation_deg as f32);
-        let (model, grid) = (self.model()?, self.grid(&implant).map_err(anyhow::Error::msg)?);
-        let amplitudes = implant.read_amplitudes(&Source::read(&self.amplitudes)?)?;
+        check_flag("--rotation-deg", self.rotation_deg, -3600.0..=3600.0)?;
+        for um in self.position_um {
+            check_flag("--position-um", um, -25_000.0..=25_000.0)?;
+        }
+        Ok(implant.placed(DVec2::from(self.position_um).as_vec2(), self.rotation_deg as f32))
+    }
+
+    /// Reads the amplitudes, and refuses any that the model cannot show.
+    fn read_amplitudes(&self, implant: &Implant, model: &Model) -> Result<Vec<f32>, FileError> {
+        let source = Source::read(&self.amplitudes)?;
+        let amplitudes = implant.read_amplitudes(&source)?;
         let allowed = match model {
             Model::Scoreboard => f32::MIN..=f32::MAX,
             Model::AxonMap(_) => 0.0..=f32::MAX,
             Model::Blobs(_) | Model::Smooth(_) => 0.0..=1.0,
         };
-        if let Some((name, found)) =
-            implant.names.iter().zip(&amplitudes).find(|(_, found)| !allowed.contains(*found))
-        {
-            let wanted = if *found < 0.0 { "its size, without a sign" } else { "at most 1" };
-            return Err(FileError::at(
-                &self.amplitudes,
-                format!("{name} has the amplitude {found}; this model takes {wanted}"),
-            )
-            .into());
+        for (name, found) in implant.names.iter().zip(&amplitudes) {
+            if !allowed.contains(found) {
+                let wanted = if *found < 0.0 { "its size, without a sign" } else { "at most 1" };
+                let problem =
+                    format!("{name} has the amplitude {found}; this model takes {wanted}");
+                return Err(source.error(problem));
+            }
         }
-        let (brightness, white) =
-            Spatial::once(&implant, &model, self.rho_um, self.eye, &grid, &amplitudes)
-                .map_err(anyhow::Error::msg)?;
-        if extension == "csv" {
-            return Ok(write_atomically(
-                &self.out,
-                &csv_bytes(brightness.chunks(grid.size.x as usize)),
-            )?);
-        }
-        let levels = brightness.iter().map(|value| (value / white * 255.0).round() as u8).collect();
-        Ok(save_picture(
-            &self.out,
-            GrayImage::from_raw(grid.size.x, grid.size.y, levels).expect("it has this size"),
-        )?)
+        Ok(amplitudes)
     }
 
     fn model(&self) -> anyhow::Result<Model> {
@@ -134,25 +138,21 @@ impl Percept {
             ModelName::Blobs => Model::Blobs(Default::default()),
             ModelName::Smooth => Model::Smooth(Default::default()),
         };
+        let has_axon_flags = self.lambda_um.is_some() || self.meridian_blend_deg.is_some();
         anyhow::ensure!(
-            matches!(model, Model::AxonMap(_))
-                || self.lambda_um.or(self.meridian_blend_deg).is_none(),
+            matches!(model, Model::AxonMap(_)) || !has_axon_flags,
             "--lambda-um and --meridian-blend-deg have no effect without --model axon-map"
         );
         Ok(model)
     }
 
-    fn grid(&self, implant: &Implant) -> Result<Grid, String> {
-        require_within("--rotation-deg", self.rotation_deg, -3600.0..=3600.0)?;
-        self.position_um
-            .into_iter()
-            .try_for_each(|um| require_within("--position-um", um, -25_000.0..=25_000.0))?;
+    fn grid(&self, implant: &Implant) -> anyhow::Result<Grid> {
         let area_um = implant.clone().without_returns().percept_um();
         let reach_um = f64::from(area_um.min.abs().max(area_um.max.abs()).max_element());
+        // A quarter beyond the implant, at about 280 um to the degree.
         let half_deg = (1.25 * reach_um / 280.0).ceil().min(50.0);
-        let [x_range_deg, y_range_deg] = [self.x_range_deg, self.y_range_deg]
-            .map(|range| range.unwrap_or([-half_deg, half_deg]));
-        Grid::over_field(x_range_deg, y_range_deg, self.step_deg, self.retinotopy)
-            .map_err(|error| error.to_string())
+        let x_range_deg = self.x_range_deg.unwrap_or([-half_deg, half_deg]);
+        let y_range_deg = self.y_range_deg.unwrap_or([-half_deg, half_deg]);
+        Ok(Grid::over_field(x_range_deg, y_range_deg, self.step_deg, self.retinotopy)?)
     }
 }

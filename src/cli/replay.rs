@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::output::progress;
+use super::output::{follow, progress};
 use crate::app::game::launch::{Display, has_display};
 use crate::app::windows;
 use crate::lab::replay::{Walked, write_video};
@@ -24,7 +24,10 @@ impl Replay {
     pub fn run(self) -> anyhow::Result<()> {
         let walked = Walked::read(&self.trial)?;
         let own = walked.recording.manifest.condition.clone();
-        let condition = self.condition.map_or(Ok(own.clone()), Condition::load)?;
+        let condition = match &self.condition {
+            Some(file) => Condition::load(file)?,
+            None => own.clone(),
+        };
         if condition == own && walked.is_reconstruction() {
             eprintln!(
                 "note: this is a reconstruction. The trial's percepts were not recorded as \
@@ -36,18 +39,11 @@ impl Replay {
                 has_display(),
                 "there is no display to play it on; write a video with --out walk.mp4"
             );
-            return windows::replay::run(
-                walked,
-                Condition::with_bundled([condition, own])?,
-                Display::find(false)?,
-            );
+            let conditions = Condition::with_bundled([condition, own])?;
+            return windows::replay::run(walked, conditions, Display::find(false)?);
         };
-        crate::files::video::require_name(&out)?;
         let bar = progress(0, "frames");
-        write_video(&walked, condition, &out, |done, count| {
-            bar.set_length(count as u64);
-            bar.set_position(done as u64);
-        })?;
+        write_video(&walked, condition, &out, follow(&bar))?;
         bar.finish_and_clear();
         eprintln!("Wrote {}", out.display());
         Ok(())

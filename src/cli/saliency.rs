@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -5,14 +6,16 @@ use image::{DynamicImage, ImageBuffer, Luma};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
+use super::flags::check_flag;
 use super::output::{print, progress, require_distinct};
+use super::parallel::for_each_with_tool;
 use crate::analysis::fixations::{FixationTable, picture_name};
 use crate::analysis::stats::SaliencyScores;
 use crate::files::{
-    as_text_cell, csv_bytes, csv_header, keyword, on_black, read_bytes, read_picture,
-    require_unique, require_within, rounded, save_picture, write_atomically,
+    MAX_FILE_BYTES, as_text_cell, csv_bytes, csv_header, keyword, on_black, read_bytes,
+    read_picture, require_unique, rounded, save_picture, write_atomically,
 };
-use crate::inference::{Library, locate};
+use crate::inference::{Library, Provider, locate};
 use crate::pipeline::photo::pictures_in;
 use crate::vision::{Predictor, Retina, SaliencyModel};
 
@@ -20,35 +23,11 @@ use crate::vision::{Predictor, Retina, SaliencyModel};
 #[derive(clap::Subcommand)]
 pub enum Saliency {
     /// Write a 16-bit saliency map of each picture
-    Maps {
-        #[command(flatten)]
-        folders: Folders,
-        /// shipped, frequency_tuned, centre, or an ONNX file
-        #[arg(long, value_name = "M", default_value = "shipped")]
-        model: String,
-        /// Put each picture through the retina first
-        #[arg(long)]
-        retina: bool,
-    },
+    Maps(Maps),
     /// Write each picture as the retina's parvocellular channel passes it on
     Retina(Folders),
     /// Score maps with AUC-Judd, AUC-Borji, shuffled AUC, NSS, CC, SIM, KL and EMD
-    Score {
-        /// A folder of grey maps, named as their pictures are
-        maps: PathBuf,
-        /// A table of image,x,y, in shares of the width and height from the top left
-        #[arg(long, value_name = "CSV")]
-        fixations: PathBuf,
-        /// The blur that makes the fixations a density, as a share of the longer side
-        #[arg(long, default_value_t = 0.03)]
-        sigma: f64,
-        /// Also write each map's scores
-        #[arg(long, value_name = "CSV")]
-        out: Option<PathBuf>,
-        /// Print only JSON
-        #[arg(long)]
-        json: bool,
-    },
+    Score(Score),
 }
 
 #[derive(clap::Args)]
@@ -60,143 +39,176 @@ pub struct Folders {
     out: PathBuf,
 }
 
+#[derive(clap::Args)]
+pub struct Maps {
+    #[command(flatten)]
+    folders: Folders,
+    /// shipped, frequency_tuned, centre, or an ONNX file
+    #[arg(long, value_name = "M", default_value = "shipped")]
+    model: String,
+    /// Put each picture through the retina first
+    #[arg(long)]
+    retina: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Score {
+    /// A folder of grey maps, named as their pictures are
+    maps: PathBuf,
+    /// A table of image,x,y, in shares of the width and height from the top left
+    #[arg(long, value_name = "CSV")]
+    fixations: PathBuf,
+    /// The blur that makes the fixations a density, as a share of the longer side
+    #[arg(long, default_value_t = 0.03)]
+    sigma: f64,
+    /// Also write each map's scores
+    #[arg(long, value_name = "CSV")]
+    out: Option<PathBuf>,
+    /// Print only JSON
+    #[arg(long)]
+    json: bool,
+}
+
 impl Saliency {
     pub fn run(self) -> anyhow::Result<()> {
-        let filtered =
-            |picture: DynamicImage| DynamicImage::from(Retina::settled(&picture.into_rgba8()));
         match self {
-            Self::Retina(folders) => {
-                folders.convert(|| Ok(()), |(), picture| Ok(filtered(picture).into_rgb8().into()))
-            }
-            Self::Maps { folders, model, retina } => {
-                let (mut files, path) =
-                    (std::collections::BTreeMap::new(), locate("".as_ref(), &model));
-                let model = if path.extension().is_some() {
-                    files.insert(model.clone(), read_bytes(&path, 1 << 30)?.into());
-                    SaliencyModel::Network(model)
-                } else {
-                    keyword(Value::from(model)).ok().context(
-                        "--model must be shipped, frequency_tuned, centre, or an ONNX file",
-                    )?
-                };
-                let load = || {
-                    Predictor::new(&model, Library { files: &files, provider: Default::default() })
-                };
-                folders.convert(load, |predictor, picture| {
-                    let map =
-                        predictor.predict(&if retina { filtered(picture) } else { picture })?;
-                    let gain = 65535.0 / map.iter().copied().fold(1e-6, f32::max);
-                    Ok(ImageBuffer::from_fn(map.width(), map.height(), |x, y| {
-                        Luma([(map[(x, y)].0[0] * gain).round() as u16])
-                    })
-                    .into())
-                })
-            }
-            Self::Score { maps, fixations, sigma, out, json } => {
-                out.iter().try_for_each(|out| require_distinct(&fixations, out))?;
-                let rows = score(&maps, &fixations, sigma)?;
-                out.map(|out| {
-                    write_atomically(
-                        &out,
-                        &[b"image,".into(), csv_header::<SaliencyScores>(), csv_bytes(&rows)]
-                            .concat(),
-                    )
-                })
-                .transpose()?;
-                let each = Vec::from_iter(rows.iter().map(|(_, scores)| json!(scores)));
-                let mean = |key: &String| {
-                    each.iter()
-                        .map(|scores| scores[key].as_f64())
-                        .sum::<Option<f64>>()
-                        .map(|sum| rounded(sum / each.len() as f64, 6))
-                };
-                let means = Map::from_iter(
-                    each[0]
-                        .as_object()
-                        .into_iter()
-                        .flat_map(Map::keys)
-                        .map(|key| (key.clone(), mean(key).into())),
-                );
-                match json {
-                    true => {
-                        print(format_args!("{:#}", json!({"pictures": each.len(), "means": means})))
-                    }
-                    false => {
-                        means.iter().try_for_each(|(key, mean)| print(format!("{key:<14}{mean}")))
-                    }
-                }
-            }
+            Self::Maps(command) => command.run(),
+            Self::Retina(folders) => folders
+                .convert(|| Ok(()), |(), picture| Ok(through_retina(picture).into_rgb8().into())),
+            Self::Score(command) => command.run(),
         }
     }
 }
 
-fn named_pictures(folder: &Path) -> anyhow::Result<Vec<(String, PathBuf)>> {
-    let pictures =
-        Vec::from_iter(pictures_in(folder)?.into_iter().map(|path| (picture_name(&path), path)));
-    require_unique("pictures", pictures.iter().map(|(name, _)| name.clone()))
+fn through_retina(picture: DynamicImage) -> DynamicImage {
+    Retina::settled(&picture.into_rgba8()).into()
+}
+
+/// A picture's file, and the name by which a table of fixations knows it.
+struct NamedPicture {
+    name: String,
+    path: PathBuf,
+}
+
+fn named_pictures(folder: &Path) -> anyhow::Result<Vec<NamedPicture>> {
+    let named = |path: PathBuf| NamedPicture { name: picture_name(&path), path };
+    let pictures = Vec::from_iter(pictures_in(folder)?.into_iter().map(named));
+    require_unique("pictures", pictures.iter().map(|picture| picture.name.clone()))
         .map_err(anyhow::Error::msg)?;
     Ok(pictures)
 }
 
 impl Folders {
-    /// Each thread makes its own tool.
-    fn convert<T>(
+    /// Writes what `convert` makes of each picture. Each thread makes its own tool for that.
+    fn convert<Tool>(
         &self,
-        make: impl Fn() -> anyhow::Result<T> + Sync,
-        convert: impl Fn(&mut T, DynamicImage) -> anyhow::Result<DynamicImage> + Sync,
+        make_tool: impl Fn() -> anyhow::Result<Tool> + Sync,
+        convert: impl Fn(&mut Tool, DynamicImage) -> anyhow::Result<DynamicImage> + Sync,
     ) -> anyhow::Result<()> {
         require_distinct(&self.pictures, &self.out)?;
         let pictures = named_pictures(&self.pictures)?;
         let bar = progress(pictures.len(), "pictures");
-        pictures.par_chunks(pictures.len().div_ceil(rayon::current_num_threads())).try_for_each(
-            |pictures| {
-                let mut tool = make()?;
-                pictures.iter().try_for_each(|(name, path)| {
-                    bar.inc(1);
-                    anyhow::Ok(save_picture(
-                        &self.out.join(format!("{name}.png")),
-                        convert(&mut tool, on_black(read_picture(path)?))?,
-                    )?)
-                })
-            },
-        )?;
+        for_each_with_tool(&pictures, make_tool, |tool, NamedPicture { name, path }| {
+            let converted = convert(tool, on_black(read_picture(path)?))?;
+            save_picture(&self.out.join(format!("{name}.png")), converted)?;
+            bar.inc(1);
+            Ok(())
+        })?;
         bar.finish_and_clear();
         eprintln!("Wrote {} pictures to {}", pictures.len(), self.out.display());
         Ok(())
     }
 }
 
-fn score(
-    maps: &Path,
-    fixations: &Path,
-    sigma: f64,
-) -> anyhow::Result<Vec<(String, SaliencyScores)>> {
-    require_within("--sigma", sigma, 0.001..=1.0).map_err(anyhow::Error::msg)?;
-    let (maps, table) = (named_pictures(maps)?, FixationTable::read(fixations)?);
-    let unmapped =
-        Vec::from_iter(table.names().filter(|name| maps.iter().all(|map| map.0 != **name)));
-    if let Some(first) = unmapped.first() {
-        eprintln!(
-            "note: no map for {} of the table's pictures, such as {first}; they count only in the shuffled AUC",
-            unmapped.len()
-        );
+impl Maps {
+    fn run(self) -> anyhow::Result<()> {
+        let mut files = BTreeMap::new();
+        let path = locate(Path::new(""), &self.model);
+        let method = if path.extension().is_some() {
+            files.insert(self.model.clone(), read_bytes(&path, MAX_FILE_BYTES)?.into());
+            SaliencyModel::Network(self.model)
+        } else {
+            let advice = "--model must be shipped, frequency_tuned, centre, or an ONNX file";
+            keyword(Value::from(self.model)).ok().context(advice)?
+        };
+        let library = Library { files: &files, provider: Provider::Cpu };
+        let load = || anyhow::Ok(Predictor::new(&method, library)?);
+        self.folders.convert(load, |predictor, picture| {
+            let picture = if self.retina { through_retina(picture) } else { picture };
+            let map = predictor.predict(&picture)?;
+            let gain = f32::from(u16::MAX) / map.iter().copied().fold(1e-6, f32::max);
+            let level = |x, y| Luma([(map[(x, y)].0[0] * gain).round() as u16]);
+            Ok(ImageBuffer::from_fn(map.width(), map.height(), level).into())
+        })
     }
-    let bar = progress(maps.len(), "maps");
-    let score = |(name, path): &(String, PathBuf)| {
+}
+
+impl Score {
+    fn run(self) -> anyhow::Result<()> {
+        if let Some(out) = &self.out {
+            require_distinct(&self.fixations, out)?;
+        }
+        check_flag("--sigma", self.sigma, 0.001..=1.0)?;
+        let maps = named_pictures(&self.maps)?;
+        let scores = self.score_all(&maps)?;
+        if let Some(out) = &self.out {
+            let rows = maps.iter().map(|map| as_text_cell(&map.name)).zip(&scores);
+            let table = [b"image,".into(), csv_header::<SaliencyScores>(), csv_bytes(rows)];
+            write_atomically(out, &table.concat())?;
+        }
+        let means = means(&scores);
+        if self.json {
+            return print(format_args!("{:#}", json!({"pictures": scores.len(), "means": means})));
+        }
+        for (key, mean) in means {
+            print(format!("{key:<14}{mean}"))?;
+        }
+        Ok(())
+    }
+
+    fn score_all(&self, maps: &[NamedPicture]) -> anyhow::Result<Vec<SaliencyScores>> {
+        let table = FixationTable::read(&self.fixations)?;
+        let unmapped =
+            Vec::from_iter(table.names().filter(|name| maps.iter().all(|map| map.name != **name)));
+        if let Some(first) = unmapped.first() {
+            eprintln!(
+                "note: no map for {} of the table's pictures, such as {first}; they count only in \
+                 the shuffled AUC",
+                unmapped.len()
+            );
+        }
+        let bar = progress(maps.len(), "maps");
+        let score = |map: &NamedPicture| {
+            let scores = self.score(map, &table);
+            bar.inc(1);
+            scores
+        };
+        let scores = maps.par_iter().map(score).collect();
+        bar.finish_and_clear();
+        scores
+    }
+
+    fn score(&self, map: &NamedPicture, table: &FixationTable) -> anyhow::Result<SaliencyScores> {
+        let NamedPicture { name, path } = map;
         let map = on_black(read_picture(path)?).into_rgb16();
-        anyhow::ensure!(
-            map.pixels().all(|pixel| pixel.0 == [pixel.0[0]; 3]),
-            "{} has colours; a map must be grey",
-            path.display()
-        );
-        let looks = table
-            .of(name, map.dimensions().into(), sigma)
-            .with_context(|| format!("{} has no fixation on {name}", fixations.display()))?;
-        bar.inc(1);
-        Ok((
-            as_text_cell(name),
-            looks.score(&Vec::from_iter(map.pixels().map(|pixel| f64::from(pixel.0[0])))),
-        ))
-    };
-    maps.par_iter().map(score).collect::<anyhow::Result<_>>().inspect(|_| bar.finish_and_clear())
+        let is_grey = map.pixels().all(|pixel| pixel.0 == [pixel.0[0]; 3]);
+        anyhow::ensure!(is_grey, "{} has colours; a map must be grey", path.display());
+        let fixations = table
+            .of(name, map.dimensions().into(), self.sigma)
+            .with_context(|| format!("{} has no fixation on {name}", self.fixations.display()))?;
+        let levels = Vec::from_iter(map.pixels().map(|pixel| f64::from(pixel.0[0])));
+        Ok(fixations.score(&levels))
+    }
+}
+
+/// The mean of each score over all maps, or null for a score that some map lacks.
+fn means(scores: &[SaliencyScores]) -> Map<String, Value> {
+    let each = Vec::from_iter(scores.iter().map(|scores| json!(scores)));
+    let mut means = Map::new();
+    for key in each[0].as_object().into_iter().flat_map(Map::keys) {
+        let sum: Option<f64> = each.iter().map(|scores| scores[key].as_f64()).sum();
+        let mean = sum.map(|sum| rounded(sum / each.len() as f64, 6));
+        means.insert(key.clone(), mean.into());
+    }
+    means
 }

@@ -22,11 +22,12 @@ enum Format {
 
 impl Schema {
     pub fn run(self) -> anyhow::Result<()> {
-        print(serde_json::to_string_pretty(&match self.format {
+        let schema = match self.format {
             Format::Scenario => schema_for!(Scenario),
             Format::Condition => schema_for!(Condition),
             Format::Study => schema_for!(Study),
             Format::Questionnaire => schema_for!(Questionnaire),
-        })?)
+        };
+        print(serde_json::to_string_pretty(&schema)?)
     }
 }

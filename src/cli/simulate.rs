@@ -14,23 +14,35 @@ pub struct Simulate {
     /// A study file, or a bundled name
     study: PathBuf,
     /// How many participants, in all shards together
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_PARTICIPANTS)))]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_PARTICIPANTS)))]
     participants: u32,
     /// The folder of results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Run only every Nth participant, from the Ith on; I is from 1 to N
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
-    shard: [u32; 2],
+    shard: Shard,
 }
 
-fn shard(text: &str) -> Result<[u32; 2], &'static str> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, count)| Some([index.trim().parse().ok()?, count.trim().parse().ok()?]));
-    numbers
-        .filter(|&[index, count]| (1..=count).contains(&index))
-        .ok_or("write I/N with I from 1 to N, as in 2/8")
+/// One of several runs that share a study's participants.
+#[derive(Clone, Copy)]
+struct Shard {
+    /// The slot of this run's first participant.
+    first: u32,
+    /// The number of runs.
+    count: u32,
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    if let Some((first, count)) = text.split_once('/')
+        && let Ok(first) = first.trim().parse()
+        && let Ok(count) = count.trim().parse()
+        && (1..=count).contains(&first)
+    {
+        return Ok(Shard { first, count });
+    }
+    Err("write I/N with I from 1 to N, as in 2/8")
 }
 
 impl Simulate {
@@ -42,20 +54,19 @@ impl Simulate {
         );
         anyhow::ensure!(!protocol.needs_gaze(), NO_EYES);
         protocol.try_pipelines()?;
-        for condition in protocol
-            .materials
-            .conditions
-            .values()
-            .filter(|condition| !condition.has_published_view())
-        {
-            eprintln!(
-                "warning: the simulated participant knows only the published crop and geometry, and misjudges places under {}",
-                condition.name
-            );
+        for condition in protocol.materials.conditions.values() {
+            if !condition.has_published_view() {
+                eprintln!(
+                    "warning: the simulated participant knows only the published crop and \
+                     geometry, and misjudges places under {}",
+                    condition.name
+                );
+            }
         }
-        let (renderer, folder) = (Renderer::headless()?, protocol.open_simulation(&self.out)?);
-        let slots =
-            Vec::from_iter((self.shard[0]..=self.participants).step_by(self.shard[1] as usize));
+        let renderer = Renderer::headless()?;
+        let folder = protocol.open_simulation(&self.out)?;
+        let Shard { first, count } = self.shard;
+        let slots = Vec::from_iter((first..=self.participants).step_by(count as usize));
         let walks = protocol.study().schedules().next().map_or(0, |schedule| schedule.len());
         let bar = progress(slots.len() * walks, "trials");
         // Bridged, so that participants finish in about their order and an interrupted run is of use.

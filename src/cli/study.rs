@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::output::print;
+use super::output::{follow, print, progress};
+use crate::app::game::launch::Display;
 use crate::app::windows;
 use crate::files::{as_text_cell, csv_table};
 use crate::lab::record::ParticipantId;
@@ -16,7 +17,8 @@ pub enum Study {
         /// A study file, or a bundled name
         study: PathBuf,
         /// How many participants
-        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_PARTICIPANTS)))]
+        #[arg(long, value_name = "N")]
+        #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_PARTICIPANTS)))]
         participants: u32,
     },
     /// Lead one participant through their visit, or resume it
@@ -59,20 +61,11 @@ impl Study {
             Self::Run { study, participant, replaces, out, xr } => {
                 let protocol = Protocol::load(&study)?;
                 protocol.try_pipelines()?;
-                let display =
-                    crate::app::game::launch::Display::find_with_gaze(xr, protocol.needs_gaze())?;
-                let (visit, bar) = (
-                    Visit::open(
-                        protocol,
-                        &out,
-                        &Enrolment { participant, replaces, has_headset: xr },
-                    )?,
-                    super::output::progress(0, "photographs"),
-                );
-                visit.prepare_stimuli(|done, count| {
-                    bar.set_length(count as u64);
-                    bar.set_position(done as u64);
-                })?;
+                let display = Display::find_with_gaze(xr, protocol.needs_gaze())?;
+                let enrolment = Enrolment { participant, replaces, has_headset: xr };
+                let visit = Visit::open(protocol, &out, &enrolment)?;
+                let bar = progress(0, "photographs");
+                visit.prepare_stimuli(follow(&bar))?;
                 bar.finish_and_clear();
                 windows::visit::run(visit, display)
             }
@@ -94,10 +87,10 @@ fn plan(protocol: &Protocol, participants: u32) -> anyhow::Result<()> {
         repetition: planned.repetition,
         practice: planned.practice,
     };
-    let slots = (1..=participants).zip(protocol.study().schedules());
-    let rows: Vec<_> = slots
-        .flat_map(|(slot, schedule)| schedule.into_iter().map(move |planned| row(slot, planned)))
-        .collect();
+    let mut rows = Vec::new();
+    for (slot, schedule) in (1..=participants).zip(protocol.study().schedules()) {
+        rows.extend(schedule.into_iter().map(|planned| row(slot, planned)));
+    }
     let orders = protocol.study().orders();
     if !(participants as usize).is_multiple_of(orders) {
         eprintln!("note: the orders are balanced only for a multiple of {orders} participants");

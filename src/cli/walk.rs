@@ -1,6 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::flags::one_of;
 use crate::app::game::launch::Display;
 use crate::app::windows;
 use crate::frame::Eye;
@@ -38,7 +39,7 @@ pub struct TrialOptions {
     #[arg(long)]
     pub headless: bool,
     /// Who walks [default: human, or route if headless]
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<Walker>())]
     walker: Option<Walker>,
     /// Seeds whatever uses chance: a simulated participant's traits, and the delays of traffic
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -50,7 +51,7 @@ pub struct TrialOptions {
     #[arg(long)]
     practice: bool,
     /// The eye that sees the window
-    #[arg(long, default_value = "right", ignore_case = true)]
+    #[arg(long, default_value = "right", ignore_case = true, value_parser = one_of::<Eye>())]
     eye: Eye,
     /// The window's width and height
     #[arg(long, value_name = "DEG", default_value_t = Settings::default().window_deg)]
@@ -69,7 +70,7 @@ impl TrialOptions {
         &self,
         course: Course,
         condition: Condition,
-        out: &std::path::Path,
+        out: &Path,
     ) -> anyhow::Result<TrialSpec> {
         let walker =
             self.walker.unwrap_or(if self.headless { Walker::Route } else { Walker::Human });
@@ -125,22 +126,19 @@ impl TrialOptions {
 
 impl Walk {
     pub fn run(self) -> anyhow::Result<()> {
-        let spec = self.options.resolve(
-            Course::load(&self.scenario)?,
-            Condition::load(&self.condition)?,
-            &self.out,
-        )?;
-        let finished = match self.options.headless {
-            true => Some(run_headless(&Renderer::headless()?, spec, true)?),
-            false => {
-                let display =
-                    Display::find_with_gaze(self.options.xr, spec.condition.gaze == Gaze::Live)?;
-                windows::walk::run(spec, display)?
-            }
+        let course = Course::load(&self.scenario)?;
+        let condition = Condition::load(&self.condition)?;
+        let spec = self.options.resolve(course, condition, &self.out)?;
+        let finished = if self.options.headless {
+            Some(run_headless(&Renderer::headless()?, spec, true)?)
+        } else {
+            let needs_gaze = spec.condition.gaze == Gaze::Live;
+            let display = Display::find_with_gaze(self.options.xr, needs_gaze)?;
+            windows::walk::run(spec, display)?
         };
-        finished.inspect(|finished| {
-            eprintln!("{}\nIts files are in {}", finished.summary, finished.folder.display())
-        });
+        if let Some(finished) = finished {
+            eprintln!("{}\nIts files are in {}", finished.summary, finished.folder.display());
+        }
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use super::{FileError, Source, suggestion};
 pub struct Bundle {
     /// What the files are, such as "scenario".
     pub noun: &'static str,
-    /// The files.
+    /// The embedded folder.
     pub folder: Dir<'static>,
 }
 
@@ -26,17 +26,19 @@ impl Bundle {
         self.resolve_from(Path::new(""), argument)
     }
 
-    /// The same, for a path that starts from `folder`.
+    /// The bundled file called `argument`, or else the file at that path from `folder`.
     pub fn resolve_from(&self, folder: &Path, argument: &Path) -> Result<Source, FileError> {
-        let (name, path) = (argument.to_string_lossy(), folder.join(argument));
+        let name = argument.to_string_lossy();
         let bundled = self.folder.files().find(|file| file.path().with_extension("") == argument);
         if let Some(text) = bundled.and_then(|file| file.contents_utf8()) {
             return Ok(Source { origin: name.into_owned(), text: text.to_owned() });
         }
+        let path = folder.join(argument);
         if path.exists() {
             return Source::read(&path);
         }
-        let (noun, names) = (self.noun, self.names());
+        let noun = self.noun;
+        let names = self.names();
         let hint = suggestion(&name, names.iter().copied());
         let listed = names.join(", ");
         Err(FileError::at(path, format!("is neither a file nor a bundled {noun} ({listed}){hint}")))

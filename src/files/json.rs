@@ -1,12 +1,14 @@
 //! JSON as people type it: comments and trailing commas pass, misspelt keys do not.
 
 use std::collections::HashMap;
+use std::path::Path;
 
+use itertools::Itertools;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{FileError, Source, suggestion};
+use super::{FileError, MAX_FILE_BYTES, Source, suggestion};
 
 /// A file format with a `version` key.
 pub trait Versioned: DeserializeOwned {
@@ -34,6 +36,11 @@ pub trait Versioned: DeserializeOwned {
     }
 }
 
+/// Reads a file that phosnav wrote. It may hold several text files of the largest size.
+pub fn read_record<T: Versioned>(path: &Path) -> Result<T, FileError> {
+    T::parse(&Source::read_up_to(path, MAX_FILE_BYTES)?)
+}
+
 impl Source {
     /// Parses the text as JSON. Errors give the key's path, its line and a suggestion.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, FileError> {
@@ -47,7 +54,7 @@ impl Source {
         blank_zero_fractions(&mut bytes);
         let mut parser = serde_json::Deserializer::from_slice(&bytes);
         let value = serde_path_to_error::deserialize(&mut parser)
-            .map_err(|error| self.error(with_suggestion(error.to_string())))?;
+            .map_err(|error| self.error(in_plain_words(error.to_string())))?;
         parser.end().map_err(|error| self.error(error))?;
         Ok(value)
     }
@@ -55,12 +62,12 @@ impl Source {
     /// Whether the JSON has comments.
     pub fn has_comments(&self) -> bool {
         let mut stripped = self.text.clone();
-        json_strip_comments::strip(&mut stripped).is_err()
-            || self
-                .text
-                .bytes()
-                .zip(stripped.bytes())
-                .any(|(typed, kept)| typed != kept && b"/#".contains(&typed))
+        if json_strip_comments::strip(&mut stripped).is_err() {
+            return true;
+        }
+        // Trailing commas are stripped too, but they are no comments.
+        let mut pairs = self.text.bytes().zip(stripped.bytes());
+        pairs.any(|(typed, kept)| typed != kept && b"/#".contains(&typed))
     }
 
     /// Whether the text is a JSON object with this key, which tells the kinds of file apart.
@@ -71,15 +78,17 @@ impl Source {
 
 /// Turns 3.0 into 3, as which it fits a count too. NumPy and R write whole numbers that way.
 fn blank_zero_fractions(json: &mut [u8]) {
-    let (mut at, mut in_text) = (0, false);
+    let mut at = 0;
+    let mut is_in_text = false;
     while let Some(&byte) = json.get(at) {
         match byte {
             b'\\' => at += 1,
-            b'"' => in_text = !in_text,
-            b'.' if !in_text => {
-                let end =
-                    at + 1 + json[at + 1..].iter().take_while(|&&digit| digit == b'0').count();
-                if end > at + 1 && json.get(end).is_some_and(|next| !next.is_ascii_alphanumeric()) {
+            b'"' => is_in_text = !is_in_text,
+            b'.' if !is_in_text => {
+                let zeros = json[at + 1..].iter().take_while(|&&digit| digit == b'0').count();
+                let end = at + 1 + zeros;
+                let ends_number = json.get(end).is_some_and(|next| !next.is_ascii_alphanumeric());
+                if zeros > 0 && ends_number {
                     json[at..end].fill(b' ');
                 }
             }
@@ -89,50 +98,51 @@ fn blank_zero_fractions(json: &mut [u8]) {
     }
 }
 
-/// Serde reports an unknown word as: unknown field `found`, expected one of `a`, `b`.
-fn with_suggestion(message: String) -> String {
+/// What serde says that it expected, and what a user would call that.
+const PLAIN_WORDS: [(&str, &str); 8] = [
+    ("f64", "a number"),
+    ("f32", "a number"),
+    ("u64", "a whole number"),
+    ("u32", "a whole number"),
+    ("u16", "a whole number"),
+    ("unit", "the bare word, without braces"),
+    ("newtype variant", "the word and its value, as in {\"word\": value}"),
+    ("struct ", "braces with the keys of "),
+];
+
+/// One of serde's messages without Rust's terms, and with a suggestion for a misspelt word.
+fn in_plain_words(mut message: String) -> String {
+    // Serde reports an unknown word as: unknown field `found`, expected one of `a`, `b`.
     let mut quoted = message.split('`').skip(1).step_by(2);
     let hint = match quoted.next() {
         Some(found) if message.contains("unknown ") => suggestion(found, quoted),
         _ => String::new(),
     };
-    let plainly = [
-        ("f64", "a number"),
-        ("f32", "a number"),
-        ("u64", "a whole number"),
-        ("u32", "a whole number"),
-        ("u16", "a whole number"),
-        ("unit", "the bare word, without braces"),
-        ("newtype variant", "the word and its value, as in {\"word\": value}"),
-        ("struct ", "braces with the keys of "),
-    ];
-    plainly.into_iter().fold(message, |message, (name, words)| {
-        message.replace(&format!("expected {name}"), &format!("expected {words}"))
-    }) + &hint
+    for (term, words) in PLAIN_WORDS {
+        message = message.replace(&format!("expected {term}"), &format!("expected {words}"));
+    }
+    message + &hint
 }
 
 /// JSON that diffs well: a line for each top-level key, and for each item of a top-level list.
 pub fn tidy_json(value: &impl Serialize) -> String {
     let value = serde_json::to_value(value).expect("our types have only text keys");
     let Value::Object(entries) = value else { return inline(&value) + "\n" };
-    let lines = entries.iter().map(|(key, value)| match value {
+    let mut lines = entries.iter().map(|(key, value)| match value {
         Value::Array(items) if !items.is_empty() => {
-            let items: Vec<_> = items.iter().map(inline).collect();
-            format!("  {}: [\n    {}\n  ]", Value::from(key.as_str()), items.join(",\n    "))
+            let items = items.iter().map(inline).join(",\n    ");
+            format!("  {}: [\n    {items}\n  ]", Value::from(key.as_str()))
         }
         _ => format!("  {}", inline_entry((key, value))),
     });
-    format!("{{\n{}\n}}\n", lines.collect::<Vec<_>>().join(",\n"))
+    format!("{{\n{}\n}}\n", lines.join(",\n"))
 }
 
+/// A value on one line, with a space after each comma and colon.
 fn inline(value: &Value) -> String {
     match value {
-        Value::Object(entries) => {
-            format!("{{{}}}", entries.iter().map(inline_entry).collect::<Vec<_>>().join(", "))
-        }
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", "))
-        }
+        Value::Object(entries) => format!("{{{}}}", entries.iter().map(inline_entry).join(", ")),
+        Value::Array(items) => format!("[{}]", items.iter().map(inline).join(", ")),
         _ => value.to_string(),
     }
 }

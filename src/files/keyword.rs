@@ -6,7 +6,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, DeserializeSeed, Error, IntoDeserializer, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-/// The spelling that phosnav writes.
+/// A keyword as phosnav writes it.
 pub fn plain_keyword(typed: &str) -> String {
     typed.trim().to_lowercase().replace([' ', '-'], "_")
 }
@@ -18,7 +18,7 @@ pub fn keyword<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     deserializer.deserialize_any(Keyword(PhantomData))
 }
 
-/// The same, or null.
+/// Reads null, or else what [`keyword`] reads.
 pub fn optional_keyword<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
@@ -39,9 +39,9 @@ impl<'de, T: DeserializeOwned> Visitor<'de> for Keyword<T> {
 
     fn visit_str<E: Error>(self, typed: &str) -> Result<T, E> {
         let word = plain_keyword(typed);
-        T::deserialize(word.as_str().into_deserializer()).or_else(|error: E| {
-            serde_json::from_value(serde_json::json!({word: {}})).map_err(|_| error)
-        })
+        let bare: Result<T, E> = T::deserialize(word.as_str().into_deserializer());
+        let with_defaults = || serde_json::from_value(serde_json::json!({word: {}}));
+        bare.or_else(|error| with_defaults().map_err(|_| error))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
@@ -49,7 +49,7 @@ impl<'de, T: DeserializeOwned> Visitor<'de> for Keyword<T> {
     }
 }
 
-/// The values stream through, so that their errors keep their lines.
+/// A map whose keys are respelt by [`plain_keyword`]. The values stream through, so that their errors keep their lines.
 struct PlainKeys<A>(A);
 
 impl<'de, A: MapAccess<'de>> MapAccess<'de> for PlainKeys<A> {
@@ -59,10 +59,10 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for PlainKeys<A> {
         &mut self,
         seed: K,
     ) -> Result<Option<K::Value>, A::Error> {
-        self.0
-            .next_key::<String>()?
-            .map(|key| seed.deserialize(plain_keyword(&key).into_deserializer()))
-            .transpose()
+        match self.0.next_key::<String>()? {
+            Some(key) => seed.deserialize(plain_keyword(&key).into_deserializer()).map(Some),
+            None => Ok(None),
+        }
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, A::Error> {

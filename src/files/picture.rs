@@ -6,6 +6,7 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use super::write::write_without_waiting;
 use super::{AtPath, FileError};
 
 /// Larger pictures are refused before they are decoded.
@@ -15,7 +16,7 @@ const MAX_MEGAPIXELS: u64 = 120;
 pub const PICTURE_ADVICE: &str =
     "phosnav reads PNG, JPEG, TIFF, WebP and BMP; save any other picture as JPEG or PNG";
 
-/// Whether its extension is that of a picture which can be read and written.
+/// Whether a file's extension is that of a picture which can be read and written.
 pub fn is_picture(path: &Path) -> bool {
     ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled())
 }
@@ -33,7 +34,8 @@ pub fn read_picture(path: &Path) -> Result<DynamicImage, FileError> {
         FileError::at(path, format!("cannot be read as a picture{cause}. {PICTURE_ADVICE}"))
     })?;
     let (width, height) = decoder.dimensions();
-    if !(1..=MAX_MEGAPIXELS * 1_000_000).contains(&(u64::from(width) * u64::from(height))) {
+    let pixel_count = u64::from(width) * u64::from(height);
+    if !(1..=MAX_MEGAPIXELS * 1_000_000).contains(&pixel_count) {
         return Err(FileError::at(
             path,
             format!("has {width} by {height} pixels; the limit is {MAX_MEGAPIXELS} megapixels"),
@@ -67,7 +69,8 @@ pub fn on_black(picture: DynamicImage) -> DynamicImage {
     }
     let mut picture = picture.into_rgba8();
     for pixel in picture.pixels_mut().filter(|pixel| pixel.0[3] < u8::MAX) {
-        pixel.0 = pixel.0.map(|level| (u16::from(level) * u16::from(pixel.0[3]) / 255) as u8);
+        let alpha = u16::from(pixel.0[3]);
+        pixel.0 = pixel.0.map(|level| (u16::from(level) * alpha / 255) as u8);
         pixel.0[3] = u8::MAX;
     }
     picture.into()
@@ -75,10 +78,8 @@ pub fn on_black(picture: DynamicImage) -> DynamicImage {
 
 /// Writes a picture in the format of its extension.
 pub fn save_picture(path: &Path, picture: impl Into<DynamicImage>) -> Result<(), FileError> {
+    let format = ImageFormat::from_path(path).at_path(path)?;
     let mut bytes = Cursor::new(Vec::new());
-    picture
-        .into()
-        .write_to(&mut bytes, ImageFormat::from_path(path).at_path(path)?)
-        .at_path(path)?;
-    super::write_whole(path, bytes.get_ref(), false)
+    picture.into().write_to(&mut bytes, format).at_path(path)?;
+    write_without_waiting(path, bytes.get_ref())
 }

@@ -5,13 +5,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A published map of the retina. Both maps keep the direction from the centre, and change only the radius.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Retinotopy {
-    /// Watson (2014)
+    /// Watson (2014).
     #[default]
     Watson,
-    /// Curcio et al. (1990): 280 um a degree
+    /// Curcio et al. (1990): 280 um a degree.
     Curcio,
 }
 

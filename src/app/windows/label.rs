@@ -10,8 +10,9 @@ use crossbeam_channel::Receiver;
 
 use super::panels::{self, WARNING};
 use crate::app::game::launch::{self, Display};
+use crate::files::choices;
 use crate::frame::Outline;
-use crate::pipeline::photo::{Label, Photo, PhotoReader};
+use crate::pipeline::photo::{Label, Photo, PhotoError, PhotoReader};
 use crate::vision::ranking::Mode;
 
 const CHOSEN: Color32 = Color32::from_rgb(255, 179, 0);
@@ -34,7 +35,7 @@ struct Labelling {
     reader: Arc<PhotoReader>,
     index: usize,
     /// Finding a photograph's objects may take many seconds.
-    loading: Option<Receiver<anyhow::Result<Photo>>>,
+    loading: Option<Receiver<Result<Photo, PhotoError>>>,
     photo: Option<(egui::TextureHandle, Arc<[Outline]>)>,
     /// The label being written. Its `object` is empty until one is chosen.
     draft: Label,
@@ -89,14 +90,16 @@ fn show(mut contexts: EguiContexts, mut labelling: ResMut<Labelling>) -> Result 
     Ok(())
 }
 
-fn pick<T: clap::ValueEnum + PartialEq>(ui: &mut Ui, title: &str, value: &mut T) {
-    let name = |value: &T| {
-        value.to_possible_value().map_or(String::new(), |name| name.get_name().replace('_', " "))
-    };
+/// A row of a grid, with a menu of an enum's keywords.
+fn pick<T>(ui: &mut Ui, title: &str, value: &mut T)
+where
+    T: serde::Serialize + serde::de::DeserializeOwned + schemars::JsonSchema + PartialEq,
+{
+    let picked = serde_json::json!(value).as_str().unwrap_or_default().replace('_', " ");
     ui.label(title);
-    egui::ComboBox::from_id_salt(title).width(170.0).selected_text(name(value)).show_ui(ui, |ui| {
-        for option in T::value_variants() {
-            ui.selectable_value(value, option.clone(), name(option));
+    egui::ComboBox::from_id_salt(title).width(170.0).selected_text(picked).show_ui(ui, |ui| {
+        for choice in choices::<T>() {
+            ui.selectable_value(value, choice.value, choice.word.replace('_', " "));
         }
     });
     ui.end_row();

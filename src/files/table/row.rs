@@ -1,12 +1,14 @@
-//! The cells of one row, as text, numbers and truth values.
+//! The rows of a table, and their cells as text, numbers and truth values.
 
+use std::collections::HashMap;
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use csv::StringRecord;
 
-use super::Table;
+use super::lines::error_at;
 use super::write::is_formula;
-use crate::files::FileError;
+use crate::files::{FileError, Source};
 
 /// What programs and people write for a missing value. A spreadsheet's other errors, such as
 /// `#DIV/0!`, are not here: they mark a broken formula.
@@ -21,18 +23,58 @@ const EMPTY_SPELLINGS: [&[&str]; 4] = [
     &["N/A", "N.A.", "-", "--", "---", "\u{2013}", "\u{2014}", "?"],
 ];
 
+/// A spreadsheet saves truth values in its own language.
+const TRUE_SPELLINGS: [&str; 9] =
+    ["true", "yes", "1", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"];
+const FALSE_SPELLINGS: [&str; 7] = ["false", "no", "0", "falsch", "faux", "falso", "onwaar"];
+
+/// The named columns of a CSV file, without its title and empty rows.
+pub struct Table<'a> {
+    source: &'a Source,
+    /// Where in a record each named column is.
+    places: HashMap<&'a str, usize>,
+    records: Vec<StringRecord>,
+    /// Whether some cell can only be a number with a decimal comma.
+    has_decimal_comma: bool,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn new(
+        source: &'a Source,
+        places: HashMap<&'a str, usize>,
+        records: Vec<StringRecord>,
+    ) -> Self {
+        let has_decimal_comma = records
+            .iter()
+            .flat_map(|record| places.values().filter_map(|&place| record.get(place)))
+            .filter(|cell| cell.contains(',') && !groups_thousands(cell, ','))
+            .any(|cell| as_number(cell).is_some());
+        Self { source, places, records, has_decimal_comma }
+    }
+
+    /// The rows, in the file's order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        self.records.iter().map(|record| Row { table: self, record })
+    }
+}
+
 /// One row of a [`Table`]. An empty cell and a missing column read as `None`.
 pub struct Row<'a> {
-    pub(super) table: &'a Table<'a>,
-    pub(super) record: &'a StringRecord,
+    table: &'a Table<'a>,
+    record: &'a StringRecord,
 }
 
 fn spells_empty(cell: &str) -> bool {
     EMPTY_SPELLINGS.iter().copied().flatten().any(|spelling| cell.eq_ignore_ascii_case(spelling))
 }
 
+/// A cell's number, which may have a decimal point or a decimal comma.
+pub(super) fn as_number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").parse().ok()
+}
+
 /// Whether `mark` stands where it could separate thousands.
-pub(super) fn groups_thousands(cell: &str, mark: char) -> bool {
+fn groups_thousands(cell: &str, mark: char) -> bool {
     cell.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, rest)| {
         rest.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
     })
@@ -40,12 +82,12 @@ pub(super) fn groups_thousands(cell: &str, mark: char) -> bool {
 
 impl Row<'_> {
     /// A problem with this row.
-    pub fn error(&self, problem: impl std::fmt::Display) -> FileError {
-        self.table.source.error_at(self.record, problem)
+    pub fn error(&self, problem: impl Display) -> FileError {
+        error_at(self.table.source, self.record, problem)
     }
 
     /// The error for a cell that is not what is `wanted`.
-    pub fn unusable(&self, column: &str, wanted: impl std::fmt::Display) -> FileError {
+    pub fn unusable(&self, column: &str, wanted: impl Display) -> FileError {
         self.error(format!("{column} is {:?}; use {wanted}", self.text(column).unwrap_or_default()))
     }
 
@@ -57,11 +99,11 @@ impl Row<'_> {
         })
     }
 
-    /// A cell as it was typed, without the apostrophe of [`as_text_cell`](super::as_text_cell).
+    /// A cell as it was typed, without the apostrophe that keeps a formula from running.
     /// "NA" is kept, since it may be someone's initials.
     pub fn text(&self, column: &str) -> Option<&str> {
-        let cell =
-            self.record.get(*self.table.places.get(column)?).filter(|cell| !cell.is_empty())?;
+        let place = *self.table.places.get(column)?;
+        let cell = self.record.get(place).filter(|cell| !cell.is_empty())?;
         Some(cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell))
     }
 
@@ -71,7 +113,7 @@ impl Row<'_> {
         self.text(column).filter(|cell| !spells_empty(cell))
     }
 
-    /// A number with a decimal point or a decimal comma.
+    /// A cell that holds a number within a range, with a decimal point or a decimal comma.
     pub fn number_within(
         &self,
         column: &str,
@@ -79,19 +121,21 @@ impl Row<'_> {
     ) -> Result<Option<f64>, FileError> {
         let Some(cell) = self.value(column) else { return Ok(None) };
         // "1,250" is a decimal only in a file of decimal commas, and "1.250" only in another.
-        if groups_thousands(cell, if self.table.has_decimal_comma { '.' } else { ',' }) {
-            return Err(self.error(format!("{column} is {cell:?}, which may be a decimal or thousands; write all decimals with a point")));
+        let thousands_mark = if self.table.has_decimal_comma { '.' } else { ',' };
+        if groups_thousands(cell, thousands_mark) {
+            let problem = format!("{column} is {cell:?}, which may be a decimal or thousands");
+            return Err(self.error(format!("{problem}; write all decimals with a point")));
         }
-        let number = cell.replace(',', ".").parse().ok().filter(|number| range.contains(number));
-        number.map(Some).ok_or_else(|| {
-            self.unusable(
-                column,
-                format_args!("a number from {} to {}", range.start(), range.end()),
-            )
-        })
+        match as_number(cell) {
+            Some(number) if range.contains(&number) => Ok(Some(number)),
+            _ => {
+                let wanted = format!("a number from {} to {}", range.start(), range.end());
+                Err(self.unusable(column, wanted))
+            }
+        }
     }
 
-    /// A whole number.
+    /// A cell that holds a whole number within a range.
     pub fn whole(
         &self,
         column: &str,
@@ -103,16 +147,12 @@ impl Row<'_> {
         }
     }
 
-    /// True or false.
+    /// A cell that holds true or false.
     pub fn flag(&self, column: &str) -> Result<Option<bool>, FileError> {
         match self.value(column).map(str::to_lowercase).as_deref() {
             None => Ok(None),
-            // A spreadsheet saves them in its own language.
-            Some(
-                "true" | "yes" | "1" | "wahr" | "vrai" | "verdadero" | "vero" | "waar"
-                | "verdadeiro",
-            ) => Ok(Some(true)),
-            Some("false" | "no" | "0" | "falsch" | "faux" | "falso" | "onwaar") => Ok(Some(false)),
+            Some(word) if TRUE_SPELLINGS.contains(&word) => Ok(Some(true)),
+            Some(word) if FALSE_SPELLINGS.contains(&word) => Ok(Some(false)),
             Some(_) => Err(self.unusable(column, "true or false")),
         }
     }

@@ -1,17 +1,15 @@
 use super::*;
+use crate::files::{FileError, Source};
 
 fn read(text: &str) -> Result<Vec<(String, f64)>, FileError> {
     let source = Source { origin: "a.csv".into(), text: text.into() };
     let table = source.table(&["name", "value"], &[])?;
-    table
-        .rows()
-        .map(|row| {
-            Ok((
-                row.text("name").unwrap().into(),
-                row.number_within("value", 0.0..=2000.0)?.unwrap(),
-            ))
-        })
-        .collect()
+    let mut rows = Vec::new();
+    for row in table.rows() {
+        let value = row.number_within("value", 0.0..=2000.0)?.unwrap();
+        rows.push((row.text("name").unwrap().into(), value));
+    }
+    Ok(rows)
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub fn csv_header<T: Serialize + Default>() -> Vec<u8> {
     lines.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default().to_vec()
 }
 
-/// A header and `rows`.
+/// The bytes of a CSV file: a header, and then `rows`.
 pub fn csv_table<'a, T: Serialize + Default + 'a>(
     rows: impl IntoIterator<Item = &'a T>,
 ) -> Vec<u8> {
@@ -39,6 +39,7 @@ fn write_csv<T: Serialize>(rows: impl IntoIterator<Item = T>, has_header: bool) 
 
 /// Rounds a number for a file that people will read.
 pub fn rounded(value: impl Into<f64>, decimals: i32) -> f64 {
+    let scale = 10_f64.powi(decimals);
     // Adding zero turns -0 into 0.
-    (value.into() * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0
+    (value.into() * scale).round() / scale + 0.0
 }

@@ -4,16 +4,10 @@ use crate::files::{plain_keyword, suggestion};
 use crate::vision::ranking::{known_class, known_classes};
 
 /// Takes classes of the annotations to classes that the ranker knows.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default)]
 pub struct ClassMap {
-    /// Take a class of the annotations for a known one, as in rollator=chair. Several, with commas or repeated
-    #[arg(long = "class", value_name = "NAME=KNOWN", value_parser = pair, value_delimiter = ',', requires = "annotations")]
+    /// Each class of the annotations that is taken for another, with that known class.
     pub pairs: Vec<(String, String)>,
-}
-
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    let (name, known) = text.rsplit_once('=').ok_or("give two classes, as in rollator=chair")?;
-    Ok((name.into(), known.trim().into()))
 }
 
 impl ClassMap {
@@ -23,7 +17,7 @@ impl ClassMap {
         pair.map_or(class, |(_, known)| known)
     }
 
-    /// Checks that it takes each of its names, which must be among `classes`, to one known class.
+    /// Checks that each mapped name is among `classes`, and is taken to one known class.
     pub(super) fn require_among(&self, classes: &[String]) -> Result<(), String> {
         for (name, known) in &self.pairs {
             if classes.iter().all(|class| plain_keyword(class) != plain_keyword(name)) {

@@ -4,21 +4,22 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
+use super::picture::have_one_shape;
 use crate::files::{FileError, read_picture};
 use crate::frame::DepthImage;
 use crate::vision::coco::read_depth;
 
 /// Relative depth has no scale, so it is spread between these distances.
-const RELATIVE_M: [f32; 2] = [1.0, 20.0];
+const RELATIVE_NEAREST_M: f32 = 1.0;
+const RELATIVE_FURTHEST_M: f32 = 20.0;
 
 /// Where depth images are, and what their levels mean.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default)]
 pub struct DepthFiles {
-    /// A 16-bit PNG of millimetres, or a folder of them [default: one beside the photo, or else MiDaS]
-    #[arg(long = "depth", value_name = "PATH")]
+    /// A 16-bit PNG of millimetres, or a folder of them. Without it, one is looked for beside each
+    /// photograph.
     pub path: Option<PathBuf>,
-    /// The depth images have no scale, and brighter is nearer
-    #[arg(long = "relative-depth")]
+    /// Whether the depth images have no scale, with brighter for nearer.
     pub is_relative: bool,
 }
 
@@ -44,37 +45,39 @@ impl DepthFiles {
         }
     }
 
-    /// Reads one, which must have the shape of its picture.
+    /// Reads a depth image, which must have the shape of its picture.
     pub fn read(&self, path: &Path, picture_px: UVec2) -> Result<DepthImage, FileError> {
-        let depth_m = match self.is_relative {
-            true => from_nearness(read_picture(path)?.to_luma32f()),
-            false => read_depth(path).map_err(|error| match path.exists() {
-                true => FileError {
-                    problem: format!(
-                        "{}; if brighter is nearer, add --relative-depth",
-                        error.problem
-                    ),
-                    ..error
-                },
-                false => error,
-            })?,
+        let depth_m = if self.is_relative {
+            from_nearness(read_picture(path)?.to_luma32f())
+        } else {
+            read_millimetres(path)?
         };
-        if !super::have_one_shape(depth_m.dimensions().into(), picture_px) {
+        if !have_one_shape(depth_m.dimensions().into(), picture_px) {
             return Err(FileError::at(path, "does not have the shape of its picture"));
         }
         Ok(depth_m)
     }
 }
 
+fn read_millimetres(path: &Path) -> Result<DepthImage, FileError> {
+    read_depth(path).map_err(|mut error| {
+        if path.exists() {
+            error.problem += "; if brighter is nearer, add --relative-depth";
+        }
+        error
+    })
+}
+
 /// Distances from levels that rise as one over the distance does, on any scale.
 pub(super) fn from_nearness(mut levels: DepthImage) -> DepthImage {
-    let (least, most) = levels
-        .iter()
-        .fold((f32::MAX, f32::MIN), |(least, most), &level| (least.min(level), most.max(level)));
-    let [near, far] = RELATIVE_M.map(f32::recip);
-    levels.iter_mut().for_each(|level| {
-        *level =
-            (far + (near - far) * (*level - least) / (most - least).max(f32::MIN_POSITIVE)).recip()
-    });
+    let least = levels.iter().copied().fold(f32::MAX, f32::min);
+    let most = levels.iter().copied().fold(f32::MIN, f32::max);
+    let span = (most - least).max(f32::MIN_POSITIVE);
+    let near = RELATIVE_NEAREST_M.recip();
+    let far = RELATIVE_FURTHEST_M.recip();
+    for level in levels.iter_mut() {
+        let nearness = far + (near - far) * (*level - least) / span;
+        *level = nearness.recip();
+    }
     levels
 }

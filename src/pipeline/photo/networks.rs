@@ -1,15 +1,18 @@
 //! The large networks that find a photograph's objects and depth. They are loaded when first needed.
 
-use anyhow::{Context, ensure};
-use glam::{UVec2, Vec2};
+use glam::{UVec2, vec2};
 use image::{DynamicImage, GrayImage, Luma};
 
+use super::PhotoError;
 use super::depth::from_nearness;
 use crate::frame::{DepthImage, Outline, Rect};
-use crate::inference::{Network, PictureNetwork, Tensor, add_planes, installed_folder};
+use crate::inference::{
+    InferenceError, Network, PictureNetwork, Tensor, add_planes, installed_folder,
+};
 
-/// As much of a picture as any of them takes.
+/// The longest side of a picture that any of the networks takes.
 pub(super) const SIDE_PX: u32 = 1024;
+const MAX_MASK_PX: i64 = 4096;
 const MIN_SCORE: f32 = 0.6;
 /// Of two boxes that overlap this much, the less certain is the same object again.
 const SAME_IOU: f32 = 0.8;
@@ -21,112 +24,115 @@ pub(super) struct Networks {
     depth: Option<PictureNetwork>,
 }
 
-fn load<'a, T>(
-    slot: &'a mut Option<T>,
-    name: &str,
-    instead: &str,
-    wrap: fn(Network) -> Result<T, crate::inference::InferenceError>,
-) -> anyhow::Result<&'a mut T> {
-    let path = installed_folder().join(name).with_extension("onnx");
-    match slot {
-        Some(network) => Ok(network),
-        None => {
-            ensure!(
-                path.exists(),
-                "{} is not installed; give {instead}, or run `python -m training.export_photo_networks` in phosnav's folder models",
-                path.display()
-            );
-            Ok(slot.insert(wrap(Network::open(&path)?)?))
-        }
-    }
+/// One of the detector's boxes.
+struct Candidate {
+    /// The box, in shares of the picture's width and height.
+    rect: Rect,
+    score: f32,
+    class_number: usize,
 }
 
 impl Networks {
-    pub fn depth_m(&mut self, picture: &DynamicImage) -> anyhow::Result<DepthImage> {
-        Ok(from_nearness(
-            load(&mut self.depth, "depth", "a depth image", PictureNetwork::new)?.map(picture)?,
-        ))
+    pub fn depth_m(&mut self, picture: &DynamicImage) -> Result<DepthImage, PhotoError> {
+        let network = loaded(&mut self.depth, || open_for_pictures("depth", "a depth image"))?;
+        Ok(from_nearness(network.map(picture)?))
     }
 
-    /// The most certain first.
-    pub fn objects(&mut self, picture: &DynamicImage) -> anyhow::Result<Vec<Outline>> {
+    /// The picture's objects with their masks, the most certain first.
+    pub fn objects(&mut self, picture: &DynamicImage) -> Result<Vec<Outline>, PhotoError> {
         let mut objects = self.boxes(picture)?;
         if objects.is_empty() {
             return Ok(objects);
         }
-        let (corners, mut planes) = (
-            Vec::from_iter(
-                objects
-                    .iter()
-                    .flat_map(|object| [object.rect.min, object.rect.max])
-                    .flat_map(|at| at.to_array()),
-            ),
-            Vec::new(),
-        );
+        let mut planes = Vec::new();
         add_planes(picture, UVec2::splat(SIDE_PX), &mut planes)?;
+        let mut corners = Vec::new();
+        for Outline { rect, .. } in &objects {
+            corners.extend([rect.min.x, rect.min.y, rect.max.x, rect.max.y]);
+        }
         let inputs: [(&[usize], &[f32]); 2] = [
             (&[1, 3, SIDE_PX as usize, SIDE_PX as usize], &planes),
             (&[objects.len(), 4], &corners),
         ];
-        load(&mut self.masks, "masks", "annotations", Ok)?.run_on(
-            &inputs,
-            |outputs| match *outputs {
-                [
-                    output @ Tensor {
-                        shape: &[count, 1, height @ 1..=4096, width @ 1..=4096], ..
-                    },
-                ] if count == objects.len() as i64 => {
-                    for (object, logits) in objects
-                        .iter_mut()
-                        .zip(output.checked()?.chunks_exact((width * height) as usize))
-                    {
-                        let (columns, rows) = object.span(UVec2::new(width as u32, height as u32));
-                        object.mask =
-                            GrayImage::from_fn(columns.len() as u32, rows.len() as u32, |x, y| {
-                                Luma([u8::from(
-                                    logits[((rows.start + y) * width as u32 + columns.start + x)
-                                        as usize]
-                                        > 0.0,
-                                )])
-                            });
-                    }
-                    Ok(())
-                }
-                _ => {
-                    Err(Tensor::mismatch(outputs, "a mask for each box, [count, 1, height, width]"))
-                }
-            },
-        )?;
+        let network = loaded(&mut self.masks, || open("masks", "annotations"))?;
+        network.run_on(&inputs, |outputs| read_masks(outputs, &mut objects))?;
         Ok(objects)
     }
 
-    fn boxes(&mut self, picture: &DynamicImage) -> anyhow::Result<Vec<Outline>> {
-        let detector = load(&mut self.detector, "detector", "annotations", PictureNetwork::new)?;
-        let names: Vec<String> =
-            serde_json::from_str(&detector.network.metadata("names").unwrap_or_default())
-                .context("the detector does not list its classes' names")?;
-        let mut rows = detector.run(picture, |outputs| match *outputs {
-            [output @ Tensor { shape: [1, _, 6], .. }] => {
-                Ok(output.checked()?.as_chunks::<6>().0.to_vec())
-            }
-            _ => Err(Tensor::mismatch(outputs, "boxes, [1, count, 6]")),
-        })?;
-        rows.sort_by(|a, b| b[4].total_cmp(&a[4]));
+    fn boxes(&mut self, picture: &DynamicImage) -> Result<Vec<Outline>, PhotoError> {
+        let detector = loaded(&mut self.detector, || open_for_pictures("detector", "annotations"))?;
+        let names = detector.network.metadata("names").unwrap_or_default();
+        let names: Vec<String> = serde_json::from_str(&names).map_err(PhotoError::NoClassNames)?;
+        let mut candidates = detector.run(picture, read_candidates)?;
+        candidates.retain(|candidate| candidate.score >= MIN_SCORE);
+        candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
         let mut objects = Vec::<Outline>::new();
-        for [left, top, right, bottom, _, class] in
-            rows.into_iter().take_while(|row| row[4] >= MIN_SCORE)
-        {
-            let rect = Rect { min: Vec2::new(left, top), max: Vec2::new(right, bottom) };
+        for Candidate { rect, class_number, .. } in candidates {
             if objects.iter().all(|other| other.rect.iou(&rect) < SAME_IOU) {
-                let class = names
-                    .get(class as usize)
-                    .context("the detector gave a class that it does not list")?;
-                objects.push(Outline {
-                    id: objects.len() as u64 + 1,
-                    ..Outline::of_box(class.clone(), rect)
-                });
+                let class = names.get(class_number).ok_or(PhotoError::UnlistedClass)?;
+                let id = objects.len() as u64 + 1;
+                objects.push(Outline { id, ..Outline::of_box(class.clone(), rect) });
             }
         }
         Ok(objects)
     }
+}
+
+/// The network in a slot, which is filled at its first use.
+fn loaded<T>(
+    slot: &mut Option<T>,
+    load: impl FnOnce() -> Result<T, PhotoError>,
+) -> Result<&mut T, PhotoError> {
+    match slot {
+        Some(network) => Ok(network),
+        None => Ok(slot.insert(load()?)),
+    }
+}
+
+/// Opens an installed network. `instead` is what a user can give to do without it.
+fn open(name: &str, instead: &'static str) -> Result<Network, PhotoError> {
+    let path = installed_folder().join(name).with_extension("onnx");
+    if !path.exists() {
+        return Err(PhotoError::NotInstalled { path, instead });
+    }
+    Ok(Network::open(&path)?)
+}
+
+fn open_for_pictures(name: &str, instead: &'static str) -> Result<PictureNetwork, PhotoError> {
+    Ok(PictureNetwork::new(open(name, instead)?)?)
+}
+
+fn read_candidates(outputs: &[Tensor]) -> Result<Vec<Candidate>, InferenceError> {
+    let [output @ Tensor { shape: [1, _, 6], .. }] = *outputs else {
+        return Err(Tensor::mismatch(outputs, "boxes, [1, count, 6]"));
+    };
+    let candidate = |&[left, top, right, bottom, score, class]: &[f32; 6]| Candidate {
+        rect: Rect { min: vec2(left, top), max: vec2(right, bottom) },
+        score,
+        class_number: class as usize,
+    };
+    let (rows, _) = output.checked()?.as_chunks();
+    Ok(rows.iter().map(candidate).collect())
+}
+
+/// Gives each object its mask, from a map of the whole picture that is above zero on the object.
+fn read_masks(outputs: &[Tensor], objects: &mut [Outline]) -> Result<(), InferenceError> {
+    let mismatch = || Tensor::mismatch(outputs, "a mask for each box, [count, 1, height, width]");
+    let [output] = outputs else { return Err(mismatch()) };
+    let [count, 1, height @ 1..=MAX_MASK_PX, width @ 1..=MAX_MASK_PX] = *output.shape else {
+        return Err(mismatch());
+    };
+    if count != objects.len() as i64 {
+        return Err(mismatch());
+    }
+    let size_px = UVec2::new(width as u32, height as u32);
+    let maps = output.checked()?.chunks_exact(size_px.element_product() as usize);
+    for (object, logits) in objects.iter_mut().zip(maps) {
+        let (columns, rows) = object.span(size_px);
+        object.mask = GrayImage::from_fn(columns.len() as u32, rows.len() as u32, |x, y| {
+            let index = (rows.start + y) * size_px.x + columns.start + x;
+            Luma([u8::from(logits[index as usize] > 0.0)])
+        });
+    }
+    Ok(())
 }

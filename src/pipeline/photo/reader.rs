@@ -5,27 +5,24 @@ use std::sync::{Mutex, PoisonError};
 
 use super::annotations::Annotations;
 use super::networks::{Networks, SIDE_PX};
-use super::{ClassMap, DepthFiles, Photo};
+use super::{ClassMap, DepthFiles, Photo, PhotoError};
 use crate::files::{FileError, read_picture};
 use crate::pipeline::{Condition, Scene};
 use crate::vision::ranking::{Context, known_classes};
 
 /// Where the depth and the objects of photographs come from. What no file gives, networks find.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default)]
 pub struct Companions {
-    /// COCO instance annotations, or a folder of them [default: DETR and SAM find the objects]
-    #[arg(long, value_name = "PATH")]
+    /// A file of COCO instance annotations, or a folder of them.
     pub annotations: Option<PathBuf>,
-    /// What the classes of the annotations are
-    #[command(flatten)]
+    /// What the classes of the annotations are taken for.
     pub classes: ClassMap,
-    /// Depth images
-    #[command(flatten)]
+    /// Where the depth images are.
     pub depth: DepthFiles,
 }
 
 impl Companions {
-    /// The files and folders that it names.
+    /// The files and folders that are named.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.annotations.iter().chain(&self.depth.path)
     }
@@ -34,33 +31,32 @@ impl Companions {
 /// What is wanted of each photograph.
 #[derive(Debug, Clone, Copy)]
 pub struct Needs {
-    /// Its depth.
+    /// Whether the photograph's depth is wanted.
     pub depth: bool,
-    /// Its objects.
+    /// Whether the photograph's objects are wanted.
     pub objects: bool,
-    /// This much of the picture, along its longer side.
+    /// How many pixels are wanted along the picture's longer side.
     pub side_px: u32,
 }
 
 impl Needs {
     /// All that these conditions need.
     pub fn of<'a>(conditions: impl IntoIterator<Item = &'a Condition>) -> Self {
-        conditions.into_iter().fold(
-            Self { depth: false, objects: false, side_px: 256 },
-            |needs, condition| Self {
-                depth: needs.depth || condition.needs_depth(),
-                objects: needs.objects || matches!(condition.scene, Scene::Priority(_)),
-                side_px: needs.side_px.max(condition.camera.size_px),
-            },
-        )
+        let mut needs = Self { depth: false, objects: false, side_px: 256 };
+        for condition in conditions {
+            needs.depth |= condition.needs_depth();
+            needs.objects |= matches!(condition.scene, Scene::Priority(_));
+            needs.side_px = needs.side_px.max(condition.camera.size_px);
+        }
+        needs
     }
 }
 
-/// Threads may share it, and then share its networks too.
+/// Reads photographs. Threads may share one reader, and then share its networks too.
 pub struct PhotoReader {
-    /// What it gives of each photograph.
+    /// What the reader gives of each photograph.
     pub needs: Needs,
-    /// Where it looks for depth images.
+    /// Where the reader looks for depth images.
     pub depths: DepthFiles,
     annotations: Option<Annotations>,
     networks: Mutex<Networks>,
@@ -69,78 +65,74 @@ pub struct PhotoReader {
 impl PhotoReader {
     /// Reads the annotations, if they are needed.
     pub fn new(companions: &Companions, mut needs: Needs) -> Result<Self, FileError> {
-        if needs.objects || (needs.depth && companions.depth.path.is_none()) {
+        let may_run_networks = needs.objects || (needs.depth && companions.depth.path.is_none());
+        if may_run_networks {
             needs.side_px = needs.side_px.max(SIDE_PX);
         }
-        let annotations = companions
-            .annotations
-            .as_deref()
-            .filter(|_| needs.objects)
-            .map(|path| Annotations::read(path, &companions.classes))
-            .transpose()?;
+        let annotations = match &companions.annotations {
+            Some(path) if needs.objects => Some(Annotations::read(path, &companions.classes)?),
+            _ => None,
+        };
         for warning in annotations.iter().flat_map(Annotations::warnings) {
             eprintln!("warning: {warning}");
         }
-        Ok(Self {
-            needs,
-            depths: companions.depth.clone(),
-            annotations,
-            networks: Mutex::default(),
-        })
+        let depths = companions.depth.clone();
+        Ok(Self { needs, depths, annotations, networks: Mutex::default() })
     }
 
-    /// Checks that a search's target is a class which it can find.
-    pub fn require_target(&self, context: &Context) -> anyhow::Result<()> {
-        let own = self
-            .annotations
-            .as_ref()
-            .map(|annotations| Vec::from_iter(annotations.classes.iter().map(String::as_str)));
-        context.require_target_among(own.unwrap_or_else(known_classes))
+    /// Checks that a search's target is a class which the reader can find.
+    pub fn require_target(&self, context: &Context) -> Result<(), PhotoError> {
+        let classes = match &self.annotations {
+            Some(annotations) => annotations.classes.iter().map(String::as_str).collect(),
+            None => known_classes(),
+        };
+        context.require_target_among(classes).map_err(|error| PhotoError::Target(error.to_string()))
     }
 
-    /// The same, for each of these conditions.
+    /// Checks that the reader can find the target of each condition that searches for one.
     pub fn require_targets<'a>(
         &self,
         conditions: impl IntoIterator<Item = &'a Condition>,
-    ) -> anyhow::Result<()> {
-        conditions.into_iter().try_for_each(|condition| match &condition.scene {
-            Scene::Priority(priority) => self.require_target(&priority.context),
-            _ => Ok(()),
-        })
+    ) -> Result<(), PhotoError> {
+        for condition in conditions {
+            if let Scene::Priority(priority) = &condition.scene {
+                self.require_target(&priority.context)?;
+            }
+        }
+        Ok(())
     }
 
     /// Reads a photograph.
-    pub fn read(&self, path: &Path) -> anyhow::Result<Photo> {
+    pub fn read(&self, path: &Path) -> Result<Photo, PhotoError> {
         let mut photo = Photo::new(read_picture(path)?);
         let size_px = photo.size_px();
         if size_px.max_element() > self.needs.side_px {
             photo.picture = photo.at_size(self.needs.side_px)?.into();
         }
-        photo.depth_m = self
-            .depths
-            .of(path)
-            .filter(|_| self.needs.depth)
-            .map(|path| self.depths.read(&path, size_px))
-            .transpose()?;
+        if self.needs.depth
+            && let Some(depth_path) = self.depths.of(path)
+        {
+            photo.depth_m = Some(self.depths.read(&depth_path, size_px)?);
+        }
+        let name = path.display();
         if let Some(annotations) = &self.annotations {
             let (objects, left_out) = annotations.of(path, size_px)?;
             if left_out > 0 {
                 eprintln!(
-                    "warning: {}: boxes that are empty or outside it are left out: {left_out}",
-                    path.display()
+                    "warning: {name}: boxes that are empty or outside it are left out: {left_out}"
                 );
             }
             photo.objects = Some(objects.into());
         }
         let photo = self.complete(photo)?;
         if photo.objects.as_ref().is_some_and(|objects| objects.is_empty()) {
-            eprintln!("warning: {} has no objects to rank", path.display());
+            eprintln!("warning: {name} has no objects to rank");
         }
         Ok(photo)
     }
 
     /// Runs the networks for whatever a photograph still lacks.
-    pub fn complete(&self, mut photo: Photo) -> anyhow::Result<Photo> {
+    pub fn complete(&self, mut photo: Photo) -> Result<Photo, PhotoError> {
         let networks = || self.networks.lock().unwrap_or_else(PoisonError::into_inner);
         if self.needs.objects && photo.objects.is_none() {
             photo.objects = Some(networks().objects(&photo.picture)?.into());

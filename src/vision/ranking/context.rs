@@ -12,9 +12,8 @@ use crate::files::{keyword, plain_keyword, suggestion};
 macro_rules! keywords {
     ($(#[$doc:meta])* $name:ident: $($variant:ident),+) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema, clap::ValueEnum)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[serde(rename_all = "snake_case")]
-        #[value(rename_all = "snake_case")]
         #[allow(missing_docs)]
         pub enum $name { $($variant),+ }
     };

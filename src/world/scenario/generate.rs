@@ -9,7 +9,8 @@ use crate::frame::Class;
 use crate::frame::seed::{self, Rng};
 
 /// The kind of place to generate.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum Layout {
     /// A road between two pavements, lined with buildings.
     Street,

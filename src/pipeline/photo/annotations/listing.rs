@@ -37,10 +37,10 @@ pub(super) struct Annotation {
     /// Left, top, width and height, in pixels.
     pub bbox: [Number<f32>; 4],
     pub segmentation: Option<Segmentation>,
-    /// Tools write it as a number or as a truth value.
+    /// Tools write this flag as a number or as a truth value.
     #[serde(default)]
     iscrowd: Value,
-    /// CVAT adds these to every annotation. They are no part of COCO's own format.
+    /// CVAT adds attributes to every annotation. They are no part of COCO's own format.
     attributes: Option<Value>,
 }
 
@@ -83,7 +83,7 @@ impl<'de, T: Deserialize<'de> + FromStr> Deserialize<'de> for Number<T> {
 }
 
 impl Image {
-    /// Its size, if the tool knew it. Label Studio writes null for an unknown one, and CVAT 0.
+    /// The picture's size, if the tool knew it. Label Studio writes null for an unknown one, and CVAT 0.
     pub fn size_px(&self) -> Option<UVec2> {
         let size_px = UVec2::new(self.width?.0, self.height?.0);
         (size_px.min_element() > 0).then_some(size_px)
@@ -91,7 +91,7 @@ impl Image {
 }
 
 impl Annotation {
-    /// Whether it is a region of many objects. CVAT sets `iscrowd` on every object that was painted
+    /// Whether the annotation is a region of many objects. CVAT sets `iscrowd` on every object that was painted
     /// as a mask, so there the flag says nothing.
     pub fn is_crowd(&self) -> bool {
         let is_flagged = self.iscrowd == 1 || self.iscrowd == "1" || self.iscrowd == true;

@@ -13,7 +13,8 @@ use listing::{Annotation, Listing};
 use names::ListedName;
 
 use super::ClassMap;
-use crate::files::{AtPath, FileError, Source, files_in, suggestion};
+use super::picture::have_one_shape;
+use crate::files::{AtPath, FileError, MAX_FILE_BYTES, Source, files_in, suggestion};
 use crate::frame::Outline;
 use crate::vision::ranking::known_class;
 
@@ -32,7 +33,7 @@ const SUBFOLDERS: [&str; 5] = ["", "annotations", "train", "valid", "test"];
 /// The objects of many pictures.
 pub struct Annotations {
     path: PathBuf,
-    /// The names of its categories, after the user's mapping.
+    /// The names of the categories, after the user's mapping.
     pub classes: BTreeSet<String>,
     pictures: Vec<Picture>,
     crowd_count: usize,
@@ -41,7 +42,7 @@ pub struct Annotations {
 struct Picture {
     name: ListedName,
     size_px: Option<UVec2>,
-    /// Each with the name of its class.
+    /// The picture's annotations, each with the name of its class.
     objects: Vec<(String, Annotation)>,
 }
 
@@ -56,7 +57,7 @@ impl Annotations {
         };
         let mut own_names = Vec::new();
         for file in listing_files(path)? {
-            let listing: Listing = Source::read_up_to(&file, 1 << 30)?.json()?;
+            let listing: Listing = Source::read_up_to(&file, MAX_FILE_BYTES)?.json()?;
             own_names.extend(listing.categories.iter().map(|category| category.name.clone()));
             annotations.add(listing, &file, class_map).at_path(&file)?;
         }
@@ -129,7 +130,7 @@ impl Annotations {
     pub fn of(&self, photo: &Path, photo_px: UVec2) -> Result<(Vec<Outline>, usize), FileError> {
         let picture = self.picture_of(photo).at_path(&self.path)?;
         let size_px = picture.size_px.unwrap_or(photo_px);
-        if !super::have_one_shape(size_px, photo_px) {
+        if !have_one_shape(size_px, photo_px) {
             let problem = format!(
                 "gives {} as {} by {} pixels, but {} has another shape, {} by {}; use the pictures \
                  that were exported with it",
@@ -144,7 +145,9 @@ impl Annotations {
         }
         let mut outlines = Vec::new();
         for (class, object) in &picture.objects {
-            outlines.extend(object.outline(class, size_px).at_path(&self.path)?);
+            if let Some(outline) = object.outline(class, size_px).at_path(&self.path)? {
+                outlines.push(outline);
+            }
         }
         let left_out = picture.objects.len() - outlines.len();
         Ok((outlines, left_out))
@@ -189,7 +192,7 @@ fn listing_files(path: &Path) -> Result<Vec<PathBuf>, FileError> {
     ))
 }
 
-/// Roboflow lists its project as a category above the others, which is no class.
+/// The name of each category that is a class. Roboflow lists its project as a category above the others, which is no class.
 fn classes_by_id(listing: &Listing, class_map: &ClassMap) -> Result<HashMap<u64, String>, String> {
     let categories = Vec::from_iter(
         listing.categories.iter().unique_by(|category| (category.id.0, &category.name)),

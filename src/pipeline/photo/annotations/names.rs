@@ -9,11 +9,11 @@ use crate::files::typed_path;
 
 /// The `file_name` of a listed picture.
 pub(super) struct ListedName {
-    /// As the file gives it.
+    /// The name as the listing gives it.
     pub typed: String,
-    /// Its folders and its name, from the root. The listing's own folder comes first.
+    /// The picture's folders and file name, from the root. The listing's own folder comes first.
     parts: Vec<String>,
-    /// The [`slug`]s of the names that it may have had before it was uploaded.
+    /// The [`slug`]s of the names that the picture may have had before it was uploaded.
     originals: Vec<String>,
 }
 

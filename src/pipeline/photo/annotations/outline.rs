@@ -6,7 +6,7 @@ use resvg::tiny_skia::{FillRule, Mask, PathBuilder, Transform};
 
 use super::listing::{Annotation, Segmentation};
 use crate::frame::{Outline, Rect};
-use crate::pipeline::photo::have_one_shape;
+use crate::pipeline::photo::picture::have_one_shape;
 
 /// A mask is kept at no more than this size.
 const MASK_PX: f32 = 256.0;
@@ -18,7 +18,7 @@ enum Region {
     Runs(Runs),
 }
 
-/// Runs go down the columns, and begin with one of background.
+/// A mask as runs of pixels, which go down the columns and begin with a run of background.
 struct Runs {
     size_px: UVec2,
     /// The number of pixels up to the end of each run.
@@ -26,7 +26,7 @@ struct Runs {
 }
 
 impl Annotation {
-    /// Its outline in a picture of `size_px`, unless it covers none of that.
+    /// The annotation's outline in a picture of `size_px`, unless it covers none of the picture.
     pub(super) fn outline(&self, class: &str, size_px: UVec2) -> Result<Option<Outline>, String> {
         let region = self
             .region(size_px)
@@ -60,7 +60,7 @@ impl Annotation {
         Ok(Some(outline))
     }
 
-    /// A box that was dragged up or to the left may have negative sides.
+    /// The annotation's box. One that was dragged up or to the left may have negative sides.
     fn rect(&self) -> Rect {
         let [left, top, width, height] = self.bbox.map(|px| px.0);
         Rect::bounding([vec2(left, top), vec2(left + width, top + height)])
@@ -149,7 +149,8 @@ fn path(corners: &[Vec2]) -> Option<resvg::tiny_skia::Path> {
     path.finish()
 }
 
-/// COCO's text: signed numbers in letters of five bits. From the fourth on, each is a change from two before.
+/// The run lengths in COCO's text, which has signed numbers in letters of five bits. From the
+/// fourth on, each number is a change from the length two before.
 fn unpack(text: &str) -> Vec<u64> {
     let mut counts = Vec::<u64>::new();
     let digits = Vec::from_iter(text.bytes().map(|letter| letter.wrapping_sub(48)));

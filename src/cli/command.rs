@@ -1,0 +1,141 @@
+//! The list of commands, and the program's way in.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use super::output::print;
+use super::{
+    analyze, bench, check, dataset, demo, detect, doctor, edit, encode, export, features, generate,
+    import, label, percept, power, render, replay, saliency, schema, study, walk,
+};
+use crate::app::game::launch::has_display;
+use crate::app::windows::launcher;
+
+/// Walk city streets seeing only what a retinal implant would show.
+#[derive(Parser)]
+#[command(version, after_help = "Without a command, phosnav opens its launcher.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Demo(demo::Demo),
+    Walk(walk::Walk),
+    #[command(subcommand)]
+    Study(study::Study),
+    Replay(replay::Replay),
+    Analyze(analyze::Analyze),
+    Power(power::Power),
+    Export(export::Export),
+    Doctor(doctor::Doctor),
+    Edit(edit::Edit),
+    Check(check::Check),
+    Import(import::Import),
+    Generate(generate::Generate),
+    Schema(schema::Schema),
+    Render(render::Render),
+    Percept(percept::Percept),
+    Label(label::Label),
+    Features(features::Features),
+    #[command(subcommand)]
+    Saliency(saliency::Saliency),
+    Dataset(dataset::Dataset),
+    Detect(detect::Detect),
+    Encode(encode::Encode),
+    Bench(bench::Bench),
+    /// Print the script that completes phosnav's commands in a shell
+    Completions {
+        /// The shell to complete commands in
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command in this process's arguments.
+pub fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Some(command) => command.run(),
+        None if has_display() => launcher::run(),
+        None => print(Arguments::command().render_help()),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Demo(command) => command.run(),
+            Self::Walk(command) => command.run(),
+            Self::Bench(command) => command.run(),
+            Self::Edit(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Import(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Schema(command) => command.run(),
+            Self::Render(command) => command.run(),
+            Self::Percept(command) => command.run(),
+            Self::Label(command) => command.run(),
+            Self::Features(command) => command.run(),
+            Self::Saliency(command) => command.run(),
+            Self::Dataset(command) => command.run(),
+            Self::Detect(command) => command.run(),
+            Self::Encode(command) => command.run(),
+            Self::Study(command) => command.run(),
+            Self::Replay(command) => command.run(),
+            Self::Analyze(command) => command.run(),
+            Self::Power(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Doctor(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "phosnav", &mut script);
+                print(String::from_utf8(script)?.trim_end())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn help(command: &str) -> String {
+        Arguments::try_parse_from(["phosnav", command, "--help"]).err().unwrap().to_string()
+    }
+
+    #[test]
+    fn the_flags_of_all_commands_fit_together() {
+        Arguments::command().debug_assert();
+    }
+
+    #[test]
+    fn help_lists_the_words_that_a_flag_takes_with_their_meanings() {
+        let percept = help("percept");
+        for line in ["left:", "The left eye\n", "curcio:", "280 um a degree\n"] {
+            assert!(percept.contains(line), "{percept}");
+        }
+        assert!(help("walk").contains("route:"));
+        assert!(help("generate").contains("square:"));
+    }
+
+    #[test]
+    fn a_word_is_read_in_any_letter_case_and_a_wrong_one_gets_the_list() {
+        let demo = |eye| Arguments::try_parse_from(["phosnav", "demo", "--eye", eye]);
+        assert!(demo("LEFT").is_ok());
+        assert!(demo("both").err().unwrap().to_string().contains("left, right"));
+    }
+
+    #[test]
+    fn shared_flags_leave_a_command_its_own_summary() {
+        assert!(help("render").starts_with("Show a photo"));
+        assert!(help("label").starts_with("Mark the most"));
+    }
+}

@@ -1,0 +1,47 @@
+//! What can go wrong with a photograph.
+
+use std::path::PathBuf;
+
+use crate::files::FileError;
+use crate::inference::InferenceError;
+use crate::pipeline::PipelineError;
+
+/// Why a photograph could not be read or shown. Each message includes its cause.
+#[derive(Debug, thiserror::Error)]
+pub enum PhotoError {
+    /// The picture, its depth image or its annotations were refused.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// A network could not be loaded or run.
+    #[error(transparent)]
+    Network(#[from] InferenceError),
+    /// One of the large networks for photographs is needed, and missing.
+    #[error(
+        "{} is not installed; give {instead}, or run `python -m training.export_photo_networks` in \
+         phosnav's folder models",
+        path.display()
+    )]
+    NotInstalled {
+        /// Where the network was looked for.
+        path: PathBuf,
+        /// What the user can give to do without the network.
+        instead: &'static str,
+    },
+    /// The detector's metadata lacks the names of its classes.
+    #[error("the detector does not list its classes' names: {0}")]
+    NoClassNames(serde_json::Error),
+    /// The detector gave a class beyond its list of names.
+    #[error("the detector gave a class that it does not list")]
+    UnlistedClass,
+    /// A search's target is none of the classes that can be found. The text names it.
+    #[error("{0}")]
+    Target(String),
+    /// A condition could not make its percept.
+    #[error("{condition}: {cause:#}")]
+    Percept {
+        /// The condition's name.
+        condition: String,
+        /// What its pipeline said.
+        cause: Box<PipelineError>,
+    },
+}

@@ -1,0 +1,93 @@
+//! Putting photographs and videos before a condition.
+
+use glam::Vec2;
+use image::RgbaImage;
+
+use super::{Photo, PhotoError};
+use crate::frame::Frame;
+use crate::pipeline::{Condition, Pipeline, PipelineError, Shutter, Viewer};
+
+/// How long a photograph has been in view, unless that is given. A transient is at its peak then.
+pub const AFTER_S: f64 = 0.1;
+
+/// How photographs are put before a condition.
+#[derive(Debug, Clone, Default)]
+pub struct Presentation {
+    /// The person who looks.
+    pub viewer: Viewer,
+    /// Whether a picture is the camera's whole view, of which the condition takes its crop.
+    /// Otherwise all of it is the crop.
+    pub crops: bool,
+    /// Where the eye looks, if the condition's gaze is live.
+    pub gaze_deg: Vec2,
+    /// Whether a video is held to three flashes a second.
+    pub limits_flashes: bool,
+}
+
+/// One condition, ready for photographs or for one video.
+pub struct Lens {
+    condition: Condition,
+    pipeline: Pipeline,
+    field_deg: f32,
+    gaze_deg: Vec2,
+    shutter: Shutter,
+    showing: RgbaImage,
+}
+
+impl Lens {
+    /// Builds the condition's pipeline.
+    pub fn new(condition: &Condition, presentation: &Presentation) -> Result<Self, PipelineError> {
+        let condition = condition.clone().for_photographs();
+        // A periphery lies outside the crop.
+        let crops = presentation.crops || condition.periphery.is_some();
+        Ok(Self {
+            pipeline: Pipeline::new(&condition, &presentation.viewer)?
+                .taking_whole_frames(!crops)
+                .limiting_flashes(presentation.limits_flashes),
+            field_deg: if crops { condition.camera.field_deg } else { condition.crop_deg },
+            gaze_deg: presentation.gaze_deg,
+            shutter: Shutter::new(&condition),
+            showing: RgbaImage::default(),
+            condition,
+        })
+    }
+
+    /// What is seen of a photograph that has been in view for `after_s`.
+    pub fn still(&mut self, photo: &Photo, after_s: f64) -> Result<RgbaImage, PhotoError> {
+        let frame = self.frame(photo)?;
+        let last = (after_s * self.condition.update_rate_hz + 1e-9) as u64;
+        let first = if self.condition.has_memory() { 0 } else { last };
+        for number in first..=last {
+            self.show(Frame { stamp: self.condition.stamp(number), ..frame.clone() })?;
+        }
+        Ok(std::mem::take(&mut self.showing))
+    }
+
+    /// What is seen at a moment of a video, whose frames must come in order.
+    pub fn video(&mut self, photo: &Photo, time_s: f64) -> Result<RgbaImage, PhotoError> {
+        if let Some(stamp) = self.shutter.due(time_s, 0) {
+            self.show(Frame { stamp, ..self.frame(photo)? })?;
+        }
+        Ok(self.showing.clone())
+    }
+
+    fn show(&mut self, frame: Frame) -> Result<(), PhotoError> {
+        let stages = self.pipeline.step(frame).map_err(|error| PhotoError::Percept {
+            condition: self.condition.name.clone(),
+            cause: Box::new(error),
+        })?;
+        let picture = stages.percept.picture;
+        // The window is square.
+        self.showing = if picture.width() == picture.height() {
+            picture
+        } else {
+            crate::pipeline::squared(&picture.into()).into_rgba8()
+        };
+        Ok(())
+    }
+
+    fn frame(&self, photo: &Photo) -> Result<Frame, PhotoError> {
+        let frame = photo.frame(self.condition.camera.size_px, self.field_deg)?;
+        Ok(Frame { gaze_deg: Some(self.gaze_deg), ..frame })
+    }
+}
