@@ -78,7 +78,7 @@ fn lab_with_inputs() -> Lab {
 fn commands(page: &str) -> Vec<String> {
     let page = page.replace("\\\n", "");
     let lines = blocks(&page, &["sh", "console"]).flat_map(str::lines);
-    let lines = lines.map(|line| line.trim_start_matches("$ "));
+    let lines = lines.map(|line| line.trim_start().trim_start_matches("$ "));
     lines.filter(|line| line.starts_with("phosnav")).map(String::from).collect()
 }
 
@@ -153,7 +153,7 @@ fn every_command_runs_or_lacks_only_its_window_or_headset() {
             count += 1;
         }
     }
-    assert!(count > 30 && headset_count >= 3, "{count}, and {headset_count} for a headset");
+    assert!(count > 30 && headset_count >= 4, "{count}, and {headset_count} for a headset");
 }
 
 #[test]
