@@ -33,7 +33,7 @@ pub fn view(ui: &Ui, monitor: &mut Monitor) {
     ));
 }
 
-/// Makes a picture a texture. It reuses `old` if it can, since a new texture reaches the screen a frame late.
+/// Makes a picture a texture, in `old` if it fits: a new one reaches the screen a frame late.
 pub fn upload(ui: &Ui, picture: &RgbaImage, old: Option<TextureHandle>) -> TextureHandle {
     let size = [picture.width() as usize, picture.height() as usize];
     let image = egui::ColorImage::from_rgba_premultiplied(size, picture);

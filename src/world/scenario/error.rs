@@ -13,7 +13,11 @@ use super::{Item, ModelError, StructureKind};
 pub enum StreetError {
     #[error("name is empty; results need one")]
     NoName,
-    #[error("the number of {things} is {found}; use a value from {} to {}", .allowed.start(), .allowed.end())]
+    #[error(
+        "the number of {things} is {found}; use a value from {} to {}",
+        .allowed.start(),
+        .allowed.end()
+    )]
     Count { things: &'static str, found: usize, allowed: RangeInclusive<usize> },
     #[error("ground: {0}")]
     Ground(String),
@@ -37,7 +41,11 @@ pub enum ItemError {
     LiftedFloor(StructureKind),
     #[error("a road is flat; remove height_m")]
     RaisedRoad,
-    #[error("height_m is {height_m}; use a value from {} to {}", STEP_HEIGHT_M.start(), STEP_HEIGHT_M.end())]
+    #[error(
+        "height_m is {height_m}; use a value from {} to {}",
+        STEP_HEIGHT_M.start(),
+        STEP_HEIGHT_M.end()
+    )]
     StepHeight { height_m: f64 },
     #[error("a crossway is flat; remove height_m")]
     RaisedCrossway,

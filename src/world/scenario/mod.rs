@@ -40,4 +40,4 @@ pub use schema::{Goal, Ground, Lighting, Object, Scenario, Start, Structure, Str
 pub use street::{BODY_HEIGHT_M, BODY_RADIUS_M, Street};
 pub use thing::{Kind, Thing};
 pub use traffic::with_traffic;
-pub use variety::{varied_street, viewpoints};
+pub(crate) use variety::{varied_street, viewpoints};

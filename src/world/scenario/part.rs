@@ -108,7 +108,7 @@ impl Part {
 
     /// The part with all its corners within each cube of `cell_m` merged into one of them. What is
     /// thinner than that may go.
-    pub fn coarsened(&self, cell_m: f32) -> Self {
+    pub(crate) fn coarsened(&self, cell_m: f32) -> Self {
         let mut firsts = BTreeMap::new();
         let mut merged: Vec<u32> = Vec::with_capacity(self.vertices_m.len());
         for (index, at_m) in (0..).zip(&self.vertices_m) {

@@ -86,7 +86,7 @@ impl Thing {
     }
 
     /// The outlines (x, z) of the thing's walkable parts, seen from above, for maps.
-    pub fn floor_outlines(&self) -> impl Iterator<Item = (&Part, Polygon)> {
+    pub(crate) fn floor_outlines(&self) -> impl Iterator<Item = (&Part, Polygon)> {
         let floors = self.parts.iter().filter(|part| part.role == Role::Floor);
         floors.filter_map(|part| {
             let outline = part.footprint(self.world_from_thing, [-1.0, 1.0])?;

@@ -13,7 +13,7 @@ const PEOPLE: usize = 4;
 /// People pace within this distance of the optimal path, where the walker will meet them.
 const NEAR_ROUTE_M: f64 = 3.0;
 
-/// The same street with people who pace to and fro, and a car on its road if it has one.
+/// A copy of a course, with people who pace to and fro and a car on its road if it has one.
 pub fn with_traffic(course: &Course, seed: u64) -> Course {
     let mut scenario = course.scenario().clone();
     let clearance = Clearance::new(&course.street);

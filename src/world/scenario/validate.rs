@@ -18,8 +18,8 @@ impl Scenario {
         check_count("structures and objects", things, 0..=MAX_THINGS)?;
         check_count("moving objects", movers, 0..=MAX_MOVERS)?;
 
-        check_numbers(&self.ground).map_err(StreetError::Ground)?;
-        check_numbers(&self.lighting).map_err(StreetError::Lighting)?;
+        check_ranges(&self.ground).map_err(StreetError::Ground)?;
+        check_ranges(&self.lighting).map_err(StreetError::Lighting)?;
         // Each item is checked on its own, so that the editor can select the one at fault.
         for item in self.items() {
             self.validate_item(item).map_err(|cause| cause.of(item))?;
@@ -32,8 +32,8 @@ impl Scenario {
 
     fn validate_item(&self, item: Item) -> Result<(), ItemError> {
         match item {
-            Item::Start => check_numbers(&self.start).map_err(ItemError::OutOfRange),
-            Item::Goal(index) => check_numbers(&self.goals[index]).map_err(ItemError::OutOfRange),
+            Item::Start => check_ranges(&self.start).map_err(ItemError::OutOfRange),
+            Item::Goal(index) => check_ranges(&self.goals[index]).map_err(ItemError::OutOfRange),
             Item::Structure(index) => check_structure(&self.structures[index]),
             Item::Object(index) => check_object(&self.objects[index]),
             // These are checked with their object.
@@ -54,7 +54,7 @@ fn check_structure(structure: &Structure) -> Result<(), ItemError> {
     {
         return Err(ItemError::StepHeight { height_m });
     }
-    check_numbers(structure).map_err(ItemError::OutOfRange)
+    check_ranges(structure).map_err(ItemError::OutOfRange)
 }
 
 fn check_object(object: &Object) -> Result<(), ItemError> {
@@ -68,7 +68,7 @@ fn check_object(object: &Object) -> Result<(), ItemError> {
     if is_crossway && object.height_m.is_some() {
         return Err(ItemError::RaisedCrossway);
     }
-    check_numbers(object).map_err(ItemError::OutOfRange)
+    check_ranges(object).map_err(ItemError::OutOfRange)
 }
 
 fn check_count(
@@ -81,18 +81,6 @@ fn check_count(
     } else {
         Err(StreetError::Count { things, found, allowed })
     }
-}
-
-/// Holds a part of the scenario to the ranges on its fields.
-fn check_numbers<T>(part: &T) -> Result<(), String>
-where
-    T: garde::Validate<Context = ()> + serde::Serialize + PartialEq,
-{
-    check_ranges(part)?;
-    // JSON has no NaN, but an import or a program can make one, and no range refuses it.
-    #[expect(clippy::eq_op, reason = "only a part that holds a NaN differs from itself")]
-    let has_nan = part != part;
-    if has_nan { Err("one of its values is not a number".into()) } else { Ok(()) }
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use crate::frame::seed::Rng;
 use crate::frame::{Attitude, Class, Pose, ground_direction, heading_deg_of};
 
 /// A random street or square, with light, colours and some sizes far from the usual ones.
-pub fn varied_street(rng: &mut Rng) -> Street {
+pub(crate) fn varied_street(rng: &mut Rng) -> Street {
     let layout = if rng.random_bool(0.55) { Layout::Street } else { Layout::Square };
     let Course { street, .. } = generate(rng.random(), layout);
     let mut scenario = street.scenario;
@@ -54,7 +54,7 @@ fn odd_colour(chance: f64, rng: &mut Rng) -> Option<Colour> {
 }
 
 /// Head poses at places where a body fits. Most of them are close to an object and face it.
-pub fn viewpoints(street: &Street, count: usize, rng: &mut Rng) -> Vec<Pose> {
+pub(crate) fn viewpoints(street: &Street, count: usize, rng: &mut Rng) -> Vec<Pose> {
     let clearance = Clearance::new(street);
     let objects = &street.scenario.objects;
     let (min_m, max_m) = street.scenario.ground.corners_m(0.0);

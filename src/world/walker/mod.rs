@@ -15,7 +15,7 @@ use self::glance::{CELLS, Eye, Glance};
 use crate::frame::seed::{self, Rng};
 use crate::frame::{Attitude, ground_direction, heading_deg_of, wrap_deg};
 
-/// What the walker has learnt in practice: the window is this wide, and runs this far down from the gaze.
+/// The walker has learnt that the window is this wide, and runs this far down from the gaze.
 const VIEW_DEG: f64 = 30.0;
 const EYE_HEIGHT_M: f64 = 1.65;
 const GLANCE_EVERY_S: f64 = 0.1;

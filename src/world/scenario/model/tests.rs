@@ -94,8 +94,16 @@ fn a_missing_texture_is_named() {
 fn no_wrong_number_in_a_model_crashes_or_hangs_the_reader() {
     fn numbers<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| numbers(item, found)),
-            Value::Object(keys) => keys.values_mut().for_each(|item| numbers(item, found)),
+            Value::Array(items) => {
+                for item in items {
+                    numbers(item, found);
+                }
+            }
+            Value::Object(keys) => {
+                for item in keys.values_mut() {
+                    numbers(item, found);
+                }
+            }
             Value::Number(_) => found.push(value),
             _ => {}
         }
