@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::output::progress;
 use super::walk::NO_EYES;
 use crate::lab::headless::run_headless;
-use crate::lab::study::{MAX_PARTICIPANTS, Protocol};
+use crate::lab::study::{MAX_PARTICIPANTS, Protocol, Simulation};
 use crate::world::render::Renderer;
 
 /// Run the whole study with simulated participants, or resume that
@@ -64,14 +64,14 @@ impl Simulate {
             }
         }
         let renderer = Renderer::headless()?;
-        let folder = protocol.open_simulation(&self.out)?;
+        let simulation = Simulation::open(&protocol, &self.out)?;
         let Shard { first, count } = self.shard;
         let slots = Vec::from_iter((first..=self.participants).step_by(count as usize));
         let walks = protocol.study().schedules().next().map_or(0, |schedule| schedule.len());
         let bar = progress(slots.len() * walks, "trials");
         // Bridged, so that participants finish in about their order and an interrupted run is of use.
         slots.iter().par_bridge().try_for_each(|&slot| {
-            let mut visit = protocol.simulated_visit(&folder, slot)?;
+            let mut visit = simulation.visit(slot)?;
             bar.inc((walks - visit.remaining.len()) as u64);
             visit.save()?;
             for spec in std::mem::take(&mut visit.remaining) {
@@ -81,11 +81,11 @@ impl Simulate {
             anyhow::Ok(visit.save()?)
         })?;
         bar.finish_and_clear();
-        protocol.index_simulation(&folder.0)?;
+        simulation.write_tables()?;
         eprintln!(
             "The trials of {} simulated participants are in {}",
             slots.len(),
-            folder.0.index_path().display()
+            simulation.results.index_path().display()
         );
         Ok(())
     }

@@ -6,4 +6,5 @@ pub mod pictures;
 pub mod record;
 pub mod replay;
 pub mod study;
+pub mod tasks;
 pub mod trial;

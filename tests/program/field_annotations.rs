@@ -1,6 +1,6 @@
 //! COCO annotations as labelling tools export them.
 
-use phosnav::lab::study::{Enrolment, Protocol, Visit};
+use phosnav::lab::study::{Due, Enrolment, Protocol, Visit};
 use serde_json::json;
 
 use crate::field_inputs::{lab_with_case, messages};
@@ -98,9 +98,13 @@ fn a_studys_classes_reach_its_stimuli() {
         let enrolment =
             Enrolment { participant: "P01".parse().unwrap(), replaces: None, has_headset: false };
         let results = tempfile::tempdir().unwrap();
-        let visit = Visit::open(protocol, results.path(), &enrolment).unwrap();
+        let mut visit = Visit::open(protocol, results.path(), &enrolment).unwrap();
         visit.prepare_stimuli(|_, _| {}).unwrap();
-        visit.stimulus(1).unwrap().0
+        for consent_or_screening in ["yes", "no", "no"] {
+            visit.reply(consent_or_screening).unwrap();
+        }
+        let Due::Exposure(exposure) = visit.due() else { panic!("{:?}", visit.due()) };
+        exposure.script.pictures().unwrap().remove(0).pixels
     };
     lab.write("own.json", lab.read("person.json").replace("person", "Passant"));
     let of_person = stimulus("person.json", json!({}));

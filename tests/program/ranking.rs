@@ -137,13 +137,21 @@ fn a_map_that_is_bright_where_people_looked_scores_above_chance() {
 
 #[test]
 fn recognition_trials_record_answers_times_and_confidence_and_reach_the_report() {
-    let (lab, screen) = (lab_with_photo(), Screen::new());
-    lab.write("none.json", json!({"version": 1, "name": "none", "items": [{"name": "well", "title": "", "question": "Well?", "answer": {"choice": ["yes", "no"]}}]}));
+    let lab = lab_with_photo();
+    let screen = Screen::new();
+    let answer = json!({"choice": ["yes", "no"]});
+    let item = json!({"name": "well", "title": "", "question": "Well?", "answer": answer});
+    lab.write("none.json", json!({"version": 1, "name": "none", "items": [item]}));
     let stimuli = json!([{"picture": "photos/a.png", "answer": "Car"}]);
-    let recognition = json!({"conditions": ["direct", "edges", "priority"], "stimuli": stimuli, "choices": ["car", "<cup>"], "time_limit_s": 5, "annotations": "coco.json"});
-    lab.write("study.json", json!({"version": 1, "name": "looks", "screening": "none.json", "recognition": recognition}));
+    let recognition = json!({
+        "conditions": ["direct", "edges", "priority"], "stimuli": stimuli,
+        "choices": ["car", "<cup>"], "time_limit_s": 5, "annotations": "coco.json",
+    });
+    let study = json!({"version": 1, "name": "looks", "screening": "none.json", "recognition": recognition});
+    lab.write("study.json", study);
     let _program = screen.start(&mut lab.command("study run study.json --participant P01 --out r"));
-    let (dashboard, view) = (screen.window("dashboard"), screen.window("participant"));
+    let dashboard = screen.window("dashboard");
+    let view = screen.window("participant");
     wait_for("the card", || {
         screen.photograph(&view).pixels().any(|pixel| pixel.0[0] > 100).then_some(())
     });
@@ -159,9 +167,17 @@ fn recognition_trials_record_answers_times_and_confidence_and_reach_the_report()
         screen.act(&format!("sleep 0.5 {actions}"));
         wait_for(actions, || (answers() > before).then_some(()));
     };
-    let (left, look) = ("key Left sleep 0.3 key Return", "key Return sleep 1 key Return");
-    let first = "key Left sleep 0.3 key Left sleep 0.3 key Return";
-    [left, left, look, first, left, look, left, first, "key Return"].into_iter().for_each(answer);
+    let left = "key Left sleep 0.3 key Return";
+    let twice_left = "key Left sleep 0.3 key Left sleep 0.3 key Return";
+    let look = "key Return sleep 1 key Return";
+    let look_until_the_limit = "key Return";
+    let consent_and_screening = [left, left];
+    let right_answer = [look, twice_left, left];
+    let wrong_answer = [look, left, twice_left];
+    for actions in consent_and_screening.into_iter().chain(right_answer).chain(wrong_answer) {
+        answer(actions);
+    }
+    answer(look_until_the_limit);
 
     let rows = wait_for("three trials", || {
         Some(lab.rows("r/recognition.csv")).filter(|rows| rows.len() == 3)

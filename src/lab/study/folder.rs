@@ -1,29 +1,30 @@
-//! A study's folder of results: which study it holds, and who has which slot.
+//! A study's folder of results: the study that it holds, and its participants' visits.
 
 use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::resolve::Materials;
-use super::visit::{Status, VisitFile};
-use super::{MAX_PARTICIPANTS, Protocol};
+use super::materials::Materials;
+use super::visit_file::VisitFile;
 use crate::files::{
     AtPath, FileError, Versioned, read_record, sha256_hex, tidy_json, write_atomically,
 };
-use crate::lab::record::{FIRST_RELEASE, ParticipantId, Results, is_same_folder};
+use crate::lab::record::{FIRST_RELEASE, ParticipantId, Results, Summary, is_same_folder};
 use crate::pipeline::{Condition, Scene};
 
 const VISIT: &str = "visit.json";
 
-/// Who is to be run, and in whose place.
-#[derive(Debug, Clone)]
-pub struct Enrolment {
-    /// Their id.
-    pub participant: ParticipantId,
-    /// The participant whose slot they inherit.
-    pub replaces: Option<ParticipantId>,
-    /// Whether they walk in a headset. A study is all of one kind.
-    pub has_headset: bool,
+/// Goes up whenever a measure, the walking or what is seen changes, so that no study mixes two.
+const METHOD: u32 = 2;
+
+/// How a study's trials are run. A folder holds one kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Venue {
+    Desktop,
+    Headset,
+    Simulated,
 }
 
 /// The contents of `study.json`: the study as it was at the first visit.
@@ -32,17 +33,18 @@ struct Sealed {
     version: u32,
     sha256: String,
     venue: Venue,
-    /// The [`METHOD`] under which it was begun.
+    /// The [`METHOD`] under which the study was begun.
     #[serde(default = "Sealed::first_method")]
     method: u32,
-    /// The version of phosnav that began it.
+    /// The version of phosnav that began the study.
     #[serde(default = "Sealed::first_release")]
     program_version: String,
     materials: Materials,
 }
 
-/// Goes up whenever a measure, the walking or what is seen changes, so that no study mixes two.
-const METHOD: u32 = 2;
+impl Versioned for Sealed {
+    const VERSION: u32 = 1;
+}
 
 impl Sealed {
     fn first_method() -> u32 {
@@ -53,28 +55,49 @@ impl Sealed {
         FIRST_RELEASE.into()
     }
 
-    /// Whether this phosnav would run its trials otherwise than the one that began it.
+    /// Whether this phosnav would run the study's trials otherwise than the one that began it.
     fn is_outdated(&self) -> bool {
         let is_smart = |condition: &Condition| matches!(condition.scene, Scene::Smart(_));
-        // Nothing has changed for photographs on a monitor, unless their scene is `smart`.
+        // Photographs on a monitor look the same under every method, unless their scene is `smart`.
         let is_affected = self.materials.study.has_walks()
             || self.venue == Venue::Headset
             || self.materials.conditions.values().any(is_smart);
         self.method > METHOD || (self.method < METHOD && is_affected)
     }
-}
 
-/// How a study's trials are walked. A folder holds one kind.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Venue {
-    Desktop,
-    Headset,
-    Simulated,
-}
-
-impl Versioned for Sealed {
-    const VERSION: u32 = 1;
+    /// Why new trials of `materials` cannot join those that `results` holds, if they cannot.
+    fn objection(&self, results: &Results, materials: &Materials, venue: Venue) -> Option<String> {
+        if self.is_outdated() {
+            let version = &self.program_version;
+            return Some(format!(
+                "holds a study that was begun with phosnav {version}. The measures or what is \
+                 seen have changed since, so new trials would not match the old ones. Finish it \
+                 with phosnav {version} (CHANGELOG.md says how to install that), or use a new \
+                 folder. This phosnav can still analyze, replay and export it"
+            ));
+        }
+        // Contents are compared, since a later phosnav may write the same study with more keys.
+        if let Some(what) = materials.first_difference(&self.materials) {
+            return Some(format!(
+                "holds a study that has changed since its first visit: {what} differs. Undo the \
+                 change ({} has a copy under \"materials\"), or use a new folder",
+                results.study_path().display()
+            ));
+        }
+        let objection = match self.venue {
+            sealed if sealed == venue => return None,
+            Venue::Simulated => {
+                "holds a simulated study, which people must not join; use a new folder"
+            }
+            _ if venue == Venue::Simulated => {
+                "holds a study of people, which simulated participants must not join; use a new \
+                 folder"
+            }
+            Venue::Desktop => "holds a study on the desktop; leave out --xr, or use a new folder",
+            Venue::Headset => "holds a study in a headset; add --xr, or use a new folder",
+        };
+        Some(objection.into())
+    }
 }
 
 /// Copies the study into a new folder, or else checks that it is unchanged. Returns its hash.
@@ -86,64 +109,26 @@ pub(super) fn seal(
     let path = results.study_path();
     // Until someone has consented, there is nothing to mix up.
     if path.exists() && !(visits(results)?.is_empty() && results.summaries()?.is_empty()) {
-        // Contents are compared, since a later phosnav may write the same study with more keys.
         let sealed: Sealed = read_record(&path)?;
-        if sealed.is_outdated() {
-            let version = &sealed.program_version;
-            return Err(FileError::at(
-                &results.path,
-                format!(
-                    "holds a study that was begun with phosnav {version}. The measures or what is \
-                     seen have changed since, so new trials would not match the old ones. Finish it \
-                     with phosnav {version} (CHANGELOG.md says how to install that), or use a new \
-                     folder. This phosnav can still analyze, replay and export it"
-                ),
-            ));
-        }
-        return match materials.first_difference(&sealed.materials) {
-            None if sealed.venue == venue => Ok(sealed.sha256),
-            None => Err(FileError::at(
-                &results.path,
-                match sealed.venue {
-                    Venue::Simulated => {
-                        "holds a simulated study, which people must not join; use a new folder"
-                    }
-                    _ if venue == Venue::Simulated => {
-                        "holds a study of people, which simulated participants must not join; use a new folder"
-                    }
-                    Venue::Desktop => {
-                        "holds a study on the desktop; leave out --xr, or use a new folder"
-                    }
-                    Venue::Headset => "holds a study in a headset; add --xr, or use a new folder",
-                },
-            )),
-            Some(what) => Err(FileError::at(
-                &results.path,
-                format!(
-                    "holds a study that has changed since its first visit: {what} differs. Undo the change \
-                 ({} has a copy under \"materials\"), or use a new folder",
-                    path.display()
-                ),
-            )),
+        return match sealed.objection(results, materials, venue) {
+            Some(objection) => Err(FileError::at(&results.path, objection)),
+            None => Ok(sealed.sha256),
         };
     }
     if !results.summaries()?.is_empty() {
-        return Err(FileError::at(
-            &results.path,
-            "holds trials that belong to no study; use a new folder",
-        ));
+        let problem = "holds trials that belong to no study; use a new folder";
+        return Err(FileError::at(&results.path, problem));
     }
-    let sha256 = sha256_hex(tidy_json(materials).as_bytes());
     let sealed = Sealed {
         version: Sealed::VERSION,
-        sha256: sha256.clone(),
+        sha256: sha256_hex(tidy_json(materials).as_bytes()),
         venue,
         method: METHOD,
         program_version: env!("CARGO_PKG_VERSION").into(),
         materials: materials.clone(),
     };
     write_atomically(&path, tidy_json(&sealed).as_bytes())?;
-    Ok(sha256)
+    Ok(sealed.sha256)
 }
 
 /// The study that a folder holds.
@@ -151,26 +136,43 @@ pub(super) fn sealed_materials(results: &Results) -> Result<Materials, FileError
     read_record(&results.study_path()).map(|sealed: Sealed| sealed.materials)
 }
 
-/// Every participant's visit, by id.
+fn folder_of(results: &Results, participant: &ParticipantId) -> PathBuf {
+    results.path.join(participant.as_str())
+}
+
+/// Every participant's visit, by id. A copy of a participant's folder is passed over.
 pub(super) fn visits(results: &Results) -> Result<Vec<VisitFile>, FileError> {
     let mut visits = Vec::new();
-    for folder in
-        results.participant_folders()?.into_iter().filter(|folder| folder.join(VISIT).exists())
-    {
-        let visit: VisitFile = read_record(&folder.join(VISIT))?;
-        if is_same_folder(&folder, &results.path.join(visit.participant.as_str())) {
+    for folder in results.participant_folders()? {
+        let path = folder.join(VISIT);
+        if !path.exists() {
+            continue;
+        }
+        let visit: VisitFile = read_record(&path)?;
+        if is_same_folder(&folder, &folder_of(results, &visit.participant)) {
             visits.push(visit);
         }
     }
-    visits.sort_by(|a, b| a.participant.as_str().cmp(b.participant.as_str()));
+    sort_by_id(&mut visits);
     Ok(visits)
 }
 
+/// Puts visits into the order of the tables.
+pub(super) fn sort_by_id(visits: &mut [VisitFile]) {
+    visits.sort_by(|a, b| a.participant.as_str().cmp(b.participant.as_str()));
+}
+
 pub(super) fn write_visit(results: &Results, visit: &VisitFile) -> Result<(), FileError> {
-    write_atomically(
-        &results.path.join(visit.participant.as_str()).join(VISIT),
-        tidy_json(visit).as_bytes(),
-    )
+    let path = folder_of(results, &visit.participant).join(VISIT);
+    write_atomically(&path, tidy_json(visit).as_bytes())
+}
+
+/// A participant's attempts at walks, by trial and attempt.
+pub(super) fn attempts(
+    results: &Results,
+    participant: &ParticipantId,
+) -> Result<Vec<Summary>, FileError> {
+    results.summaries_in(&folder_of(results, participant))
 }
 
 /// Keeps every other program away from a participant, until the file is dropped or this one dies.
@@ -178,109 +180,15 @@ pub(super) fn lock_participant(
     results: &Results,
     participant: &ParticipantId,
 ) -> Result<File, FileError> {
-    let folder = results.path.join(participant.as_str());
-    let lock = fs::create_dir_all(&folder)
-        .and_then(|()| File::create(folder.join(".lock")))
-        .at_path(&folder)?;
+    let folder = folder_of(results, participant);
+    fs::create_dir_all(&folder).at_path(&folder)?;
+    let lock = File::create(folder.join(".lock")).at_path(&folder)?;
     match lock.try_lock() {
         Ok(()) => Ok(lock),
-        Err(TryLockError::WouldBlock) => Err(FileError::at(
-            &folder,
-            "another phosnav is running this participant; close it first",
-        )),
+        Err(TryLockError::WouldBlock) => {
+            let problem = "another phosnav is running this participant; close it first";
+            Err(FileError::at(&folder, problem))
+        }
         Err(TryLockError::Error(error)) => Err(FileError::at(&folder, error)),
     }
-}
-
-/// The participant's visit so far, or else a new one with a slot.
-pub(super) fn enrol(
-    protocol: &Protocol,
-    visits: &[VisitFile],
-    enrolment: &Enrolment,
-) -> Result<VisitFile, String> {
-    let Enrolment { participant, replaces, .. } = enrolment;
-    let alike = visits.iter().filter(|visit| visit.participant.is_same_person(participant));
-    if let Some(visit) = alike.max_by_key(|visit| visit.participant == *participant) {
-        return match replacement(visits, visit) {
-            _ if visit.participant != *participant => Err(format!(
-                "has {} already; type that id to resume, or choose another",
-                visit.participant
-            )),
-            Some(other) => Err(format!("{participant} has been replaced by {other}")),
-            None if replaces.is_some() && *replaces != visit.replaces => {
-                Err(format!("{participant} has a slot already; leave out --replaces"))
-            }
-            None => Ok(visit.clone()),
-        };
-    }
-    let slot = match replaces {
-        Some(old) => {
-            visits
-                .iter()
-                .find(|visit| visit.participant == *old)
-                .ok_or(format!("has no participant {old} to replace"))?
-                .slot
-        }
-        None if let Some(old) =
-            visits.iter().find(|visit| is_variant(participant, &visit.participant)) =>
-        {
-            return Err(format!(
-                "{participant} looks like a replacement; add --replaces {}, or choose another id",
-                old.participant
-            ));
-        }
-        None => numbered_slot(participant)
-            .or_else(|| (1..).find(|&slot| holder(visits, slot).is_none()))
-            .unwrap_or(0),
-    };
-    if let Some(other) = holder(visits, slot)
-        .map(|visit| &visit.participant)
-        .filter(|other| Some(*other) != replaces.as_ref())
-    {
-        return Err(format!(
-            "slot {slot} belongs to {other}; to put {participant} in their place, add --replaces {other}"
-        ));
-    }
-    let schedule = (1..=MAX_PARTICIPANTS)
-        .contains(&slot)
-        .then(|| protocol.study().schedules().nth(slot as usize - 1))
-        .flatten();
-    let schedule = schedule.ok_or(format!(
-        "{participant} would have slot {slot}; slots run from 1 to {MAX_PARTICIPANTS}"
-    ))?;
-    Ok(VisitFile::new(enrolment, slot, schedule))
-}
-
-/// P07 has the seventh slot, as in `study plan`.
-fn numbered_slot(participant: &ParticipantId) -> Option<u32> {
-    participant.as_str().strip_prefix(['P', 'p'])?.parse().ok()
-}
-
-/// The visit that has a slot now.
-pub(super) fn holder(visits: &[VisitFile], slot: u32) -> Option<&VisitFile> {
-    visits.iter().find(|visit| {
-        visit.slot == slot
-            && visit.status != Status::Excluded
-            && replacement(visits, visit).is_none()
-    })
-}
-
-/// Who has taken a participant's place.
-pub(super) fn replacement<'a>(
-    visits: &'a [VisitFile],
-    of: &VisitFile,
-) -> Option<&'a ParticipantId> {
-    visits
-        .iter()
-        .find(|visit| visit.replaces.as_ref() == Some(&of.participant))
-        .map(|visit| &visit.participant)
-}
-
-/// Whether an id is a numbered one with something added, as P07b is.
-fn is_variant(id: &ParticipantId, of: &ParticipantId) -> bool {
-    numbered_slot(of).is_some()
-        && id
-            .as_str()
-            .strip_prefix(of.as_str())
-            .is_some_and(|rest| !rest.starts_with(|letter: char| letter.is_ascii_digit()))
 }

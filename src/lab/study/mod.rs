@@ -1,28 +1,32 @@
-//! A whole study: its file, its counterbalanced schedule, and each participant's visit.
+//! A whole study: its file, its folder of results, and each participant's visit.
 
+mod enrolment;
 mod folder;
-mod plan;
+mod materials;
+mod protocol;
 mod questionnaire;
-mod recognition;
 mod records;
-mod resolve;
+mod rules;
 mod schema;
 mod simulation;
 mod steps;
 mod tables;
-mod validate;
 mod visit;
+mod visit_file;
 
-pub use folder::Enrolment;
-pub use plan::{MAX_PARTICIPANTS, PlannedTrial};
-pub use questionnaire::{Answer, Item, Questionnaire};
-pub use recognition::{Recognised, Recognition, Stimulus, UNSEEN, Verdict};
+pub use enrolment::{Enrolment, MAX_PARTICIPANTS};
+pub use materials::Materials;
+pub use protocol::{BUNDLED, Protocol};
+pub use questionnaire::{Item, Questionnaire};
 pub use records::{Person, Rating, Records};
-pub use resolve::{BUNDLED, Materials, Protocol};
 pub use schema::{MARGIN, Margins, Study};
-pub use simulation::SimulatedVisit;
-pub use steps::{Prompt, Reply, Step};
-pub use visit::{NoteKind, Stage, Status, Visit};
+pub use simulation::{SimulatedVisit, Simulation};
+pub use visit::{Due, Visit, VisitError};
+pub use visit_file::{NoteKind, Status};
+
+// The parts of `Records` that the tasks define.
+pub use crate::lab::tasks::PlannedTrial;
+pub use crate::lab::tasks::recognition::{Recognised, Verdict};
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -1,11 +1,14 @@
 //! What the visits left in a folder of results, for its analysis.
 
-use super::folder::{replacement, sealed_materials, visits};
-use super::resolve::DETAILS;
-use super::tables::responses;
-use super::{Answer, Materials, Status};
+use super::enrolment::replacement;
+use super::folder;
+use super::materials::{DETAILS, Materials};
+use super::tables::{ResponseRow, responses};
+use super::visit_file::{Status, VisitFile};
 use crate::files::FileError;
 use crate::lab::record::Results;
+use crate::lab::tasks::recognition::Recognised;
+use crate::lab::tasks::{Answer, PlannedTrial};
 
 /// A study as it was run.
 #[derive(Debug, Clone)]
@@ -14,100 +17,104 @@ pub struct Records {
     pub materials: Materials,
     /// Everyone who began a visit.
     pub people: Vec<Person>,
-    /// Their answers to the study's questionnaires, by participant.
+    /// The answers to the study's questionnaires, by participant.
     pub ratings: Vec<Rating>,
-    /// Their recognition trials.
-    pub recognised: Vec<super::Recognised>,
+    /// The recognition trials, by participant.
+    pub recognised: Vec<Recognised>,
 }
 
 /// A participant.
 #[derive(Debug, Clone)]
 pub struct Person {
-    /// Their id.
+    /// The participant's id.
     pub id: String,
-    /// Their place in the study's plan, from 1.
+    /// The participant's row of the study's plan, from 1.
     pub slot: u32,
-    /// The trials that were planned for them.
-    pub schedule: Vec<super::PlannedTrial>,
-    /// How far they came.
+    /// The walks that were planned for the participant.
+    pub schedule: Vec<PlannedTrial>,
+    /// How far the participant came.
     pub status: Status,
-    /// Who took their place.
+    /// The id of whoever took the participant's place.
     pub replaced_by: Option<String>,
-    /// In years, if it was asked.
+    /// The participant's age in years, if it was asked.
     pub age: Option<f64>,
-    /// If it was asked.
+    /// The participant's sex, if it was asked.
     pub sex: Option<String>,
 }
 
 /// An answer or a score. Free text is neither a number nor a choice, and is not kept here.
 #[derive(Debug, Clone)]
 pub struct Rating {
-    /// Who gave it.
+    /// The id of the participant who gave it.
     pub participant: String,
-    /// In which questionnaire.
+    /// The questionnaire's name.
     pub questionnaire: String,
-    /// To which item.
+    /// The name of the question or the score.
     pub item: String,
-    /// After which condition.
+    /// The name of the condition that it is about, if any.
     pub condition: Option<String>,
-    /// The answer, on a scale.
+    /// The answer, if it is a number.
     pub number: Option<f64>,
-    /// The answer, from a list.
+    /// The answer, if it was picked from a list.
     pub choice: Option<String>,
 }
 
 impl Records {
     /// Reads a folder of results, if it holds a study.
     pub fn read(results: &Results) -> Result<Option<Self>, FileError> {
-        let visits = visits(results)?;
+        let visits = folder::visits(results)?;
         if visits.is_empty() {
             return Ok(None);
         }
-        let materials = sealed_materials(results)?;
-        let people = visits.iter().map(|visit| Person {
+        let materials = folder::sealed_materials(results)?;
+        let people = visits.iter().map(|visit| Person::of(visit, &visits)).collect();
+        let responses = responses(&materials, &visits).into_iter();
+        let ratings = responses.filter_map(|row| Rating::of(row, &materials)).collect();
+        let mut recognised = Vec::new();
+        if let Some(recognition) = &materials.study.recognition {
+            for visit in &visits {
+                recognised.extend(recognition.rows(&materials.sitting(recognition, visit)));
+            }
+        }
+        Ok(Some(Self { materials, people, ratings, recognised }))
+    }
+}
+
+impl Person {
+    fn of(visit: &VisitFile, visits: &[VisitFile]) -> Self {
+        Self {
             id: visit.participant.to_string(),
             slot: visit.slot,
             schedule: visit.schedule.clone(),
             status: visit.status,
-            replaced_by: replacement(&visits, visit).map(ToString::to_string),
+            replaced_by: replacement(visits, visit).map(ToString::to_string),
             age: visit.value(DETAILS, "age", None).and_then(|age| age.parse().ok()),
             sex: visit.value(DETAILS, "sex", None).map(String::from),
-        });
-        let forms = Vec::from_iter(
-            materials
-                .study
-                .questionnaires
-                .iter()
-                .filter_map(|asked| materials.questionnaires.get(&asked.questionnaire)),
-        );
-        let ratings =
-            visits.iter().flat_map(|visit| responses(&materials, visit)).filter_map(|row| {
-                let form = forms.iter().find(|form| form.name == row.questionnaire)?;
-                let (number, choice) = match form
-                    .items
-                    .iter()
-                    .find(|item| item.name == row.item)
-                    .map(|item| &item.answer)
-                {
-                    Some(Answer::Text) => (None, None),
-                    Some(Answer::Choice(_)) => (None, Some(row.value)),
-                    // What is no item is a score, or one of the pairs that weigh it.
-                    _ => (Some(row.value.parse().ok()?), None),
-                };
-                Some(Rating {
-                    participant: row.participant.into(),
-                    questionnaire: row.questionnaire,
-                    item: row.item,
-                    condition: row.condition,
-                    number,
-                    choice,
-                })
-            });
-        let (people, ratings) = (people.collect(), ratings.collect());
-        let recognised = visits
-            .iter()
-            .flat_map(|visit| super::recognition::recognised(&materials, visit))
-            .collect();
-        Ok(Some(Self { materials, people, ratings, recognised }))
+        }
+    }
+}
+
+impl Rating {
+    /// The rating in a row of `responses.csv`, if that belongs to one of the study's questionnaires.
+    fn of(row: ResponseRow, materials: &Materials) -> Option<Self> {
+        let asked = materials.study.questionnaires.iter();
+        let mut forms = asked.filter_map(|each| materials.questionnaires.get(&each.questionnaire));
+        let form = forms.find(|form| form.name == row.questionnaire)?;
+        let item = form.items.iter().find(|item| item.name == row.item);
+        let mut rating = Self {
+            participant: row.participant.into(),
+            questionnaire: row.questionnaire,
+            item: row.item,
+            condition: row.condition,
+            number: None,
+            choice: None,
+        };
+        match item.map(|item| &item.answer) {
+            Some(Answer::Text) => {}
+            Some(Answer::Choice(_)) => rating.choice = Some(row.value),
+            // A row without an item is a score, or one of the pairs, which is no number.
+            _ => rating.number = Some(row.value.parse().ok()?),
+        }
+        Some(rating)
     }
 }

@@ -1,26 +1,32 @@
 //! The study file. The comments here become the descriptions of its JSON Schema.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Versioned, keyword};
 use crate::lab::record::Settings;
+use crate::lab::tasks::recognition::Recognition;
+use crate::lab::tasks::walking::{Practice, Walking};
+use crate::lab::tasks::{PlannedTrial, Task};
+use crate::pipeline::DISPLAY_DELAY_MS;
 
 /// An experiment. Conditions, scenarios and questionnaires are bundled names, or paths from this
 /// file's folder.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Study {
     /// Where an editor finds the JSON Schema.
     #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
     pub schema: Option<String>,
     /// The format's version: 1.
     pub version: u32,
-    /// Its name.
+    /// The study's name, which heads its report.
     pub name: String,
-    /// Notes for people.
+    /// Notes for people who read the file. Changing them does not change the study.
     #[serde(default)]
     pub description: String,
     /// Decides who gets which order, and seeds each trial.
@@ -28,21 +34,27 @@ pub struct Study {
     pub seed: u64,
     /// Conditions that everyone walks first, in this order.
     #[serde(default)]
+    #[garde(length(max = 12))]
     pub baseline: Vec<String>,
     /// Conditions whose order is counterbalanced.
     #[serde(default)]
+    #[garde(length(max = 12))]
     pub conditions: Vec<String>,
     /// The layouts, which are balanced over the conditions.
     #[serde(default)]
+    #[garde(length(max = 24))]
     pub scenarios: Vec<String>,
     /// Trials with photographs, which follow the walks. A study may have these alone.
     #[serde(default)]
-    pub recognition: Option<super::Recognition>,
+    #[garde(dive)]
+    pub recognition: Option<Recognition>,
     /// How many trials in a row each condition gets.
     #[serde(default = "Study::default_repetitions")]
+    #[garde(range(min = 1, max = 20))]
     pub repetitions: u32,
     /// Walks before the first trial. They are recorded, and flagged as practice.
     #[serde(default)]
+    #[garde(length(max = 20))]
     pub practice: Vec<Practice>,
     /// The time limit, the window, the body and the cues.
     #[serde(default)]
@@ -52,6 +64,7 @@ pub struct Study {
     pub use_dominant_eye: bool,
     /// Holds every condition with a camera to this delay, whatever its own file says.
     #[serde(default)]
+    #[garde(range(min = *DISPLAY_DELAY_MS.start(), max = *DISPLAY_DELAY_MS.end()))]
     pub display_delay_ms: Option<f64>,
     /// What the conditions with a camera differ in on purpose. Otherwise they must agree.
     #[serde(default)]
@@ -67,47 +80,42 @@ pub struct Study {
     pub details: Vec<String>,
     /// Pages that are shown before the practice.
     #[serde(default)]
+    #[garde(length(max = 20))]
     pub instructions: Vec<String>,
     /// What is shown before each trial of a condition, by the condition's name.
     #[serde(default)]
     pub condition_instructions: BTreeMap<String, String>,
     /// Rests between trials.
     #[serde(default)]
+    #[garde(dive)]
     pub breaks: Option<Breaks>,
-    /// What is asked, and when.
+    /// The questionnaires, and when each is asked.
     #[serde(default)]
+    #[garde(length(max = 20))]
     pub questionnaires: Vec<Asked>,
     /// For `analyze`: the largest ratios between two conditions that would not matter.
     #[serde(default)]
+    #[garde(dive)]
     pub equivalence_margins: Margins,
 }
 
-/// The factors that can be margins.
-pub const MARGIN: std::ops::RangeInclusive<f64> = 1.001..=100.0;
+/// The factors that an equivalence margin can be.
+pub const MARGIN: RangeInclusive<f64> = 1.001..=100.0;
 
-/// Two conditions are equivalent if their ratio lies between 1 over this factor and this factor.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// A factor for each measure. Two conditions are equivalent in a measure if their ratio lies
+/// between 1 over the factor and the factor.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(default, deny_unknown_fields)]
 pub struct Margins {
-    /// For collisions, such as 1.5.
+    /// The factor for collisions, such as 1.5.
+    #[garde(range(min = *MARGIN.start(), max = *MARGIN.end()))]
     pub collisions: Option<f64>,
-    /// For completion time, such as 1.25.
+    /// The factor for completion time, such as 1.25.
+    #[garde(range(min = *MARGIN.start(), max = *MARGIN.end()))]
     pub completion_time_s: Option<f64>,
-    /// For path deviation.
+    /// The factor for the mean path deviation.
+    #[garde(range(min = *MARGIN.start(), max = *MARGIN.end()))]
     pub path_deviation_mean_m: Option<f64>,
-}
-
-/// A practice walk.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Practice {
-    /// How the street is seen.
-    pub condition: String,
-    /// The street.
-    pub scenario: String,
-    /// What is shown before it.
-    #[serde(default)]
-    pub instructions: String,
 }
 
 /// A setting that conditions with a camera share, unless the study varies it.
@@ -116,7 +124,7 @@ pub struct Practice {
 pub enum Shared {
     /// The camera's size and field.
     Camera,
-    /// The crop.
+    /// The crop: its size, its centring and its zoom.
     CropDeg,
     /// The encoder, among conditions with one kind of scene.
     Encoder,
@@ -127,12 +135,14 @@ pub enum Shared {
 }
 
 /// Rests between trials.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(deny_unknown_fields)]
 pub struct Breaks {
     /// A break follows this many trials, practice aside.
+    #[garde(range(min = 1, max = 500))]
     pub every_trials: u32,
-    /// The visit cannot go on sooner.
+    /// The shortest break. The visit cannot go on sooner.
+    #[garde(range(min = 0.0, max = 3600.0))]
     pub at_least_s: f64,
 }
 
@@ -142,13 +152,15 @@ pub struct Breaks {
 pub struct Asked {
     /// A bundled questionnaire, or a file.
     pub questionnaire: String,
-    /// When. It is never asked after practice.
+    /// When the questionnaire is asked. It is never asked after practice.
     #[serde(deserialize_with = "keyword")]
     pub after: Occasion,
 }
 
 /// When a questionnaire is asked.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Occasion {
     /// After every trial.
@@ -164,12 +176,70 @@ impl Versioned for Study {
 }
 
 impl Study {
-    /// Whether its participants walk, and do not only look at photographs.
+    /// The tasks that have a key of their own, in the order in which they follow the walks. This is
+    /// where a task is registered.
+    fn optional_tasks(&self) -> Vec<Box<dyn Task>> {
+        fn register(key: &Option<impl Task + Clone + 'static>) -> Option<Box<dyn Task>> {
+            Some(Box::new(key.clone()?))
+        }
+        let registered = [register(&self.recognition)];
+        registered.into_iter().flatten().collect()
+    }
+
+    /// The study's tasks, in the order of a visit.
+    pub(super) fn tasks(&self) -> Vec<Box<dyn Task>> {
+        let mut tasks = self.optional_tasks();
+        if self.has_walks() {
+            let walking = Walking {
+                baseline: self.baseline.clone(),
+                conditions: self.conditions.clone(),
+                scenarios: self.scenarios.clone(),
+                repetitions: self.repetitions,
+                practice: self.practice.clone(),
+                condition_instructions: self.condition_instructions.clone(),
+            };
+            tasks.insert(0, Box::new(walking));
+        }
+        tasks
+    }
+
+    /// Whether the study has the walking task. One that names no other task has it.
     pub fn has_walks(&self) -> bool {
         let lists = [&self.baseline, &self.conditions, &self.scenarios];
-        self.recognition.is_none()
+        lists.iter().any(|list| !list.is_empty())
             || !self.practice.is_empty()
-            || lists.iter().any(|list| !list.is_empty())
+            || self.optional_tasks().is_empty()
+    }
+
+    /// How many participants make a balanced set of orders.
+    pub fn orders(&self) -> usize {
+        let of_tasks: Vec<_> = self.tasks().iter().map(|task| task.orders()).collect();
+        let balances_all = |count: &usize| of_tasks.iter().all(|&each| count.is_multiple_of(each));
+        (1..=of_tasks.iter().product()).find(balances_all).unwrap_or(0)
+    }
+
+    /// The walks of each slot, from the first on. No slot depends on how many follow it.
+    pub fn schedules(&self) -> impl Iterator<Item = Vec<PlannedTrial>> {
+        let tasks = self.tasks();
+        let mut plans =
+            Vec::from_iter(tasks.iter().map(|task| (task.name(), task.schedules(self.seed))));
+        std::iter::repeat_with(move || {
+            let mut schedule = Vec::new();
+            for (name, schedules) in &mut plans {
+                let earlier = schedule.len() as u32;
+                for mut planned in schedules.next().expect("the schedules have no end") {
+                    planned.trial += earlier;
+                    planned.task = name.map(String::from);
+                    schedule.push(planned);
+                }
+            }
+            schedule
+        })
+    }
+
+    /// The walks of one slot. Slots count from 1.
+    pub(super) fn schedule(&self, slot: u32) -> Vec<PlannedTrial> {
+        self.schedules().nth(slot as usize - 1).expect("the schedules have no end")
     }
 
     fn default_repetitions() -> u32 {

@@ -3,11 +3,22 @@
 use std::fs::File;
 use std::path::Path;
 
-use super::visit::{Status, VisitFile};
-use super::{Enrolment, Protocol, folder};
+use super::folder::{self, Venue};
+use super::protocol::Protocol;
+use super::tables::participants_table;
+use super::visit_file::{Status, VisitFile};
 use crate::files::FileError;
 use crate::lab::record::{Results, Walker};
+use crate::lab::tasks::{Step, last_attempt};
 use crate::lab::trial::TrialSpec;
+
+/// A folder of results that holds a study as a simulated one.
+pub struct Simulation<'a> {
+    /// The study's folder of results.
+    pub results: Results,
+    protocol: &'a Protocol,
+    study_sha256: String,
+}
 
 /// One simulated participant's visit. Nothing in it depends on who else has been simulated, so
 /// visits from any machines can be put into one folder.
@@ -19,55 +30,47 @@ pub struct SimulatedVisit {
     _lock: File,
 }
 
-impl Protocol {
+impl<'a> Simulation<'a> {
     /// Makes a folder hold this study as a simulated one, or checks that it does.
-    pub fn open_simulation(&self, out: &Path) -> Result<(Results, String), FileError> {
+    pub fn open(protocol: &'a Protocol, out: &Path) -> Result<Self, FileError> {
         let results = Results::open(out)?;
         let _lock = results.lock()?;
-        let sha256 = folder::seal(&results, &self.materials, folder::Venue::Simulated)?;
-        Ok((results, sha256))
+        let study_sha256 = folder::seal(&results, &protocol.materials, Venue::Simulated)?;
+        Ok(Self { results, protocol, study_sha256 })
     }
 
-    /// Begins or resumes the visit of the participant in a slot.
-    pub fn simulated_visit(
-        &self,
-        (results, sha256): &(Results, String),
-        slot: u32,
-    ) -> Result<SimulatedVisit, FileError> {
+    /// Begins or resumes the visit of the participant in a slot. Slots count from 1.
+    pub fn visit(&self, slot: u32) -> Result<SimulatedVisit, FileError> {
         let participant = format!("P{slot:02}").parse().expect("it is a plain word");
-        let _lock = folder::lock_participant(results, &participant)?;
-        let attempts = results.summaries_in(&results.path.join(participant.as_str()))?;
-        let schedule =
-            self.study().schedules().nth(slot as usize - 1).expect("the schedules have no end");
-        let mut file = VisitFile::new(
-            &Enrolment { participant, replaces: None, has_headset: false },
-            slot,
-            schedule,
-        );
-        file.first_visit_utc =
-            attempts.first().map_or(file.first_visit_utc, |first| first.started_utc);
-        let remaining = file.schedule.iter().filter_map(|planned| {
-            let last = attempts.iter().rfind(|attempt| attempt.trial == planned.trial);
-            let spec = self.spec(planned, &file.participant, last, (results, sha256));
-            let is_due = last.is_none_or(|last| !last.outcome.is_finished());
-            is_due.then_some(TrialSpec { walker: Walker::Percept, ..spec })
-        });
-        let remaining = remaining.collect();
-        Ok(SimulatedVisit { remaining, results: results.clone(), file, _lock })
+        let lock = folder::lock_participant(&self.results, &participant)?;
+        let attempts = folder::attempts(&self.results, &participant)?;
+        let mut file = VisitFile::new(participant, slot, self.protocol.study().schedule(slot));
+        if let Some(first) = attempts.first() {
+            file.first_visit_utc = first.started_utc;
+        }
+        let setup = self.protocol.setup(&self.results, &self.study_sha256, &file, &attempts);
+        let mut remaining = Vec::new();
+        for step in self.protocol.materials.steps_of_tasks(&setup, &file) {
+            let Step::Walk(walk) = step else { continue };
+            let last = last_attempt(&attempts, walk.planned.trial);
+            if last.is_none_or(|last| !last.outcome.is_finished()) {
+                remaining.push(TrialSpec { walker: Walker::Percept, ..(*walk.spec).clone() });
+            }
+        }
+        Ok(SimulatedVisit { remaining, results: self.results.clone(), file, _lock: lock })
     }
 
     /// Rebuilds the tables from the participants' folders, as after shards have been put together.
-    pub fn index_simulation(&self, results: &Results) -> Result<(), FileError> {
-        let _lock = results.lock()?;
-        let participants =
-            super::tables::tables(&self.materials, &folder::visits(results)?).swap_remove(0);
-        results.write_table(participants.0, &participants.1);
-        results.write_index()
+    pub fn write_tables(&self) -> Result<(), FileError> {
+        let _lock = self.results.lock()?;
+        let table = participants_table(&folder::visits(&self.results)?);
+        self.results.write_table(table.name, &table.contents);
+        self.results.write_index()
     }
 }
 
 impl SimulatedVisit {
-    /// Records how far it has come.
+    /// Records how far the participant has come.
     pub fn save(&mut self) -> Result<(), FileError> {
         self.file.status =
             if self.remaining.is_empty() { Status::Complete } else { Status::InProgress };

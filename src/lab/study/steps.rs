@@ -1,138 +1,131 @@
-//! A visit as a list of steps, from consent to the last question.
+//! A visit as a list of steps: the tasks' own, and the consent, questionnaires and breaks around them.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 
-use super::resolve::{DETAILS, Materials, OWN_FORMS};
+use super::materials::{DETAILS, Materials};
+use super::questionnaire::{Item, Questionnaire};
 use super::schema::{Asked, Occasion};
-use super::{Answer, Item, PlannedTrial, Questionnaire};
-use crate::frame::seed;
+use super::visit_file::VisitFile;
+use crate::frame::seed::{self, Rng};
+use crate::lab::tasks::{Answer, Awaits, Exposure, Prompt, ReplyId, Setup, Step, Walk};
 
-/// One thing that happens in a visit.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Step {
-    /// The participant reads, answers or rests.
-    Prompt(Prompt),
-    /// The participant walks.
-    Trial(PlannedTrial),
-}
-
-/// Names a prompt within a visit.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Key {
-    /// The questionnaire, or the kind of step.
-    pub form: String,
-    /// The question.
-    pub item: String,
-    /// The trial that it follows, if any.
-    pub after_trial: Option<u32>,
-    /// The condition that it is about, if any.
-    pub condition: Option<String>,
-}
-
-/// What is put before the participant between trials.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Prompt {
-    /// Its name in the results.
-    pub key: Key,
-    /// Its heading.
-    pub title: String,
-    /// Its words.
-    pub text: String,
-    /// What it takes to move on.
-    pub reply: Reply,
-    /// The answers that end the visit.
-    pub excludes: Vec<String>,
-    /// An item of its form. If that got no answer, this is not asked.
-    pub follows: Option<String>,
-}
-
-/// What it takes to move on from a prompt.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Reply {
-    /// An answer.
-    Answer(Answer),
-    /// A press of the button, after at least this many seconds.
-    Wait(f64),
-    /// A press of the button while the head is tracked. Its height is recorded.
-    EyeHeight,
-    /// A press shows a stimulus, and the next takes it away. The time between is recorded.
-    Look {
-        /// Which of the visit's stimuli.
-        number: usize,
-        /// After this it goes by itself, and no time is recorded.
-        limit_s: f64,
-    },
-}
-
-impl Prompt {
-    pub(super) fn new(
-        form: &str,
-        item: impl ToString,
-        title: &str,
-        text: &str,
-        reply: Reply,
-    ) -> Self {
-        let key =
-            Key { form: form.into(), item: item.to_string(), after_trial: None, condition: None };
-        Self {
-            key,
-            title: title.into(),
-            text: text.into(),
-            reply,
-            excludes: Vec::new(),
-            follows: None,
-        }
-    }
-
-    fn asking(form: &Questionnaire, item: &Item) -> Self {
-        let prompt = Self::new(
-            &form.name,
-            &item.name,
-            &item.title,
-            &item.question,
-            Reply::Answer(item.answer.clone()),
-        );
-        Self { excludes: item.excludes.clone(), ..prompt }
-    }
-
-    fn after(mut self, trial: u32, condition: Option<&String>) -> Self {
-        (self.key.after_trial, self.key.condition) = (Some(trial), condition.cloned());
-        self
-    }
-}
+const CONSENT: &str = "consent";
+const CALIBRATION: &str = "calibration";
+const INSTRUCTIONS: &str = "instructions";
+const BREAK: &str = "break";
+/// The forms under which results list the visit's own prompts.
+pub(super) const OWN_FORMS: [&str; 4] = [CONSENT, CALIBRATION, INSTRUCTIONS, BREAK];
 
 impl Materials {
-    /// The steps of the visit in `slot`.
-    pub(super) fn steps(&self, slot: u32, schedule: &[PlannedTrial]) -> Vec<Step> {
-        let mut steps: Vec<_> = self.opening().into_iter().map(Step::Prompt).collect();
-        let mut rng = seed::rng(self.study.seed, "pairs", slot.into());
-        for (index, trial) in schedule.iter().enumerate() {
-            steps.push(Step::Trial(trial.clone()));
-            if !trial.practice {
-                let walked =
-                    schedule[..=index].iter().filter(|trial| !trial.practice).count() as u32;
-                let prompts =
-                    self.after_trial(trial, walked, index + 1 == schedule.len(), &mut rng);
-                steps.extend(prompts.into_iter().map(Step::Prompt));
+    /// The steps of a visit, given its replies so far.
+    pub(super) fn steps(&self, setup: &Setup, visit: &VisitFile) -> Vec<Step> {
+        let mut steps: Vec<_> = self.opening(visit).into_iter().map(Step::Prompt).collect();
+        let mut rng = seed::rng(self.study.seed, "pairs", visit.slot.into());
+        let mut last_walk = None;
+        for mut step in self.steps_of_tasks(setup, visit) {
+            let mut following = Vec::new();
+            match &mut step {
+                Step::Prompt(Prompt { id, .. }) | Step::Exposure(Exposure { id, .. }) => {
+                    id.after_trial = last_walk;
+                }
+                Step::Walk(walk) => {
+                    last_walk = Some(walk.planned.trial);
+                    following = self.after_walk(walk, visit, &mut rng);
+                }
             }
+            steps.push(step);
+            steps.extend(following.into_iter().map(Step::Prompt));
         }
-        let looks = self
-            .study
-            .recognition
-            .iter()
-            .flat_map(|recognition| recognition.prompts(self.study.seed, slot));
-        let forms = self.study.questionnaires.iter().filter(|_| schedule.is_empty());
-        let questions = forms.flat_map(|asked| self.questions(asked, &mut rng));
-        for mut prompt in looks.chain(questions) {
-            prompt.key.after_trial = schedule.last().map(|last| last.trial);
-            steps.push(Step::Prompt(prompt));
+        // With no walk to follow, the questionnaires come last.
+        if last_walk.is_none() {
+            for asked in &self.study.questionnaires {
+                steps.extend(self.questions(asked, &mut rng).into_iter().map(Step::Prompt));
+            }
         }
         steps
     }
 
-    fn questions(&self, asked: &Asked, rng: &mut seed::Rng) -> Vec<Prompt> {
+    /// The steps of one task after another.
+    pub(super) fn steps_of_tasks(&self, setup: &Setup, visit: &VisitFile) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for task in self.study.tasks() {
+            steps.extend(task.steps(setup, &self.sitting(task.as_ref(), visit)));
+        }
+        steps
+    }
+
+    /// The prompts before the first task.
+    fn opening(&self, visit: &VisitFile) -> Vec<Prompt> {
+        let study = &self.study;
+        let yes_or_no = Awaits::Answer(Answer::Choice(vec!["yes".into(), "no".into()]));
+        let mut consent =
+            Prompt::new(ReplyId::new(CONSENT, "agrees"), "Consent", &study.consent, yes_or_no);
+        consent.excludes.push("no".into());
+        let mut prompts = vec![consent];
+
+        let screening = &self.questionnaires[&study.screening];
+        prompts.extend(screening.items.iter().map(|item| asking(screening, item)));
+        let details = &self.questionnaires[DETAILS];
+        let wanted = details.items.iter().filter(|item| study.details.contains(&item.name));
+        prompts.extend(wanted.map(|item| asking(details, item)));
+
+        if !visit.schedule.is_empty() {
+            let id = ReplyId::new(CALIBRATION, "eye_height_m");
+            let text = "Sit or stand as you will during the walks, and look straight ahead.";
+            prompts.push(Prompt::new(id, "Eye height", text, Awaits::EyeHeight));
+        }
+        for (page, text) in (1..).zip(&study.instructions) {
+            let id = ReplyId::new(INSTRUCTIONS, &format!("page_{page}_s"));
+            prompts.push(Prompt::new(id, "Instructions", text, Awaits::Press { after_s: 0.0 }));
+        }
+        prompts
+    }
+
+    /// The questionnaires and the break that follow a walk.
+    fn after_walk(&self, walk: &Walk, visit: &VisitFile, rng: &mut Rng) -> Vec<Prompt> {
+        let planned = &walk.planned;
+        if planned.practice {
+            return Vec::new();
+        }
+        let is_last = visit.schedule.last() == Some(planned);
+        let reached = match walk.ends_condition {
+            true if is_last => Occasion::AllTrials,
+            true => Occasion::EachCondition,
+            false => Occasion::EachTrial,
+        };
+        let mut due: Vec<_> =
+            self.study.questionnaires.iter().filter(|asked| asked.after <= reached).collect();
+        due.sort_by_key(|asked| asked.after);
+
+        let mut prompts = Vec::new();
+        for asked in due {
+            for mut prompt in self.questions(asked, rng) {
+                if asked.after != Occasion::AllTrials {
+                    prompt.id.condition = Some(self.conditions[&planned.condition].name.clone());
+                }
+                prompts.push(prompt);
+            }
+        }
+        let counted = visit.schedule.iter().filter(|other| !other.practice);
+        let walked = counted.filter(|other| other.trial <= planned.trial).count() as u32;
+        if let Some(breaks) = &self.study.breaks
+            && walked.is_multiple_of(breaks.every_trials)
+            && !is_last
+        {
+            let id = ReplyId::new(BREAK, "duration_s");
+            let text = "Take a rest. You may take the headset off.";
+            let awaits = Awaits::Press { after_s: breaks.at_least_s };
+            prompts.push(Prompt::new(id, "Break", text, awaits));
+        }
+        for prompt in &mut prompts {
+            prompt.id.after_trial = Some(planned.trial);
+        }
+        prompts
+    }
+
+    /// A questionnaire's items, and then its pairs.
+    fn questions(&self, asked: &Asked, rng: &mut Rng) -> Vec<Prompt> {
         let form = &self.questionnaires[&asked.questionnaire];
         // Neither the order of the pairs nor that within one may favour an item.
         let mut pairs = form.pairs();
@@ -144,81 +137,16 @@ impl Materials {
                 options.reverse();
             }
         }
-        form.items.iter().chain(&pairs).map(|item| Prompt::asking(form, item)).collect()
+        form.items.iter().chain(&pairs).map(|item| asking(form, item)).collect()
     }
+}
 
-    fn opening(&self) -> Vec<Prompt> {
-        let (study, [consent, calibration, instructions, _]) = (&self.study, OWN_FORMS);
-        let yes_or_no = Reply::Answer(Answer::Choice(vec!["yes".into(), "no".into()]));
-        let mut prompts = vec![Prompt {
-            excludes: vec!["no".into()],
-            ..Prompt::new(consent, "agrees", "Consent", &study.consent, yes_or_no)
-        }];
-        let (screening, details) =
-            (&self.questionnaires[&study.screening], &self.questionnaires[DETAILS]);
-        prompts.extend(screening.items.iter().map(|item| Prompt::asking(screening, item)));
-        let wanted = details.items.iter().filter(|item| study.details.contains(&item.name));
-        prompts.extend(wanted.map(|item| Prompt::asking(details, item)));
-        let posture = "Sit or stand as you will during the walks, and look straight ahead.";
-        prompts.extend(study.has_walks().then(|| {
-            Prompt::new(calibration, "eye_height_m", "Eye height", posture, Reply::EyeHeight)
-        }));
-        let pages = (1..).zip(&study.instructions);
-        prompts.extend(pages.map(|(page, text)| {
-            Prompt::new(
-                instructions,
-                format!("page_{page}_s"),
-                "Instructions",
-                text,
-                Reply::Wait(0.0),
-            )
-        }));
-        prompts
-    }
-
-    fn after_trial(
-        &self,
-        trial: &PlannedTrial,
-        walked: u32,
-        is_last: bool,
-        rng: &mut seed::Rng,
-    ) -> Vec<Prompt> {
-        let reached = match trial.repetition == self.study.repetitions {
-            true if is_last => Occasion::AllTrials,
-            true => Occasion::EachCondition,
-            false => Occasion::EachTrial,
-        };
-        let mut due: Vec<_> =
-            self.study.questionnaires.iter().filter(|asked| asked.after <= reached).collect();
-        due.sort_by_key(|asked| asked.after as u8);
-        let mut prompts = Vec::new();
-        for asked in due {
-            let about = Some(&self.conditions[&trial.condition].name)
-                .filter(|_| asked.after != Occasion::AllTrials);
-            prompts.extend(
-                self.questions(asked, rng)
-                    .into_iter()
-                    .map(|prompt| prompt.after(trial.trial, about)),
-            );
-        }
-        if let Some(breaks) = self
-            .study
-            .breaks
-            .as_ref()
-            .filter(|breaks| !is_last && walked.is_multiple_of(breaks.every_trials))
-        {
-            let rest = "Take a rest. You may take the headset off.";
-            prompts.push(
-                Prompt::new(
-                    OWN_FORMS[3],
-                    "duration_s",
-                    "Break",
-                    rest,
-                    Reply::Wait(breaks.at_least_s),
-                )
-                .after(trial.trial, None),
-            );
-        }
-        prompts
+fn asking(form: &Questionnaire, item: &Item) -> Prompt {
+    Prompt {
+        id: ReplyId::new(&form.name, &item.name),
+        title: item.title.clone(),
+        text: item.question.clone(),
+        awaits: Awaits::Answer(item.answer.clone()),
+        excludes: item.excludes.clone(),
     }
 }

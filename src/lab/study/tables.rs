@@ -1,12 +1,14 @@
 //! The study's CSV files. Like `trials.csv`, they are indexes that are rebuilt from the folders.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
-use super::recognition::{FORM, Recognised, recognised};
-use super::resolve::{DETAILS, Materials};
-use super::steps::Key;
-use super::visit::{NoteKind, Status, VisitFile};
+use super::enrolment::replacement;
+use super::materials::{DETAILS, DOMINANT_EYE, Materials};
+use super::visit_file::{NoteKind, Status, VisitFile};
 use crate::files::{as_text_cell, csv_table, rounded};
+use crate::lab::record::ParticipantId;
+use crate::lab::tasks::{CsvFile, Reply, ReplyId};
 
 #[derive(Default, Serialize)]
 struct ParticipantRow<'a> {
@@ -19,7 +21,7 @@ struct ParticipantRow<'a> {
     sex: Option<&'a str>,
     vision: Option<&'a str>,
     dominant_eye: Option<&'a str>,
-    first_visit_utc: jiff::Timestamp,
+    first_visit_utc: Timestamp,
 }
 
 #[derive(Default, Serialize)]
@@ -30,7 +32,7 @@ pub(super) struct ResponseRow<'a> {
     after_trial: Option<u32>,
     pub condition: Option<String>,
     pub value: String,
-    time_utc: jiff::Timestamp,
+    time_utc: Timestamp,
 }
 
 #[derive(Default, Serialize)]
@@ -40,91 +42,116 @@ struct NoteRow<'a> {
     trial: Option<u32>,
     attempt: Option<u32>,
     text: String,
-    time_utc: jiff::Timestamp,
+    time_utc: Timestamp,
 }
 
-/// The name and contents of each table.
-pub(super) fn tables(materials: &Materials, visits: &[VisitFile]) -> Vec<(&'static str, Vec<u8>)> {
-    let participants: Vec<_> = visits.iter().map(|visit| participant_row(visit, visits)).collect();
-    let responses: Vec<_> =
-        visits.iter().flat_map(|visit| responses(materials, visit)).map(as_text).collect();
-    let notes: Vec<_> = visits.iter().flat_map(note_rows).collect();
-    let looks = materials.study.recognition.is_some().then(|| {
-        (
-            "recognition.csv",
-            Recognised::table(&Vec::from_iter(
-                visits.iter().flat_map(|visit| recognised(materials, visit)),
-            )),
-        )
-    });
-    let always = [
-        ("participants.csv", csv_table(&participants)),
-        ("responses.csv", csv_table(&responses)),
-        ("notes.csv", csv_table(&notes)),
-    ];
-    always.into_iter().chain(looks).collect()
-}
-
-fn participant_row<'a>(visit: &'a VisitFile, visits: &'a [VisitFile]) -> ParticipantRow<'a> {
-    let [age, sex, vision, dominant_eye] =
-        ["age", "sex", "vision", "dominant_eye"].map(|item| visit.value(DETAILS, item, None));
-    ParticipantRow {
-        participant: visit.participant.as_str(),
-        slot: visit.slot,
-        status: visit.status,
-        replaces: visit.replaces.as_ref().map(|id| id.as_str()),
-        replaced_by: super::folder::replacement(visits, visit).map(|id| id.as_str()),
-        age,
-        sex,
-        vision,
-        dominant_eye,
-        first_visit_utc: visit.first_visit_utc,
+/// The tables that every study has, and those of its tasks.
+pub(super) fn all_tables(materials: &Materials, visits: &[VisitFile]) -> Vec<CsvFile> {
+    let mut tables =
+        vec![participants_table(visits), responses_table(materials, visits), notes_table(visits)];
+    for task in materials.study.tasks() {
+        let sittings = visits.iter().map(|visit| materials.sitting(task.as_ref(), visit));
+        if let Some(table) = task.table(&Vec::from_iter(sittings)) {
+            tables.push(table);
+        }
     }
+    tables
 }
 
-/// Each answer, and after a questionnaire's last, its scores.
-pub(super) fn responses<'a>(materials: &Materials, visit: &'a VisitFile) -> Vec<ResponseRow<'a>> {
+pub(super) fn participants_table(visits: &[VisitFile]) -> CsvFile {
     let mut rows = Vec::new();
-    let answers: Vec<_> = visit
-        .answers
-        .iter()
-        .filter(|answer| !answer.is_retracted && answer.key.form != FORM)
-        .collect();
-    for sitting in answers
-        .chunk_by(|a, b| (&a.key.form, a.key.after_trial) == (&b.key.form, b.key.after_trial))
-    {
-        let Key { form, after_trial, condition, .. } = &sitting[0].key;
-        let row = |item: &str, value: String, time_utc| ResponseRow {
+    for visit in visits {
+        let detail = |item| visit.value(DETAILS, item, None);
+        rows.push(ParticipantRow {
             participant: visit.participant.as_str(),
-            questionnaire: form.clone(),
-            item: item.into(),
-            after_trial: *after_trial,
-            condition: condition.clone(),
-            value,
-            time_utc,
-        };
-        rows.extend(
-            sitting
-                .iter()
-                .map(|answer| row(&answer.key.item, answer.value.clone(), answer.time_utc)),
-        );
-        let questionnaire =
-            materials.questionnaires.values().find(|questionnaire| questionnaire.name == *form);
-        let scores = questionnaire.and_then(|questionnaire| {
-            questionnaire.scores(|item| visit.value(form, item, *after_trial))
+            slot: visit.slot,
+            status: visit.status,
+            replaces: visit.replaces.as_ref().map(ParticipantId::as_str),
+            replaced_by: replacement(visits, visit).map(ParticipantId::as_str),
+            age: detail("age"),
+            sex: detail("sex"),
+            vision: detail("vision"),
+            dominant_eye: detail(DOMINANT_EYE),
+            first_visit_utc: visit.first_visit_utc,
         });
-        let time_utc = sitting[sitting.len() - 1].time_utc;
-        rows.extend(
-            scores
-                .into_iter()
-                .flatten()
-                .map(|(name, score)| row(name, rounded(score, 3).to_string(), time_utc)),
-        );
+    }
+    CsvFile { name: "participants.csv", contents: csv_table(&rows) }
+}
+
+fn notes_table(visits: &[VisitFile]) -> CsvFile {
+    let mut rows = Vec::new();
+    for visit in visits {
+        rows.extend(visit.notes.iter().map(|note| NoteRow {
+            participant: visit.participant.as_str(),
+            kind: note.kind,
+            trial: note.trial,
+            attempt: note.attempt,
+            text: as_text_cell(&note.text),
+            time_utc: note.time_utc,
+        }));
+    }
+    CsvFile { name: "notes.csv", contents: csv_table(&rows) }
+}
+
+fn responses_table(materials: &Materials, visits: &[VisitFile]) -> CsvFile {
+    let rows: Vec<_> = responses(materials, visits).into_iter().map(without_formulas).collect();
+    CsvFile { name: "responses.csv", contents: csv_table(&rows) }
+}
+
+/// Each reply that no task's table holds, and after a questionnaire's last reply, its scores.
+pub(super) fn responses<'a>(
+    materials: &Materials,
+    visits: &'a [VisitFile],
+) -> Vec<ResponseRow<'a>> {
+    let tasks = materials.study.tasks();
+    let is_to_a_task =
+        |reply: &Reply| tasks.iter().any(|task| task.name() == Some(reply.id.form.as_str()));
+    let is_same_filling = |first: &&Reply, second: &&Reply| {
+        first.id.form == second.id.form && first.id.after_trial == second.id.after_trial
+    };
+    let mut rows = Vec::new();
+    for visit in visits {
+        let replies = Vec::from_iter(visit.standing_replies().filter(|each| !is_to_a_task(each)));
+        for filling in replies.chunk_by(is_same_filling) {
+            rows.extend(rows_of_filling(materials, visit, filling));
+        }
     }
     rows
 }
 
-fn as_text(row: ResponseRow) -> ResponseRow {
+/// The rows of one form, as it was filled in on one occasion.
+fn rows_of_filling<'a>(
+    materials: &Materials,
+    visit: &'a VisitFile,
+    replies: &[&Reply],
+) -> Vec<ResponseRow<'a>> {
+    let ReplyId { form, after_trial, condition, .. } = &replies[0].id;
+    let row = |item: &str, value: String, time_utc| ResponseRow {
+        participant: visit.participant.as_str(),
+        questionnaire: form.clone(),
+        item: item.into(),
+        after_trial: *after_trial,
+        condition: condition.clone(),
+        value,
+        time_utc,
+    };
+    let mut rows = Vec::new();
+    for reply in replies {
+        rows.push(row(&reply.id.item, reply.value.clone(), reply.time_utc));
+    }
+    if let Some(questionnaire) = materials.questionnaires.values().find(|each| each.name == *form)
+        && let Some(scores) = questionnaire.scores(|item| visit.value(form, item, *after_trial))
+    {
+        let finished_utc = replies[replies.len() - 1].time_utc;
+        for (name, score) in scores {
+            rows.push(row(name, rounded(score, 3).to_string(), finished_utc));
+        }
+    }
+    rows
+}
+
+/// A row that no spreadsheet would run. A negative number stays a number.
+fn without_formulas(row: ResponseRow) -> ResponseRow {
     let is_number = row.value.parse::<f64>().is_ok_and(f64::is_finite);
     ResponseRow {
         questionnaire: as_text_cell(&row.questionnaire),
@@ -132,30 +159,5 @@ fn as_text(row: ResponseRow) -> ResponseRow {
         condition: row.condition.as_deref().map(as_text_cell),
         value: if is_number { row.value } else { as_text_cell(&row.value) },
         ..row
-    }
-}
-
-fn note_rows(visit: &VisitFile) -> impl Iterator<Item = NoteRow<'_>> {
-    visit.notes.iter().map(|note| NoteRow {
-        participant: visit.participant.as_str(),
-        kind: note.kind,
-        trial: note.trial,
-        attempt: note.attempt,
-        text: as_text_cell(&note.text),
-        time_utc: note.time_utc,
-    })
-}
-
-impl Recognised {
-    /// The bytes of `recognition.csv`.
-    pub fn table(rows: &[Self]) -> Vec<u8> {
-        let as_text = |row: &Self| Self {
-            picture: as_text_cell(&row.picture),
-            condition: as_text_cell(&row.condition),
-            truth: as_text_cell(&row.truth),
-            answer: row.answer.as_deref().map(as_text_cell),
-            ..row.clone()
-        };
-        csv_table(&Vec::from_iter(rows.iter().map(as_text)))
     }
 }

@@ -1,68 +1,46 @@
 //! What the participant reads between trials.
 
-use super::Session;
-use crate::app::game::controls::Head;
+use std::time::Instant;
+
+use super::draft::Draft;
 use crate::app::game::display::Showing;
 use crate::lab::pictures::Options;
-use crate::lab::record::Recording;
-use crate::lab::study::{Answer, PlannedTrial, Reply, Stage, Visit};
-use crate::lab::trial::Finished;
+use crate::lab::study::Due;
+use crate::lab::tasks::{Answer, Awaits};
 
-/// Scanning that covers less than this misses what the crop's edges hide.
-const GOOD_SCAN_DEG: f64 = 40.0;
-/// From here the crop reaches to about a metre from the feet.
-const GOOD_PITCH_DEG: f64 = -25.0;
+/// What a card's words depend on, apart from what is due.
+pub(super) struct Circumstances<'a> {
+    pub draft: &'a Draft,
+    pub now: Instant,
+    pub has_headset: bool,
+    /// What the task says about the last walk.
+    pub feedback: Option<&'a str>,
+    /// Whether the exposure that is due has been seen, and only its reply is still to be saved.
+    pub has_been_exposed: bool,
+}
 
+/// A message to the participant.
 #[derive(Clone, PartialEq)]
 pub(super) struct Card {
-    pub title: String,
-    pub body: String,
-    pub options: Options,
+    title: String,
+    body: String,
+    options: Options,
 }
 
 impl Card {
-    pub fn of(session: &Session, head: &Head) -> Self {
-        let (button, stick) = if head.headset.is_some() {
-            ("the trigger", "the stick")
-        } else {
-            ("Enter", "the arrow keys")
+    pub fn new(due: &Due, circumstances: &Circumstances) -> Self {
+        let draft = circumstances.draft;
+        let ends = match &draft.answer {
+            Some(Answer::Scale { low, high, .. }) => Some([low.clone(), high.clone()]),
+            _ => None,
         };
-        let mut options =
-            Options { labels: session.options(), chosen: session.chosen, ..Options::default() };
-        let (title, body) = match &session.stage {
-            Stage::Prompt(prompt) => {
-                options.hint = match &prompt.reply {
-                    _ if session.wants_typing() => "Tell the researcher.".into(),
-                    Reply::Answer(_) => format!("Choose with {stick}, then press {button}."),
-                    Reply::Wait(least_s) if session.since.elapsed().as_secs_f64() < *least_s => {
-                        format!(
-                            "{:.0} s to go.",
-                            (least_s - session.since.elapsed().as_secs_f64()).ceil()
-                        )
-                    }
-                    Reply::Look { .. } => format!("Press {button} to see it."),
-                    Reply::Wait(_) | Reply::EyeHeight => format!("Press {button} to go on."),
-                };
-                if let Reply::Answer(Answer::Scale { low, high, .. }) = &prompt.reply {
-                    options.ends = Some([low.clone(), high.clone()]);
-                }
-                (prompt.title.clone(), prompt.text.clone())
-            }
-            Stage::Ready(trial) => {
-                options.hint = format!("Press {button} when you are ready.");
-                (
-                    walk_title(&session.visit, trial),
-                    format!("{}{}", session.coaching, session.visit.instructions(trial)),
-                )
-            }
-            Stage::Stopped(_) => ("Stopped".into(), "Tell the researcher how you are.".into()),
-            Stage::Excluded => {
-                ("Thank you".into(), "The visit ends here. The researcher will explain.".into())
-            }
-            Stage::Withdrawn => ("Thank you".into(), "The visit ends here.".into()),
-            Stage::Complete => ("Thank you".into(), "That was everything.".into()),
+        let options = Options {
+            labels: draft.options.clone(),
+            chosen: draft.chosen,
+            ends,
+            hint: hint(due, circumstances),
         };
-        Self { title, body, options }
+        Self { title: title(due).into(), body: body(due, circumstances.feedback), options }
     }
 
     pub fn showing(&self) -> Showing {
@@ -70,35 +48,50 @@ impl Card {
     }
 }
 
-/// It does not name the condition, which could sway the participant.
-fn walk_title(visit: &Visit, trial: &PlannedTrial) -> String {
-    let alike = visit.schedule().iter().filter(|other| other.practice == trial.practice);
-    let (number, count) =
-        (alike.clone().filter(|other| other.trial <= trial.trial).count(), alike.count());
-    format!("{} {number} of {count}", if trial.practice { "Practice" } else { "Walk" })
+/// The heading of the card for what is due.
+pub(super) fn title(due: &Due) -> &str {
+    match due {
+        Due::Prompt(prompt) => &prompt.title,
+        Due::Exposure(exposure) => &exposure.title,
+        Due::Walk(walk) => &walk.title,
+        Due::Stopped(_) => "Stopped",
+        Due::Excluded | Due::Withdrawn | Due::Complete => "Thank you",
+    }
 }
 
-/// Tells the participant how they used their head in a practice walk.
-pub(super) fn coaching(finished: &Finished) -> String {
-    let Some(Ok(Recording { samples, .. })) =
-        finished.summary.practice.then(|| Recording::read(&finished.folder))
-    else {
-        return String::new();
-    };
-    let range = |values: &mut dyn Iterator<Item = f64>| {
-        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)))
-    };
-    let (left_deg, right_deg) = range(&mut samples.iter().map(|sample| sample.goal_bearing_deg));
-    let (lowest_deg, _) = range(&mut samples.iter().map(|sample| sample.pitch_deg));
-    let scanning = if right_deg - left_deg >= GOOD_SCAN_DEG {
-        "You scanned well."
-    } else {
-        "Turn your head further from side to side."
-    };
-    let looking = if lowest_deg <= GOOD_PITCH_DEG {
-        "You looked down well."
-    } else {
-        "Look down toward your feet more."
-    };
-    format!("{scanning} {looking}\n\n")
+fn body(due: &Due, feedback: Option<&str>) -> String {
+    match due {
+        Due::Prompt(prompt) => prompt.text.clone(),
+        Due::Exposure(exposure) => exposure.text.clone(),
+        Due::Walk(walk) => match feedback {
+            Some(feedback) => format!("{feedback}\n\n{}", walk.text),
+            None => walk.text.clone(),
+        },
+        Due::Stopped(_) => "Tell the researcher how you are.".into(),
+        Due::Excluded => "The visit ends here. The researcher will explain.".into(),
+        Due::Withdrawn => "The visit ends here.".into(),
+        Due::Complete => "That was everything.".into(),
+    }
+}
+
+/// The card's last line, which says how to move on.
+fn hint(due: &Due, circumstances: &Circumstances) -> String {
+    let Circumstances { draft, now, has_headset, has_been_exposed, .. } = *circumstances;
+    let button = if has_headset { "the trigger" } else { "Enter" };
+    let stick = if has_headset { "the stick" } else { "the arrow keys" };
+    let waited_s = draft.waited_s(now);
+    match due {
+        Due::Prompt(prompt) => match prompt.awaits {
+            Awaits::Answer(_) if draft.wants_typing() => "Tell the researcher.".into(),
+            Awaits::Answer(_) => format!("Choose with {stick}, then press {button}."),
+            Awaits::Press { after_s } if waited_s < after_s => {
+                format!("{:.0} s to go.", (after_s - waited_s).ceil())
+            }
+            Awaits::Press { .. } | Awaits::EyeHeight => format!("Press {button} to go on."),
+        },
+        Due::Exposure(_) if has_been_exposed => format!("Press {button} to go on."),
+        Due::Exposure(_) => format!("Press {button} to see it."),
+        Due::Walk(_) => format!("Press {button} when you are ready."),
+        Due::Stopped(_) | Due::Excluded | Due::Withdrawn | Due::Complete => String::new(),
+    }
 }

@@ -1,0 +1,69 @@
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use crate::lab::study::{PlannedTrial, Protocol, Study};
+
+fn published() -> Study {
+    Protocol::load(Path::new("published")).unwrap().materials.study
+}
+
+/// Asserts that there are `kinds` of item, all equally frequent.
+fn assert_even<T: Hash + Eq + Debug>(items: impl Iterator<Item = T>, kinds: usize) {
+    let counts = items.counts();
+    assert!(counts.len() == kinds && counts.values().all_equal(), "{counts:?}");
+}
+
+/// The conditions of each two walks in a row.
+fn successions(walks: &[PlannedTrial]) -> impl Iterator<Item = (&String, &String)> {
+    walks.array_windows().map(|[first, second]| (&first.condition, &second.condition))
+}
+
+#[test]
+fn whole_sets_of_participants_balance_the_published_design_whatever_the_seed() {
+    let mut study = published();
+    for (seed, participants) in (0..60).zip([6, 12, 24].into_iter().cycle()) {
+        study.seed = seed;
+        let mut schedules: Vec<_> = study.schedules().take(participants).collect();
+        for walks in &mut schedules {
+            walks.retain(|walk| !walk.practice);
+            assert_eq!(walks.len(), 8);
+            assert!(walks[..2].iter().all(|walk| walk.condition == "normal"));
+            assert!(walks.array_windows().all(|[a, b]| a.scenario != b.scenario));
+        }
+        let prosthetic = || schedules.iter().map(|walks| &walks[2..]);
+        assert_even(prosthetic().flatten().map(|walk| (&walk.condition, walk.trial)), 3 * 6);
+        assert_even(prosthetic().flat_map(successions).filter(|(a, b)| a != b), 3 * 2);
+        let all = || schedules.iter().flatten();
+        let cells = all().map(|walk| (&walk.condition, walk.repetition, &walk.scenario));
+        assert_even(cells, 4 * 2 * 3);
+        assert_even(all().map(|walk| (walk.trial, &walk.scenario)), 8 * 3);
+    }
+}
+
+#[test]
+fn one_set_of_orders_balances_any_number_of_conditions() {
+    let mut study =
+        Study { repetitions: 1, baseline: Vec::new(), practice: Vec::new(), ..published() };
+    for count in 2..=7 {
+        study.conditions = (0..count).map(|number| number.to_string()).collect();
+        let schedules: Vec<_> = study.schedules().take(study.orders()).collect();
+        let places = schedules.iter().flatten().map(|walk| (&walk.condition, walk.trial));
+        assert_even(places, count * count);
+        assert_even(schedules.iter().flat_map(|walks| successions(walks)), count * (count - 1));
+    }
+}
+
+#[test]
+fn the_published_plan_is_the_one_that_the_first_release_printed() {
+    let mut rows = String::new();
+    for walk in published().schedules().take(12).flatten() {
+        let PlannedTrial { trial, condition, scenario, repetition, practice, .. } = walk;
+        rows += &format!("{trial},{condition},{scenario},{repetition},{practice}\n");
+    }
+    // phosnav study plan published --participants 12 | tail -n+2 | cut -d, -f2- | sha256sum
+    let printed = "f9619ef7b2ac01782e436ba353dfdb03e2e248b18c63ba6ab03efae7c08fc4e2";
+    assert_eq!(crate::files::sha256_hex(rows.as_bytes()), printed, "{rows}");
+}

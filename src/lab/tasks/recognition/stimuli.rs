@@ -1,0 +1,79 @@
+//! The percepts that a participant is shown. They are made before the visit, and kept with its results.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use image::DynamicImage;
+
+use super::design::{Recognition, Viewing};
+use crate::files::{FileError, save_picture, sha256_hex};
+use crate::lab::tasks::{Setup, Sitting, StimulusError};
+use crate::pipeline::photo::{
+    AFTER_S, ClassMap, Companions, Lens, Needs, PhotoReader, Presentation,
+};
+
+/// Where a viewing's percept is kept. Participants share it unless their implants differ.
+pub(super) fn percept_path(setup: &Setup, sitting: &Sitting, viewing: &Viewing) -> PathBuf {
+    let prosthesis = sitting.conditions[viewing.condition].prosthesis.as_ref();
+    let is_personal = prosthesis.is_some_and(|prosthesis| prosthesis.is_personal());
+    let owner = is_personal.then(|| sitting.participant.as_str());
+    let photo_sha256 = &setup.file_hashes[&viewing.stimulus.picture];
+    let hash = sha256_hex(format!("{} {photo_sha256} {owner:?}", setup.study_sha256).as_bytes());
+    let condition_index = sitting.conditions.keys().position(|file| file == viewing.condition);
+    let name = format!("{hash:.16}-{}.png", condition_index.unwrap_or_default() + 1);
+    setup.results.path.join("_stimuli").join(name)
+}
+
+/// Makes the percepts that are not on disk yet. `on_progress` hears how many photographs are done,
+/// and of how many.
+pub(super) fn make_missing(
+    recognition: &Recognition,
+    setup: &Setup,
+    sitting: &Sitting,
+    on_progress: &dyn Fn(usize, usize),
+) -> Result<(), StimulusError> {
+    let mut missing = recognition.viewings(sitting);
+    missing.retain(|viewing| !percept_path(setup, sitting, viewing).exists());
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let conditions: BTreeSet<_> = missing.iter().map(|viewing| viewing.condition).collect();
+    let pictures: BTreeSet<_> = missing.iter().map(|viewing| &viewing.stimulus.picture).collect();
+
+    let viewer = setup.settings.viewer(sitting.participant, 0);
+    let presentation = Presentation { viewer, ..Default::default() };
+    let mut lenses = BTreeMap::new();
+    for &file in &conditions {
+        lenses.insert(file, Lens::new(&sitting.conditions[file], &presentation)?);
+    }
+    let reader = photo_reader(recognition, setup, sitting)?;
+    let conditions = conditions.iter().map(|&file| &sitting.conditions[file]);
+    reader.require_targets(conditions)?;
+
+    for (done, &picture) in pictures.iter().enumerate() {
+        on_progress(done, pictures.len());
+        let photo = reader.read(&setup.path_of(picture))?;
+        for viewing in missing.iter().filter(|viewing| viewing.stimulus.picture == *picture) {
+            let lens = lenses.get_mut(viewing.condition).expect("each condition has a lens");
+            let percept = DynamicImage::from(lens.still(&photo, AFTER_S)?);
+            save_picture(&percept_path(setup, sitting, viewing), percept.into_rgb8())?;
+        }
+    }
+    Ok(())
+}
+
+/// Reads what all of the task's conditions need, so that no percept depends on which others were
+/// missing.
+fn photo_reader(
+    recognition: &Recognition,
+    setup: &Setup,
+    sitting: &Sitting,
+) -> Result<PhotoReader, FileError> {
+    let companions = Companions {
+        annotations: recognition.annotations.as_ref().map(|file| setup.path_of(file)),
+        classes: ClassMap { pairs: recognition.classes.clone().into_iter().collect() },
+        ..Default::default()
+    };
+    let conditions = recognition.conditions.iter().map(|file| &sitting.conditions[file]);
+    PhotoReader::new(&companions, Needs::of(conditions))
+}

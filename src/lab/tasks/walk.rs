@@ -1,0 +1,49 @@
+//! A trial in a street.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::lab::record::Summary;
+use crate::lab::trial::{Finished, TrialSpec};
+
+/// One walk of a participant's schedule. Files are named as the study names them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PlannedTrial {
+    /// The walk's number in the schedule, from 1. Practice is counted too.
+    pub trial: u32,
+    /// The condition's file.
+    pub condition: String,
+    /// The scenario's file.
+    pub scenario: String,
+    /// Counts the trials under this condition, from 1. Practice has its own count.
+    pub repetition: u32,
+    /// Whether it is practice.
+    pub practice: bool,
+    /// The name of the task that planned it. Plain walking has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+}
+
+/// The next attempt at a planned trial.
+#[derive(Debug, Clone)]
+pub struct Walk {
+    /// The trial's place in the schedule.
+    pub planned: PlannedTrial,
+    /// The heading of the card before it.
+    pub title: String,
+    /// The words on the card before it.
+    pub text: String,
+    /// What is run: the street, the condition, the cues and what ends it.
+    pub spec: Arc<TrialSpec>,
+    /// Whether it is the last under its condition, so that the questions about that condition follow.
+    pub ends_condition: bool,
+    /// What the card of the next walk says about this one. It may read the recording, since no
+    /// display frame waits for it.
+    pub feedback: fn(&Finished) -> Option<String>,
+}
+
+/// The attempt at a walk that counts, among a participant's attempts in their order.
+pub(crate) fn last_attempt(attempts: &[Summary], trial: u32) -> Option<&Summary> {
+    attempts.iter().rfind(|attempt| attempt.trial == trial)
+}

@@ -1,0 +1,73 @@
+//! The walking task: reach the goal of each street, under each condition in turn.
+
+mod coaching;
+mod design;
+mod plan;
+
+use std::sync::Arc;
+
+pub use self::design::Practice;
+pub(crate) use self::design::Walking;
+use super::require_readable;
+use super::{PlannedTrial, Requirements, Schedules, Setup, Sitting, Step, Task, Walk};
+use crate::files::require_unique;
+
+impl Task for Walking {
+    fn name(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn check(&self) -> Result<(), String> {
+        for (key, list) in [("conditions", &self.conditions), ("scenarios", &self.scenarios)] {
+            if list.is_empty() {
+                return Err(format!("the number of {key} is 0; a study with walks needs one"));
+            }
+        }
+        require_unique("conditions", self.compared_conditions().cloned())?;
+        require_unique("scenarios", self.scenarios.iter().cloned())?;
+        for walk in &self.practice {
+            require_readable(&walk.instructions)
+                .map_err(|problem| format!("practice: {problem}"))?;
+        }
+        Ok(())
+    }
+
+    fn requirements(&self) -> Requirements<'_> {
+        let practice_conditions = self.practice.iter().map(|walk| &walk.condition);
+        let practice_scenarios = self.practice.iter().map(|walk| &walk.scenario);
+        Requirements {
+            conditions: self.compared_conditions().chain(practice_conditions).collect(),
+            compared_conditions: self.compared_conditions().collect(),
+            scenarios: self.scenarios.iter().chain(practice_scenarios).collect(),
+            ..Requirements::default()
+        }
+    }
+
+    fn orders(&self) -> usize {
+        plan::williams(self.conditions.len()).len()
+    }
+
+    fn schedules(&self, seed: u64) -> Schedules {
+        Box::new(plan::schedules(self.clone(), seed))
+    }
+
+    fn steps(&self, setup: &Setup, sitting: &Sitting) -> Vec<Step> {
+        let walk = |(index, &planned): (usize, &&PlannedTrial)| Walk {
+            planned: planned.clone(),
+            title: title(&sitting.walks, planned),
+            text: self.instructions(index, &sitting.conditions[&planned.condition].name),
+            spec: Arc::new(setup.spec(sitting, planned)),
+            ends_condition: planned.repetition == self.repetitions,
+            feedback: coaching::after_practice,
+        };
+        sitting.walks.iter().enumerate().map(walk).map(Step::Walk).collect()
+    }
+}
+
+/// Such as "Walk 3 of 8". It does not name the condition, which could sway the participant.
+fn title(walks: &[&PlannedTrial], planned: &PlannedTrial) -> String {
+    let alike = || walks.iter().filter(|other| other.practice == planned.practice);
+    let noun = if planned.practice { "Practice" } else { "Walk" };
+    let number = alike().filter(|other| other.trial <= planned.trial).count();
+    format!("{noun} {number} of {}", alike().count())
+}
