@@ -154,7 +154,9 @@ fn glmm_pair_ms() -> anyhow::Result<Vec<f64>> {
     let text = include_str!("../../tests/fixtures/simulated_n12.csv").into();
     let trials = Trial::read_all(&Source { origin: "simulated_n12".into(), text })?;
     let fit = |measure: Measure| {
-        let (mut cells, mut groups, mut responses) = (Vec::new(), Vec::new(), Vec::new());
+        let mut cells = Vec::new();
+        let mut groups = Vec::new();
+        let mut responses = Vec::new();
         for (trial, value) in trials.iter().filter_map(|trial| Some((trial, measure.of(trial)?))) {
             let level = |name: fn(&Trial) -> &String| {
                 trials.iter().position(|other| name(other) == name(trial)).unwrap_or(0)

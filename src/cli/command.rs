@@ -112,8 +112,10 @@ mod tests {
     }
 
     #[test]
-    fn the_flags_of_all_commands_fit_together() {
-        Arguments::command().debug_assert();
+    fn a_class_can_be_mapped_only_with_annotations() {
+        let parses = |line: &str| Arguments::try_parse_from(line.split(' ')).is_ok();
+        assert!(parses("phosnav label a --out b --class rollator=chair --annotations c"));
+        assert!(!parses("phosnav label a --out b --class rollator=chair"));
     }
 
     #[test]

@@ -31,7 +31,8 @@ pub struct Percept {
     #[arg(long, value_name = "W")]
     meridian_blend_deg: Option<f32>,
     /// The map from the visual field to the retina
-    #[arg(long, default_value = "watson", ignore_case = true, value_parser = one_of::<Retinotopy>())]
+    #[arg(long, default_value = "watson", ignore_case = true)]
+    #[arg(value_parser = one_of::<Retinotopy>())]
     retinotopy: Retinotopy,
     /// The implant's place on the retina: +x is seen to the right, +y downward
     #[arg(long, value_name = "X,Y", default_value = "0,0")]

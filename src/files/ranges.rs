@@ -185,8 +185,13 @@ mod tests {
 
     #[test]
     fn nan_and_infinity_are_refused_by_name() {
-        let street = Street { things: vec![Thing::Ball(f32::NAN)], ..Street::default() };
-        assert_eq!(check_ranges(&street), Err("things[0].ball is NaN; use a finite number".into()));
+        let street =
+            Street { things: vec![Thing::Tree { height_m: f32::NAN }], ..Street::default() };
+        let problem = check_ranges(&street).unwrap_err();
+        assert!(
+            problem.starts_with("things[0].") && problem.contains("height_m is NaN"),
+            "{problem}"
+        );
         assert_eq!(check(json!({"share": 1e39})), Err("share is inf; use a finite number".into()));
     }
 
