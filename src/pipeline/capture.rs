@@ -89,8 +89,12 @@ impl CaptureLoop {
         Self { delay_line: DelayLine::default(), ..self }
     }
 
-    /// Forgets the frames that are on their way, so that time can start again from anywhere.
+    /// Forgets the frames that are on their way, so that time can start again from anywhere. A
+    /// loop that waits for its percepts also resets its pipeline.
     pub fn rewind(&mut self) {
+        if let Runner::Waiting(pipeline) = &mut self.runner {
+            pipeline.reset();
+        }
         self.shutter.rewind();
         self.delay_line.clear();
         self.showing = None;

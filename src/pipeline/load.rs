@@ -2,11 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Condition, Gaze, PUBLISHED, Scene};
-use crate::files::{AtPath, Bundle, FileError, Source, Versioned, read_bytes, sha256_hex};
-use crate::inference::Library;
-use crate::prosthesis::{ImplantKind, ProsthesisSettings};
-use crate::vision::{Edges, Saliency, SaliencyModel, Sources};
+use super::condition::Condition;
+use super::gaze::Gaze;
+use crate::files::{
+    AtPath, Bundle, FileError, MAX_FILE_BYTES, Source, Versioned, read_bytes, sha256_hex,
+};
+use crate::frame::Eye;
+use crate::inference::{Library, locate};
+use crate::prosthesis::{ImplantKind, ProsthesisError, ProsthesisSettings};
+use crate::vision::Audience;
+
+/// The four conditions of the published study.
+pub const PUBLISHED: [&str; 4] = ["normal", "edges", "smart_k1", "smart_k3"];
 
 /// The conditions that ship with phosnav.
 pub static BUNDLED: Bundle = Bundle {
@@ -14,15 +21,14 @@ pub static BUNDLED: Bundle = Bundle {
     folder: include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets/conditions"),
 };
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
-
 impl Condition {
     /// Loads and checks a condition file or a bundled condition.
     pub fn load(file_or_name: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::checked(&BUNDLED.resolve(file_or_name.as_ref())?)
     }
 
-    /// The same with another implant. A CSV's path starts from the current folder.
+    /// Loads and checks a condition, with `implant` in place of its own. The path of an implant's CSV
+    /// starts from the current folder.
     pub fn load_with_implant(
         file_or_name: &Path,
         mut implant: ImplantKind,
@@ -32,25 +38,23 @@ impl Condition {
             *path = std::path::absolute(&path).at_path(&path)?.to_string_lossy().into();
         }
         let mut condition = Self::parse(&source)?;
-        condition
-            .prosthesis
-            .as_mut()
-            .ok_or_else(|| {
-                source.error("has no implant to replace; leave it out, or leave out --implant")
-            })?
-            .implant = implant;
+        let Some(prosthesis) = &mut condition.prosthesis else {
+            let problem = "has no implant to replace; leave it out, or leave out --implant";
+            return Err(source.error(problem));
+        };
+        prosthesis.implant = implant;
         condition.resolved(&source)
     }
 
     /// These conditions, and then every bundled one that is not among them.
     pub fn with_bundled(first: impl IntoIterator<Item = Self>) -> Result<Vec<Self>, FileError> {
+        let bundled = PUBLISHED.into_iter().chain(BUNDLED.names()).map(Self::load);
         let mut conditions = Vec::new();
-        for condition in first
-            .into_iter()
-            .map(Ok)
-            .chain(PUBLISHED.into_iter().chain(BUNDLED.names()).map(Self::load))
-        {
-            conditions.extend(Some(condition?).filter(|condition| !conditions.contains(condition)));
+        for condition in first.into_iter().map(Ok).chain(bundled) {
+            let condition = condition?;
+            if !conditions.contains(&condition) {
+                conditions.push(condition);
+            }
         }
         Ok(conditions)
     }
@@ -60,73 +64,69 @@ impl Condition {
         Self::parse(source)?.resolved(source)
     }
 
-    /// Checks it, reads the files that it names from beside its source, and fills in the defaults that depend
-    /// on its implant.
+    /// Reads the files that the condition names. `locate` finds each from its path in the
+    /// condition and its known hash, which may be empty.
+    pub fn with_files(mut self, locate: impl Fn(&str, &str) -> PathBuf) -> Result<Self, FileError> {
+        let paths = self.named_files();
+        if let Some(path) = self.sha256.keys().find(|path| !paths.contains(path)) {
+            let problem = "is under sha256, but no stage uses it; remove it there";
+            return Err(FileError::at(path, problem));
+        }
+        for path in paths {
+            let known = self.sha256.get(&path);
+            let file = locate(&path, known.map_or("", String::as_str));
+            let bytes = read_bytes(&file, MAX_FILE_BYTES)?;
+            let found = sha256_hex(&bytes);
+            if let Some(known) = known
+                && !known.eq_ignore_ascii_case(&found)
+            {
+                let problem = format!("has the SHA-256 {found}, but the condition says {known}");
+                return Err(FileError::at(file, problem));
+            }
+            self.sha256.insert(path.clone(), found);
+            self.files.0.insert(path, bytes.into());
+        }
+        Ok(self)
+    }
+
+    /// The paths of the researcher's own files, as the condition gives them.
+    fn named_files(&self) -> Vec<String> {
+        let mut paths = self.scene.needs().files;
+        paths.extend(&self.filters);
+        paths.extend(self.prosthesis.iter().flat_map(ProsthesisSettings::files));
+        if let Gaze::Recording(path) = &self.gaze {
+            paths.push(path);
+        }
+        paths.into_iter().cloned().collect()
+    }
+
+    /// Checks the condition, reads its files from beside its source, and fills in its defaults.
     fn resolved(self, source: &Source) -> Result<Self, FileError> {
         self.validate().map_err(|problem| source.error(problem))?;
         let folder = Path::new(&source.origin).parent().unwrap_or(Path::new(""));
         let mut condition = self
-            .with_files(|path, _| crate::inference::locate(folder, path))
+            .with_files(|path, _| locate(folder, path))
             .map_err(|error| source.error(format!("its file {error}")))?;
-        let library = Library { files: &condition.files.0, provider: condition.provider };
-        if let Some(prosthesis) = &mut condition.prosthesis {
-            let implant = prosthesis
-                .placed_implant(Default::default(), |path| library.text(path))
-                .map_err(|error| source.error(format!("its implant: {error}")))?;
-            prosthesis.encoder = Some(prosthesis.encoder());
-            prosthesis.rho_um = prosthesis.rho_um.or(prosthesis.model.usual_rho_um(&implant));
-            let pitch_deg = condition.crop_deg / condition.zoom * implant.pitch_um
-                / implant.percept_um().size().max_element();
-            // A tenth wider, to the nearest tenth of a degree.
-            let width_deg = ((11.0 * pitch_deg).round() / 10.0).min(Edges::WIDEST_DEG);
-            condition.scene.edges_mut().map(|edges| edges.line_width_deg.get_or_insert(width_deg));
-        }
-        if let Some(edges) = condition.scene.edges_mut() {
-            edges.fill_in_thresholds();
-        }
+        condition
+            .fill_in_defaults()
+            .map_err(|error| source.error(format!("its implant: {error}")))?;
         Ok(condition)
     }
 
-    /// Reads the files that it names from where `locate` finds them, given each one's path and known hash.
-    pub fn with_files(mut self, locate: impl Fn(&str, &str) -> PathBuf) -> Result<Self, FileError> {
-        let gaze = if let Gaze::Recording(path) = &self.gaze { Some(path) } else { None };
-        let scene = match &self.scene {
-            Scene::Priority(priority) => priority.ranker.as_ref(),
-            Scene::Saliency(Saliency { model: SaliencyModel::Network(path), .. }) => Some(path),
-            _ => None,
-        };
-        let implant = self.prosthesis.iter().flat_map(ProsthesisSettings::files);
-        let paths = self
-            .sources()
-            .into_iter()
-            .flat_map(Sources::files)
-            .chain(&self.filters)
-            .chain(implant)
-            .chain(gaze)
-            .chain(scene);
-        let paths = Vec::from_iter(paths.cloned());
-        if let Some(path) = self.sha256.keys().find(|path| !paths.contains(path)) {
-            return Err(FileError::at(
-                path,
-                "is under sha256, but no stage uses it; remove it there",
-            ));
+    /// Writes out the defaults that depend on the implant or on other keys, so that a record of the
+    /// condition states them. Only an implant's table can fail.
+    fn fill_in_defaults(&mut self) -> Result<(), ProsthesisError> {
+        let mut electrode_pitch_deg = None;
+        let library = Library { files: &self.files.0, provider: self.provider };
+        if let Some(prosthesis) = &mut self.prosthesis {
+            let implant = prosthesis.placed_implant(Eye::default(), |path| library.text(path))?;
+            prosthesis.encoder = Some(prosthesis.encoder());
+            prosthesis.rho_um = prosthesis.rho_um.or(prosthesis.model.usual_rho_um(&implant));
+            let used_deg = self.crop_deg / self.zoom;
+            let width_um = implant.percept_um().size().max_element();
+            electrode_pitch_deg = Some(used_deg * implant.pitch_um / width_um);
         }
-        for path in paths {
-            let file = locate(&path, self.sha256.get(&path).map_or("", String::as_str));
-            let bytes = read_bytes(&file, MAX_FILE_BYTES)?;
-            let found = sha256_hex(&bytes);
-            if let Some(known) = self
-                .sha256
-                .insert(path.clone(), found.clone())
-                .filter(|known| !known.eq_ignore_ascii_case(&found))
-            {
-                return Err(FileError::at(
-                    file,
-                    format!("has the SHA-256 {found}, but the condition says {known}"),
-                ));
-            }
-            self.files.0.insert(path, bytes.into());
-        }
-        Ok(self)
+        self.scene.suit(Audience { electrode_pitch_deg, sees_photographs: false });
+        Ok(())
     }
 }

@@ -12,10 +12,10 @@ const EDGE: u8 = 255;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Norm {
-    /// The sum of their sizes, which is OpenCV's default.
+    /// The sum of the two parts' sizes, which is OpenCV's default.
     #[default]
     L1,
-    /// The root of the sum of their squares.
+    /// The root of the sum of the two parts' squares.
     L2,
 }
 
@@ -41,7 +41,8 @@ impl Magnitude for i32 {
 /// Edges as 255 on 0. A ridge of the gradient is an edge where it exceeds `high`, and continues
 /// while it exceeds `low`.
 pub fn canny(grey: &GrayImage, low: u16, high: u16, norm: Norm) -> GrayImage {
-    let (width, height) = (grey.width() as usize, grey.height() as usize);
+    let width = grey.width() as usize;
+    let height = grey.height() as usize;
     if width == 0 || height == 0 {
         return grey.clone();
     }
@@ -52,6 +53,18 @@ pub fn canny(grey: &GrayImage, low: u16, high: u16, norm: Norm) -> GrayImage {
         Norm::L1 => ridges::<i16>(grey, width, height, thresholds),
         Norm::L2 => ridges::<i32>(grey, width, height, thresholds),
     };
+    trace_edges(&mut marks, stride);
+    let mut edges = GrayImage::new(grey.width(), grey.height());
+    for (row, marks) in edges.chunks_exact_mut(width).zip(marks.chunks_exact(stride).skip(1)) {
+        for (edge, &mark) in row.iter_mut().zip(&marks[1..]) {
+            *edge = if mark == EDGE { EDGE } else { 0 };
+        }
+    }
+    edges
+}
+
+/// Marks each strong ridge as an edge, and each weak one that is connected to it.
+fn trace_edges(marks: &mut [u8], stride: usize) {
     let mut pending = Vec::new();
     let mut next = 0;
     while let Some(offset) = memchr::memchr(STRONG, &marks[next..]) {
@@ -59,9 +72,8 @@ pub fn canny(grey: &GrayImage, low: u16, high: u16, norm: Norm) -> GrayImage {
         marks[next] = EDGE;
         pending.push(next);
         while let Some(at) = pending.pop() {
-            for neighbour in
-                [at - stride, at, at + stride].into_iter().flat_map(|row| [row - 1, row, row + 1])
-            {
+            let column = [at - stride, at, at + stride];
+            for neighbour in column.into_iter().flat_map(|at| [at - 1, at, at + 1]) {
                 if marks[neighbour] == WEAK {
                     marks[neighbour] = EDGE;
                     pending.push(neighbour);
@@ -69,13 +81,6 @@ pub fn canny(grey: &GrayImage, low: u16, high: u16, norm: Norm) -> GrayImage {
             }
         }
     }
-    let mut edges = GrayImage::new(grey.width(), grey.height());
-    for (row, marks) in edges.chunks_exact_mut(width).zip(marks.chunks_exact(stride).skip(1)) {
-        row.iter_mut()
-            .zip(&marks[1..])
-            .for_each(|(edge, &mark)| *edge = if mark == EDGE { EDGE } else { 0 });
-    }
-    edges
 }
 
 /// One row's Sobel responses, and their magnitude with a zero at each end.
@@ -89,7 +94,8 @@ struct Gradients<M> {
 /// Marks the local maxima of the gradient, keeping only three rows of it so that they stay in cache.
 #[multiversion::multiversion(targets = "simd")]
 fn ridges<M: Magnitude>(grey: &[u8], width: usize, height: usize, thresholds: [i16; 2]) -> Vec<u8> {
-    let (stride, thresholds) = (width + 2, thresholds.map(|level| M::of(level, 0)));
+    let stride = width + 2;
+    let thresholds = thresholds.map(|level| M::of(level, 0));
     let blank = Gradients {
         across: vec![0; width],
         down: vec![0; width],
@@ -102,11 +108,8 @@ fn ridges<M: Magnitude>(grey: &[u8], width: usize, height: usize, thresholds: [i
     for y in 0..=height {
         rows.rotate_left(1);
         if y < height {
-            sobel(
-                [pixels(y.saturating_sub(1)), pixels(y), pixels(y + 1)],
-                &mut scratch,
-                &mut rows[2],
-            );
+            let neighbours = [pixels(y.saturating_sub(1)), pixels(y), pixels(y + 1)];
+            sobel(neighbours, &mut scratch, &mut rows[2]);
         } else {
             rows[2].magnitude.fill(0.into());
         }
@@ -117,7 +120,7 @@ fn ridges<M: Magnitude>(grey: &[u8], width: usize, height: usize, thresholds: [i
     marks
 }
 
-// These two are inlined so that they are compiled for each instruction set.
+/// Works out one row's gradients. It is inlined so that it is compiled for each instruction set.
 #[inline(always)]
 fn sobel<M: Magnitude>(
     [above, row, below]: [&[u8]; 3],
@@ -125,19 +128,23 @@ fn sobel<M: Magnitude>(
     out: &mut Gradients<M>,
 ) {
     let width = row.len();
-    let (above, below) = (&above[..width], &below[..width]);
-    let (smooth, change) = (&mut smooth[..width + 2], &mut change[..width + 2]);
+    let above = &above[..width];
+    let below = &below[..width];
+    let smooth = &mut smooth[..width + 2];
+    let change = &mut change[..width + 2];
     for x in 0..width {
         smooth[x + 1] = i16::from(above[x]) + 2 * i16::from(row[x]) + i16::from(below[x]);
         change[x + 1] = i16::from(below[x]) - i16::from(above[x]);
     }
     for sums in [&mut *smooth, &mut *change] {
-        (sums[0], sums[width + 1]) = (sums[1], sums[width]);
+        sums[0] = sums[1];
+        sums[width + 1] = sums[width];
     }
-    let (across, down) = (&mut out.across[..width], &mut out.down[..width]);
+    let across = &mut out.across[..width];
+    let down = &mut out.down[..width];
     let magnitude = &mut out.magnitude[1..][..width];
-    let ([smooth_left, _, smooth_right], [left, middle, right]) =
-        (shifted(smooth, width), shifted(change, width));
+    let [smooth_left, _, smooth_right] = shifted(smooth, width);
+    let [left, middle, right] = shifted(change, width);
     for x in 0..width {
         across[x] = smooth_right[x] - smooth_left[x];
         down[x] = left[x] + 2 * middle[x] + right[x];
@@ -145,6 +152,7 @@ fn sobel<M: Magnitude>(
     }
 }
 
+/// Marks one row's ridges. It is inlined so that it is compiled for each instruction set.
 #[inline(always)]
 fn mark_row<M: Magnitude>(
     [above, row, below]: &[Gradients<M>; 3],
@@ -154,19 +162,22 @@ fn mark_row<M: Magnitude>(
     /// tan 22.5 degrees, in units of 2^-15.
     const TAN_22: i32 = 13573;
     let width = marks.len();
-    let (across, down) = (&row.across[..width], &row.down[..width]);
+    let across = &row.across[..width];
+    let down = &row.down[..width];
     let [up_left, up, up_right] = shifted(&above.magnitude, width);
     let [left, centre, right] = shifted(&row.magnitude, width);
-    let [low_left, under, low_right] = shifted(&below.magnitude, width);
+    let [under_left, under, under_right] = shifted(&below.magnitude, width);
     for x in 0..width {
-        let (run, rise) = (i32::from(across[x].abs()), i32::from(down[x].abs()) << 15);
+        let run = i32::from(across[x].abs());
+        let rise = i32::from(down[x].abs()) << 15;
         let is_flat = rise < run * TAN_22;
         let is_steep = rise > run * (TAN_22 + (2 << 15));
-        let (falling, rising) = (up_left[x].max(low_right[x]), up_right[x].max(low_left[x]));
+        let falling = up_left[x].max(under_right[x]);
+        let rising = up_right[x].max(under_left[x]);
         let diagonal = if (across[x] ^ down[x]) < 0 { rising } else { falling };
         // A tie goes to the earlier pixel, so the later one may be equal.
-        let (sideways, upright) =
-            (left[x].max(right[x] - 1.into()), up[x].max(under[x] - 1.into()));
+        let sideways = left[x].max(right[x] - 1.into());
+        let upright = up[x].max(under[x] - 1.into());
         let rival = if is_flat {
             sideways
         } else if is_steep {

@@ -13,7 +13,7 @@ use crate::frame::{Class, DepthImage, Frame, Rect};
 /// The name of the annotations inside a dataset's folder.
 pub const ANNOTATIONS: &str = "annotations.json";
 
-/// The folders of its pictures.
+/// The folders of a dataset's pictures.
 pub const SUBFOLDERS: [&str; 3] = ["images", "depth", "labels"];
 
 /// A 16-bit grey picture.
@@ -22,23 +22,21 @@ pub type Grey16Image = ImageBuffer<Luma<u16>, Vec<u16>>;
 /// One frame of a dataset.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Image {
-    /// Its number.
+    /// The frame's number.
     pub id: u64,
     /// The colour picture, relative to the dataset's folder.
     pub file_name: String,
-    /// Its width in pixels.
+    /// The picture's width in pixels.
     pub width: u32,
-    /// Its height in pixels.
+    /// The picture's height in pixels.
     pub height: u32,
 }
 
 impl Image {
-    /// Reads it as the frame of a camera that sees `field_deg` across.
+    /// Reads the colour and the depth, as from a camera that sees `field_deg` across.
     pub fn frame(&self, dataset: &Path, field_deg: f32) -> Result<Frame, FileError> {
-        let (colour, depth_path) = (
-            read_picture(&dataset.join(&self.file_name))?.into_rgba8(),
-            self.companion(dataset, "depth"),
-        );
+        let colour = read_picture(&dataset.join(&self.file_name))?.into_rgba8();
+        let depth_path = self.companion(dataset, "depth");
         let depth_m = read_depth(&depth_path)?;
         if depth_m.dimensions() != colour.dimensions() {
             return Err(FileError::at(depth_path, "differs in size from its picture"));
@@ -61,15 +59,16 @@ pub fn read_images(dataset: &Path) -> Result<Vec<Image>, FileError> {
     // Streamed, since annotations outgrow the limit on hand-written files.
     let path = dataset.join(ANNOTATIONS);
     let file = BufReader::new(File::open(&path).at_path(&path)?);
-    serde_json::from_reader(file).map(|listing: Listing| listing.images).at_path(&path)
+    let listing: Listing = serde_json::from_reader(file).at_path(&path)?;
+    Ok(listing.images)
 }
 
-/// COCO numbers its categories from 1.
+/// A class's id in the annotations. COCO numbers its categories from 1.
 pub fn category_id(class: Class) -> usize {
     class as usize + 1
 }
 
-/// Left, top, width and height, to a hundredth of a pixel.
+/// A box as COCO has it: left, top, width and height, to a hundredth of a pixel.
 pub fn bbox(rect: &Rect) -> [f64; 4] {
     [rect.min.x, rect.min.y, rect.size().x, rect.size().y].map(|px| rounded(px, 2))
 }
@@ -77,7 +76,8 @@ pub fn bbox(rect: &Rect) -> [f64; 4] {
 /// Depth as RGB-D cameras store it: millimetres, with 0 for the sky and all beyond 65 m.
 pub fn depth_to_mm(depth_m: &DepthImage) -> Grey16Image {
     Grey16Image::from_fn(depth_m.width(), depth_m.height(), |x, y| {
-        Luma([u16::try_from((depth_m[(x, y)].0[0] * 1000.0).round() as u32).unwrap_or(0)])
+        let distance_mm = (depth_m[(x, y)].0[0] * 1000.0).round() as u32;
+        Luma([u16::try_from(distance_mm).unwrap_or(0)])
     })
 }
 
@@ -86,8 +86,9 @@ pub fn read_depth(path: &Path) -> Result<DepthImage, FileError> {
     let DynamicImage::ImageLuma16(depth_mm) = read_picture(path)? else {
         return Err(FileError::at(path, "is not a 16-bit grey picture of millimetres"));
     };
-    Ok(DepthImage::from_fn(depth_mm.width(), depth_mm.height(), |x, y| match depth_mm[(x, y)].0 {
+    let distance_m = |x, y| match depth_mm[(x, y)].0 {
         [0] => Luma([f32::INFINITY]),
         [mm] => Luma([f32::from(mm) / 1000.0]),
-    }))
+    };
+    Ok(DepthImage::from_fn(depth_mm.width(), depth_mm.height(), distance_m))
 }

@@ -5,12 +5,12 @@ use image::{GenericImageView, GrayImage, ImageBuffer, Pixel};
 
 use crate::frame::{Intrinsics, Rect};
 
-/// A rectangle of whole pixels.
+/// The part of the camera's picture that is used, in whole pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Crop {
-    /// Its top left corner.
+    /// The crop's top left corner.
     pub origin_px: UVec2,
-    /// Its width and height.
+    /// The crop's width and height.
     pub size_px: UVec2,
 }
 
@@ -23,9 +23,11 @@ impl Crop {
             half_px.x - intrinsics.span_px(angle_deg) / 2.0,
             half_px.y + intrinsics.focal_px * top_below_axis_rad.max(-1.5).tan(),
         );
-        let last_px = (intrinsics.size_px - 1) / UVec2::new(2, 1);
+        // There is a margin at each side, but only one above.
+        let margins = UVec2::new(2, 1);
+        let last_px = (intrinsics.size_px - 1) / margins;
         let origin_px = corner_px.round().as_uvec2().min(last_px);
-        Self { origin_px, size_px: intrinsics.size_px - origin_px * UVec2::new(2, 1) }
+        Self { origin_px, size_px: intrinsics.size_px - origin_px * margins }
     }
 
     /// The crop that is `angle_deg` wide and high, around the camera's axis.
@@ -38,41 +40,46 @@ impl Crop {
         Self { origin_px: UVec2::ZERO, size_px: intrinsics.size_px }
     }
 
-    /// Its middle, of about this size, but no larger than itself and never empty.
+    /// The crop's middle, of about `size_px`. It is never empty, nor larger than the crop.
     pub fn narrowed_to(&self, size_px: Vec2) -> Self {
-        let margin_px = ((self.size_px.as_vec2() - size_px) / 2.0)
-            .round()
-            .as_uvec2()
-            .min((self.size_px - 1) / 2);
+        let wanted_margin_px = ((self.size_px.as_vec2() - size_px) / 2.0).round().as_uvec2();
+        let margin_px = wanted_margin_px.min((self.size_px - 1) / 2);
         Self { origin_px: self.origin_px + margin_px, size_px: self.size_px - 2 * margin_px }
     }
 
-    /// Its outline in the picture.
+    /// The crop's outline in the picture.
     pub fn rect(&self) -> Rect {
         Rect { min: self.origin_px.as_vec2(), max: (self.origin_px + self.size_px).as_vec2() }
     }
 
     /// The columns and rows of the crop that a rectangle of the picture covers.
-    pub fn pixels_of(&self, rect: &Rect) -> (std::ops::Range<usize>, std::ops::Range<usize>) {
+    pub(super) fn pixels_of(
+        &self,
+        rect: &Rect,
+    ) -> (std::ops::Range<usize>, std::ops::Range<usize>) {
         let origin_px = self.origin_px.as_vec2();
         Rect { min: rect.min - origin_px, max: rect.max - origin_px }.pixels(self.size_px)
     }
 
     /// Paints a rectangle of the picture white, in a drawing of the crop.
-    pub fn fill(&self, drawing: &mut GrayImage, rect: &Rect) {
+    pub(super) fn fill(&self, drawing: &mut GrayImage, rect: &Rect) {
         self.paint(drawing, rect, u8::MAX);
     }
 
-    /// The same in any grey.
-    pub fn paint(&self, drawing: &mut GrayImage, rect: &Rect, level: u8) {
+    /// Paints a rectangle of the picture in one grey, in a drawing of the crop.
+    pub(super) fn paint(&self, drawing: &mut GrayImage, rect: &Rect, level: u8) {
         let (columns, rows) = self.pixels_of(rect);
-        let (pixels, width): (&mut [u8], _) = (drawing, self.size_px.x as usize);
-        for row in rows.filter(|_| !columns.is_empty()) {
+        if columns.is_empty() {
+            return;
+        }
+        let width = self.size_px.x as usize;
+        let pixels: &mut [u8] = drawing;
+        for row in rows {
             pixels[row * width..][columns.clone()].fill(level);
         }
     }
 
-    /// A copy of its pixels.
+    /// A copy of the crop's part of a picture.
     pub fn cut<P: Pixel + 'static>(
         &self,
         picture: &ImageBuffer<P, Vec<P::Subpixel>>,

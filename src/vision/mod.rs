@@ -1,29 +1,29 @@
 //! From a camera frame to a simplified image of the crop.
+//!
+//! A [`Scene`] is a condition's way of simplifying. Each kind of scene is a `Stage`, in a file or
+//! folder of its own under `scenes`. The other modules hold what the scenes share.
 
 mod canny;
 pub mod coco;
 mod crop;
-mod depth;
-mod edges;
-mod guide;
-mod guided;
+mod error;
+mod extremes;
 mod perception;
+mod posed;
 pub mod ranking;
 mod retina;
 mod saliency;
-mod smart;
-mod view;
+mod scenes;
+mod selection;
+mod stage;
 
 pub use canny::{Norm, canny};
 pub use crop::Crop;
-pub use depth::Depth;
-pub use edges::Edges;
-pub use guide::{Ball, Centreline};
-pub use guided::{Guide, Guided};
-pub use perception::{
-    Detection, GroundSource, ObjectSource, Perceiver, Perception, Sources, nearest,
-};
+pub use error::{SettingError, VisionError};
+pub(crate) use perception::nearest;
+pub use perception::{Detection, GroundSource, ObjectSource, Perceiver, Perception, Sources};
 pub use retina::{Parvo, Retina};
-pub use saliency::{Predictor, Saliency, SaliencyMap, SaliencyModel};
-pub use smart::{Selection, Smart};
-pub use view::View;
+pub use saliency::{Predictor, SaliencyMap, SaliencyModel};
+pub use scenes::*;
+pub use selection::{Ball, Centreline, Selection};
+pub(crate) use stage::{Audience, RunningStage, Setup};

@@ -16,7 +16,7 @@ use crate::world::{HeadCamera, Viewpoint};
 
 /// After a jump, the flash limiter is shown this much of what came before.
 const LEAD_IN_S: f64 = 2.0;
-/// A longer step forward is a jump, over which a condition's memory is not kept up.
+/// A longer step forward is a jump, after which the pipeline starts afresh.
 const JUMP_S: f64 = 1.0;
 /// The side of the picture of the street itself, which has no camera of its own.
 const STREET_PX: u32 = 512;
@@ -120,11 +120,12 @@ impl AsConfigured {
     ) -> Result<Option<&Stages>, TrialError> {
         let frame_at = |time_s: f64| (time_s * condition.update_rate_hz + 1e-6) as u64;
         let step_s = time_s - std::mem::replace(&mut self.time_s, time_s);
-        if step_s < 0.0 {
+        let is_jump = !(0.0..JUMP_S).contains(&step_s);
+        if is_jump {
             self.capture_loop.rewind();
             self.next_frame = 0;
         }
-        if !condition.has_memory() || !(0.0..JUMP_S).contains(&step_s) {
+        if !condition.has_memory() || is_jump {
             let showing = frame_at(time_s - condition.display_delay_ms / 1000.0);
             self.next_frame = self.next_frame.max(showing);
         }
@@ -209,11 +210,19 @@ impl AsRecorded {
         source: &RecordedCamera,
     ) -> Result<(), TrialError> {
         let last = frames.len() - 1;
-        let carries_on = |shown: &Stamp| {
-            condition.has_memory() && (0.0..JUMP_S).contains(&(frames[last].time_s - shown.time_s))
+        let is_close =
+            |shown: &Stamp| (0.0..JUMP_S).contains(&(frames[last].time_s - shown.time_s));
+        let before = self.shown().filter(is_close);
+        if before.is_none() {
+            self.pipeline.reset();
+        }
+        let first = match before {
+            Some(shown) if condition.has_memory() => {
+                frames.partition_point(|row| row.frame <= shown.frame)
+            }
+            _ => last,
         };
-        let after = |shown: Stamp| frames.partition_point(|row| row.frame <= shown.frame);
-        for row in &frames[self.shown().filter(carries_on).map_or(last, after)..] {
+        for row in &frames[first..] {
             let stamp = Stamp { frame: row.frame, time_s: row.time_s, ..Stamp::default() };
             self.latest = Some(self.pipeline.step(source.frame(stamp)?)?);
         }

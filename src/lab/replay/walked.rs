@@ -26,11 +26,9 @@ impl Walked {
         let mut recording = Recording::read(folder)?;
         recording.manifest.restore_condition(folder)?;
         let manifest = &recording.manifest;
-        manifest
-            .settings
-            .validate()
-            .and_then(|()| manifest.condition.validate())
-            .at_path(folder.join("manifest.json"))?;
+        let manifest_path = folder.join("manifest.json");
+        manifest.settings.validate().at_path(&manifest_path)?;
+        manifest.condition.validate().at_path(&manifest_path)?;
         let course = manifest.course(folder)?;
         let stimulations = recording.read_stimulations(folder)?.into();
         Ok(Self { recording: Arc::new(recording), course: Arc::new(course), stimulations })

@@ -19,7 +19,7 @@ pub(super) struct Fields {
     reaches: Vec<Vec<(usize, usize)>>,
 }
 
-/// The cells that lie in a field with too much flashing.
+/// For each cell, the number of fields around it that have too much flashing.
 pub(super) struct Overfull(Vec<f32>);
 
 impl Fields {
@@ -27,7 +27,8 @@ impl Fields {
         let half_tangent = (field_deg / 2.0).to_radians().tan();
         let cells_across = (field_deg / CELL_DEG).ceil() as usize;
         let cell_at = |angle_rad: f32| {
-            (((angle_rad.to_degrees() + field_deg / 2.0) / CELL_DEG) as usize).min(cells_across - 1)
+            let from_edge_deg = angle_rad.to_degrees() + field_deg / 2.0;
+            ((from_edge_deg / CELL_DEG) as usize).min(cells_across - 1)
         };
         let pixel_size = 2.0 * half_tangent / size_px.as_vec2();
         let locate = |(y, x): (u32, u32)| {
@@ -58,11 +59,12 @@ impl Fields {
         if areas_sr.iter().sum::<f32>() <= ALLOWED_SR {
             return None;
         }
-        let is_overfull = self.field_sums(&areas_sr).into_iter().map(|sr| sr > ALLOWED_SR);
-        Some(Overfull(self.field_sums(&Vec::from_iter(is_overfull.map(f32::from)))))
+        let field_areas_sr = self.field_sums(&areas_sr);
+        let is_centre = field_areas_sr.into_iter().map(|area_sr| f32::from(area_sr > ALLOWED_SR));
+        Some(Overfull(self.field_sums(&Vec::from_iter(is_centre))))
     }
 
-    /// Whether a pixel lies in one of those fields.
+    /// Whether a pixel lies in a field that has too much flashing.
     pub fn is_in(&self, overfull: &Overfull, pixel: usize) -> bool {
         overfull.0[self.pixels[pixel].0 as usize] > 0.0
     }
@@ -84,9 +86,8 @@ impl Fields {
                 let reach = reach.min(across);
                 let before = &running_sums[row][across - reach..];
                 let through = &running_sums[row][across + reach + 1..];
-                for (total, (before, through)) in
-                    row_totals.iter_mut().zip(before.iter().zip(through))
-                {
+                let ends = before.iter().zip(through);
+                for (total, (before, through)) in row_totals.iter_mut().zip(ends) {
                     *total += through - before;
                 }
             }

@@ -70,7 +70,8 @@ impl<R: Rule> Watch<R> {
     fn excess_until_ms(&self, pixel: usize, colour: Colour, now_ms: u32) -> Option<u32> {
         let Trend { extreme, is_rising } = self.trends[pixel];
         let is_swing = R::is_swing(extreme, self.rule.measure(colour), !is_rising);
-        Some(self.expiries_ms[pixel][0]).filter(|&oldest_ms| is_swing && oldest_ms > now_ms)
+        let oldest_ms = self.expiries_ms[pixel][0];
+        (is_swing && oldest_ms > now_ms).then_some(oldest_ms)
     }
 
     /// Takes note of a colour that is shown.
@@ -98,12 +99,16 @@ impl FlashLimiter {
         Self { field_deg, memory: None }
     }
 
-    /// Returns whether it had to change the picture.
+    /// Forgets all earlier pictures.
+    pub fn reset(&mut self) {
+        self.memory = None;
+    }
+
+    /// Softens the picture where it must. Returns whether it had to.
     pub fn limit(&mut self, picture: &mut RgbaImage, time_s: f64) -> bool {
         let now_ms = (time_s * 1000.0).round() as u32;
         let size_px = picture.dimensions();
-        // Time runs backward when a replay is scrubbed.
-        self.memory.take_if(|memory| memory.size_px != size_px || now_ms < memory.latest_ms);
+        self.memory.take_if(|memory| memory.size_px != size_px);
         let memory = self.memory.get_or_insert_with(|| Memory::new(size_px, self.field_deg));
         memory.limit(picture.as_chunks_mut().0, now_ms)
     }
@@ -113,10 +118,9 @@ impl FlashLimiter {
 struct Memory {
     size_px: (u32, u32),
     fields: Fields,
-    latest_ms: u32,
     shown: Vec<Colour>,
     general: Watch<General>,
-    /// Grey cannot flash red, so this begins with the first colour.
+    /// Grey cannot flash red, so the watch for red begins with the first coloured picture.
     red: Option<Watch<Red>>,
     /// Until when each pixel counts as flashing.
     flashes_until_ms: Vec<u32>,
@@ -129,7 +133,6 @@ impl Memory {
         Self {
             size_px,
             fields: Fields::new(size_px.into(), field_deg),
-            latest_ms: 0,
             general: Watch::new(General::new(), &shown),
             red: None,
             flashes_until_ms: vec![0; shown.len()],
@@ -138,7 +141,6 @@ impl Memory {
     }
 
     fn limit(&mut self, picture: &mut [Colour], now_ms: u32) -> bool {
-        self.latest_ms = now_ms;
         if self.red.is_none() && has_colour(picture) {
             self.red = Some(Watch::new(Red::new(), &self.shown));
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::files::FileError;
 use crate::inference::InferenceError;
 use crate::pipeline::PipelineError;
+use crate::vision::VisionError;
 
 /// Why a photograph could not be read or shown. Each message includes its cause.
 #[derive(Debug, thiserror::Error)]
@@ -33,9 +34,9 @@ pub enum PhotoError {
     /// The detector gave a class beyond its list of names.
     #[error("the detector gave a class that it does not list")]
     UnlistedClass,
-    /// A search's target is none of the classes that can be found. The text names it.
+    /// A search's target is none of the classes that can be found.
     #[error("{0}")]
-    Target(String),
+    Target(#[from] VisionError),
     /// A condition could not make its percept.
     #[error("{condition}: {cause:#}")]
     Percept {

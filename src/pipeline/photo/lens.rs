@@ -41,7 +41,7 @@ impl Lens {
         // A periphery lies outside the crop.
         let crops = presentation.crops || condition.periphery.is_some();
         Ok(Self {
-            pipeline: Pipeline::new(&condition, &presentation.viewer)?
+            pipeline: Pipeline::given_objects(&condition, &presentation.viewer)?
                 .taking_whole_frames(!crops)
                 .limiting_flashes(presentation.limits_flashes),
             field_deg: if crops { condition.camera.field_deg } else { condition.crop_deg },

@@ -45,7 +45,7 @@ impl Needs {
         let mut needs = Self { depth: false, objects: false, side_px: 256 };
         for condition in conditions {
             needs.depth |= condition.needs_depth();
-            needs.objects |= matches!(condition.scene, Scene::Priority(_));
+            needs.objects |= condition.needs_objects();
             needs.side_px = needs.side_px.max(condition.camera.size_px);
         }
         needs
@@ -86,7 +86,7 @@ impl PhotoReader {
             Some(annotations) => annotations.classes.iter().map(String::as_str).collect(),
             None => known_classes(),
         };
-        context.require_target_among(classes).map_err(|error| PhotoError::Target(error.to_string()))
+        Ok(context.require_target_among(classes)?)
     }
 
     /// Checks that the reader can find the target of each condition that searches for one.

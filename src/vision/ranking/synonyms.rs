@@ -1,6 +1,6 @@
 //! Other names for the classes that the ranker knows.
 
-use super::known_classes;
+use super::classes::known_classes;
 
 /// Each known class, with what people and the common street and household datasets call it or its
 /// close kin. Plurals, letter case and separators need no entry.
@@ -45,7 +45,7 @@ const SYNONYMS: [(&str, &str); 31] = [
 ];
 
 /// The known class that a name means, if any: "Pedestrians" is `person`.
-pub fn known_class(name: &str) -> Option<&'static str> {
+pub(crate) fn known_class(name: &str) -> Option<&'static str> {
     let classes = known_classes();
     // A street's own classes come this way in every frame.
     if let Some(class) = classes.iter().find(|class| **class == name) {
@@ -58,7 +58,8 @@ pub fn known_class(name: &str) -> Option<&'static str> {
     let typed = letters(name);
     ["", "s", "es"].into_iter().find_map(|plural| {
         let singular = typed.strip_suffix(plural)?;
-        names.clone().find(|(_, name)| letters(name) == singular).map(|(class, _)| class)
+        let (class, _) = names.clone().find(|(_, name)| letters(name) == singular)?;
+        Some(class)
     })
 }
 

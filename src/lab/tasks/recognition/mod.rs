@@ -10,7 +10,7 @@ mod words;
 pub use self::design::{Recognition, Stimulus};
 pub use self::table::{Recognised, Verdict};
 use super::{CsvFile, Requirements, Setup, Sitting, Step, StimulusError, Task};
-use crate::pipeline::{Condition, Gaze, Scene};
+use crate::pipeline::{Condition, Gaze};
 
 impl Task for Recognition {
     fn name(&self) -> Option<&'static str> {
@@ -34,7 +34,7 @@ impl Task for Recognition {
     }
 
     fn check_condition(&self, condition: &Condition) -> Result<(), String> {
-        let needs_a_street = condition.needs_truth() || matches!(condition.scene, Scene::Guided(_));
+        let needs_a_street = condition.needs_truth() || condition.needs_pose();
         if condition.gaze != Gaze::Fixed || condition.changes_in_time() || needs_a_street {
             return Err(format!(
                 "recognition shows still photographs, so {:?} cannot change in time, follow a \

@@ -10,15 +10,30 @@
 //!
 //! Segmentation and pose models add mask coefficients or keypoints after those.
 
-use anyhow::ensure;
 use glam::{UVec2, Vec2, vec2};
 
 use super::notes::Notes;
 use crate::frame::Rect;
-use crate::inference::Tensor;
+use crate::inference::{InferenceError, Tensor};
 
 /// Scores may pass 0 or 1 by this much in a quantised network.
 const SCORE_SLACK: f32 = 0.05;
+
+/// Why a detector's output would be misread.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum LayoutError {
+    #[error(transparent)]
+    Output(#[from] InferenceError),
+    #[error("it gives the score {0}; expected scores from 0 to 1, as Ultralytics exports them")]
+    Score(f32),
+    #[error(
+        "its boxes are in shares of the picture; expected pixels, unless its metadata has \
+         head=RTDETRDecoder, as Ultralytics exports an RT-DETR"
+    )]
+    BoxesInShares,
+    #[error("its sixth column holds {0}; expected a class's number, as it is end to end")]
+    ClassNumber(f32),
+}
 
 /// One box of an output, in the pixels of the network's input.
 pub(super) struct Candidate {
@@ -30,7 +45,7 @@ pub(super) struct Candidate {
 /// What is known of a detector before it has run.
 pub(super) struct Head {
     pub notes: Notes,
-    /// It has at least so many classes, since the condition names the last of them.
+    /// The detector has at least so many classes, since the condition names the last of them.
     pub fewest_classes: usize,
     pub input_px: UVec2,
 }
@@ -59,27 +74,28 @@ struct Boxes<'a> {
 
 impl Head {
     /// The boxes that score at least `min_score`.
-    pub fn candidates(&self, outputs: &[Tensor], min_score: f32) -> anyhow::Result<Vec<Candidate>> {
+    pub fn candidates(
+        &self,
+        outputs: &[Tensor],
+        min_score: f32,
+    ) -> Result<Vec<Candidate>, LayoutError> {
         let boxes = self.boxes(outputs)?;
         let mut candidates = Vec::new();
-        let mut largest = 0.0_f32;
+        let mut largest_coordinate = 0.0_f32;
         for index in 0..boxes.count {
             let place = [0, 1, 2, 3].map(|column| boxes.at(index, column));
-            largest = place.into_iter().fold(largest, f32::max);
+            largest_coordinate = place.into_iter().fold(largest_coordinate, f32::max);
             let (class_number, score) = self.best_class(&boxes, index)?;
-            ensure!(
-                (-SCORE_SLACK..=1.0 + SCORE_SLACK).contains(&score),
-                "it gives the score {score}; expected scores from 0 to 1, as Ultralytics exports them"
-            );
+            if !(-SCORE_SLACK..=1.0 + SCORE_SLACK).contains(&score) {
+                return Err(LayoutError::Score(score));
+            }
             if score >= min_score {
                 candidates.push(Candidate { class_number, score, rect: self.rect(place, &boxes) });
             }
         }
-        ensure!(
-            self.notes.is_rt_detr || candidates.is_empty() || largest > 2.0,
-            "its boxes are in shares of the picture; expected pixels, unless its metadata has \
-             head=RTDETRDecoder, as Ultralytics exports an RT-DETR"
-        );
+        if !self.notes.is_rt_detr && !candidates.is_empty() && largest_coordinate <= 2.0 {
+            return Err(LayoutError::BoxesInShares);
+        }
         Ok(candidates)
     }
 
@@ -92,21 +108,11 @@ impl Head {
     }
 
     /// The number and the score of a box's class.
-    fn best_class(&self, boxes: &Boxes, index: usize) -> anyhow::Result<(usize, f32)> {
+    fn best_class(&self, boxes: &Boxes, index: usize) -> Result<(usize, f32), LayoutError> {
         let (first_column, class_count, factor) = match boxes.scores {
             Scores::EachClass(count) => (4, count, 1.0),
             Scores::Objectness(count) => (5, count, boxes.at(index, 4)),
-            Scores::Best => {
-                let number = boxes.at(index, 5);
-                let is_named = self.class_count().is_none_or(|count| (number as usize) < count);
-                ensure!(
-                    number.fract() == 0.0 && is_named,
-                    "its sixth column holds {number}; expected a class's number, as it is end to end"
-                );
-                // Some exporters fill the unused rows with -1.
-                let score = if number < 0.0 { 0.0 } else { boxes.at(index, 4) };
-                return Ok((number as usize, score));
-            }
+            Scores::Best => return self.stated_class(boxes, index),
         };
         let scores = (0..class_count).map(|number| boxes.at(index, first_column + number) * factor);
         // The first of equals wins, as in PyTorch.
@@ -114,11 +120,24 @@ impl Head {
         Ok(best.unwrap_or_default())
     }
 
+    /// The number and the score of a box's class, where the output states them.
+    fn stated_class(&self, boxes: &Boxes, index: usize) -> Result<(usize, f32), LayoutError> {
+        let number = boxes.at(index, 5);
+        let is_named = self.class_count().is_none_or(|count| (number as usize) < count);
+        if number.fract() != 0.0 || !is_named {
+            return Err(LayoutError::ClassNumber(number));
+        }
+        // Some exporters fill the unused rows with -1.
+        let score = if number < 0.0 { 0.0 } else { boxes.at(index, 4) };
+        Ok((number as usize, score))
+    }
+
+    /// The number of the detector's classes, if its file names them.
     fn class_count(&self) -> Option<usize> {
         Some(self.notes.names.len()).filter(|&count| count > 0)
     }
 
-    fn boxes<'a>(&self, outputs: &[Tensor<'a>]) -> anyhow::Result<Boxes<'a>> {
+    fn boxes<'a>(&self, outputs: &[Tensor<'a>]) -> Result<Boxes<'a>, InferenceError> {
         let mask_values = match outputs.get(1) {
             Some(&Tensor { shape: &[1, prototypes, _, _], .. }) => prototypes as usize,
             _ => 0,
@@ -126,10 +145,11 @@ impl Head {
         let extra = mask_values + self.notes.keypoint_values;
         let mismatch = || Tensor::mismatch(outputs, &self.expected(extra));
         let [output @ Tensor { shape: &[1, rows, columns], .. }, ..] = *outputs else {
-            return Err(mismatch().into());
+            return Err(mismatch());
         };
         let values = output.checked()?;
-        let [rows, columns] = [rows, columns].map(|size| size as usize);
+        let rows = rows as usize;
+        let columns = columns as usize;
         if let Some(scores) = self.scores_in_rows(values, rows, columns.saturating_sub(extra)) {
             return Ok(Boxes { values, count: rows, box_step: columns, value_step: 1, scores });
         }
@@ -138,7 +158,9 @@ impl Head {
             Some(named) => class_count == named,
             None => class_count >= self.fewest_classes && rows < columns,
         };
-        ensure!(fits && !self.notes.is_rt_detr, mismatch());
+        if !fits || self.notes.is_rt_detr {
+            return Err(mismatch());
+        }
         let scores = Scores::EachClass(class_count);
         Ok(Boxes { values, count: columns, box_step: 1, value_step: columns, scores })
     }
@@ -177,6 +199,7 @@ impl Head {
         grids.iter().any(|&cells| [1, 3].map(|each| each * cells as usize).contains(&box_count))
     }
 
+    /// The shapes that would work, for an error. `extra` counts masks and keypoints.
     fn expected(&self, extra: usize) -> String {
         let rows = match self.class_count() {
             Some(count) => (4 + count + extra).to_string(),

@@ -5,20 +5,20 @@ mod notes;
 
 use std::collections::BTreeMap;
 
-use anyhow::Context;
 use fast_image_resize::{FilterType, ResizeAlg};
+use garde::Validate;
 use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::layout::Head;
+use self::layout::{Head, LayoutError};
 use self::notes::Notes;
-use super::Detection;
-use crate::files::{require_within, suggestion};
+use super::detection::Detection;
+use crate::files::suggestion;
 use crate::frame::{Class, Rect};
-use crate::inference::{Library, PictureNetwork, Tensor, resized};
+use crate::inference::{InferenceError, Library, PictureNetwork, Tensor, resized};
+use crate::vision::error::VisionError;
 
 /// The grey with which Ultralytics pads a picture.
 const PADDING: Rgba<u8> = Rgba([114, 114, 114, 255]);
@@ -26,18 +26,23 @@ const PADDING: Rgba<u8> = Rgba([114, 114, 114, 255]);
 const MAX_DETECTIONS: usize = 300;
 
 /// A YOLOv8 or YOLO11 detector, or one whose output is end to end.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Validate)]
 #[serde(deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Yolo {
     /// The ONNX file, by its path from the condition's folder.
     pub model: String,
-    /// Takes its classes, by name or number, to ours. Those that are not listed are ignored.
+    /// Takes the detector's classes, by name or number, to phosnav's. Classes that are not listed are
+    /// ignored.
+    #[garde(length(min = 1, max = 100_000))]
     pub classes: BTreeMap<String, Class>,
     /// Boxes of one class that overlap by more than this are one object.
     #[serde(default = "Yolo::default_iou")]
+    #[garde(range(min = 0.0, max = 1.0))]
     pub iou: f32,
-    /// The side of its input, if the file leaves that open.
+    /// The side of the detector's input, if the file leaves that open.
     #[serde(default = "Yolo::default_size_px")]
+    #[garde(range(min = 32, max = 4096))]
     pub size_px: u32,
 }
 
@@ -50,18 +55,26 @@ impl Yolo {
         640
     }
 
-    pub(super) fn validate(&self) -> Result<(), String> {
-        require_within("the number of classes", self.classes.len() as f64, 1.0..=100_000.0)?;
-        require_within("iou", self.iou.into(), 0.0..=1.0)?;
-        require_within("size_px", self.size_px.into(), 32.0..=4096.0)
+    /// The number of the class that a key of `classes` means, in a detector with these `names`.
+    fn class_number(&self, key: &str, names: &[String]) -> Result<usize, VisionError> {
+        let by_name = names.iter().position(|name| name.eq_ignore_ascii_case(key));
+        let by_number = key.parse().ok().filter(|&number| names.is_empty() || number < names.len());
+        by_name.or(by_number).ok_or_else(|| VisionError::UnknownClass {
+            network: self.model.clone(),
+            class: key.into(),
+            count: names.len(),
+            hint: suggestion(key, names.iter().map(String::as_str)),
+        })
     }
 }
 
+/// A detector, ready to run.
 pub(super) struct YoloDetector {
     pub network: PictureNetwork,
     decoder: Decoder,
 }
 
+/// Turns a detector's outputs into detections, in the pixels of its input.
 struct Decoder {
     head: Head,
     classes: BTreeMap<usize, Class>,
@@ -69,29 +82,13 @@ struct Decoder {
 }
 
 impl YoloDetector {
-    pub fn new(settings: &Yolo, library: Library) -> anyhow::Result<Self> {
+    pub fn new(settings: &Yolo, library: Library) -> Result<Self, VisionError> {
         let network = PictureNetwork::new(library.own(&settings.model)?)?;
-        let notes = Notes::read(|key| network.network.metadata(key))
-            .with_context(|| format!("the network {}", settings.model))?;
-        let names = &notes.names;
-        let number = |key: &String| {
-            let named = names.iter().position(|name| name.eq_ignore_ascii_case(key));
-            named
-                .or(key.parse().ok().filter(|&number| names.is_empty() || number < names.len()))
-                .with_context(|| {
-                    let hint = suggestion(key, names.iter().map(String::as_str));
-                    format!(
-                        "{} has no class {key:?}; it names {}, and numbers count from 0{hint}",
-                        settings.model,
-                        names.len()
-                    )
-                })
-        };
-        let classes: BTreeMap<usize, Class> = settings
-            .classes
-            .iter()
-            .map(|(key, &class)| anyhow::Ok((number(key)?, class)))
-            .try_collect()?;
+        let notes = Notes::read(&settings.model, |key| network.network.metadata(key))?;
+        let mut classes = BTreeMap::new();
+        for (key, &class) in &settings.classes {
+            classes.insert(settings.class_number(key, &notes.names)?, class);
+        }
         let head = Head {
             notes,
             fewest_classes: classes.keys().max().map_or(1, |last| last.saturating_add(1)),
@@ -100,59 +97,62 @@ impl YoloDetector {
         Ok(Self { network, decoder: Decoder { head, classes, iou: settings.iou } })
     }
 
-    pub fn detect(&mut self, colour: &RgbaImage, min_score: f32) -> anyhow::Result<Vec<Detection>> {
+    pub fn detect(
+        &mut self,
+        colour: &RgbaImage,
+        min_score: f32,
+    ) -> Result<Vec<Detection>, InferenceError> {
         let picture_px = UVec2::from(colour.dimensions()).as_vec2();
         let input_px = self.decoder.head.input_px;
-        // Ultralytics stretches the picture for an RT-DETR, and pads it for the others.
-        let inner_px = if self.decoder.head.notes.is_rt_detr {
-            input_px
-        } else {
-            let scale = (input_px.as_vec2() / picture_px).min_element();
-            (picture_px * scale).round().as_uvec2().max(UVec2::ONE)
-        };
+        let inner_px = self.inner_px(picture_px);
         let margin_px = (input_px - inner_px) / 2;
-        let inner = resized(
-            &colour.clone().into(),
-            inner_px,
-            ResizeAlg::Interpolation(FilterType::Bilinear),
-        )?;
+        let method = ResizeAlg::Interpolation(FilterType::Bilinear);
+        let inner = resized(&colour.clone().into(), inner_px, method)?.into_rgba8();
         let mut letterbox = RgbaImage::from_pixel(input_px.x, input_px.y, PADDING);
-        image::imageops::replace(
-            &mut letterbox,
-            &inner.into_rgba8(),
-            margin_px.x.into(),
-            margin_px.y.into(),
-        );
-        let mut found = self
+        image::imageops::replace(&mut letterbox, &inner, margin_px.x.into(), margin_px.y.into());
+
+        let mut detections = self
             .network
             .run(&letterbox.into(), |outputs| self.decoder.decode(outputs, min_score))?;
-        for Detection { rect, .. } in &mut found {
-            let [min, max] = [rect.min, rect.max]
-                .map(|at_px| (at_px - margin_px.as_vec2()) * picture_px / inner_px.as_vec2());
-            *rect = Rect { min, max }.overlap(&Rect { min: Vec2::ZERO, max: picture_px });
+
+        let in_picture =
+            |at_px: Vec2| (at_px - margin_px.as_vec2()) * picture_px / inner_px.as_vec2();
+        let picture = Rect { min: Vec2::ZERO, max: picture_px };
+        for Detection { rect, .. } in &mut detections {
+            *rect = Rect { min: in_picture(rect.min), max: in_picture(rect.max) }.overlap(&picture);
         }
-        found.retain(|found| found.rect.area() > 0.0);
-        Ok(found)
+        detections.retain(|found| found.rect.area() > 0.0);
+        Ok(detections)
+    }
+
+    /// The size of a picture inside the input. Ultralytics stretches it for an RT-DETR, and pads it
+    /// for the others.
+    fn inner_px(&self, picture_px: Vec2) -> UVec2 {
+        let head = &self.decoder.head;
+        if head.notes.is_rt_detr {
+            return head.input_px;
+        }
+        let scale = (head.input_px.as_vec2() / picture_px).min_element();
+        (picture_px * scale).round().as_uvec2().max(UVec2::ONE)
     }
 }
 
 impl Decoder {
-    fn decode(&self, outputs: &[Tensor], min_score: f32) -> anyhow::Result<Vec<Detection>> {
+    fn decode(&self, outputs: &[Tensor], min_score: f32) -> Result<Vec<Detection>, LayoutError> {
         let mut boxes = Vec::new();
         for candidate in self.head.candidates(outputs, min_score)? {
             if let Some(&class) = self.classes.get(&candidate.class_number) {
                 boxes.push(Detection { class, score: candidate.score, rect: candidate.rect });
             }
         }
-        // End to end too, since two of its classes may be one of ours.
+        // An end-to-end output can have twins too, since two of its classes may be one of ours.
         boxes.sort_by(|a, b| b.score.total_cmp(&a.score));
         let mut kept: Vec<Detection> = Vec::new();
         for found in boxes {
-            if kept.len() < MAX_DETECTIONS
-                && kept.iter().all(|other| {
-                    other.class != found.class || other.rect.iou(&found.rect) <= self.iou
-                })
-            {
+            let is_apart = |other: &Detection| {
+                other.class != found.class || other.rect.iou(&found.rect) <= self.iou
+            };
+            if kept.len() < MAX_DETECTIONS && kept.iter().all(is_apart) {
                 kept.push(found);
             }
         }

@@ -1,30 +1,31 @@
 //! What Ultralytics's exporters note in an ONNX file's metadata.
 
-use anyhow::ensure;
+use crate::vision::error::VisionError;
 
 /// What a detector's file says of itself. One from another exporter says nothing.
 #[derive(Debug, Default)]
 pub(super) struct Notes {
-    /// The names of its classes, in the order of their numbers.
+    /// The names of the detector's classes, in the order of their numbers.
     pub names: Vec<String>,
-    /// Whether it is an RT-DETR, which takes a stretched picture and gives boxes in shares of it.
+    /// Whether the detector is an RT-DETR, which takes a stretched picture and gives boxes in shares of it.
     pub is_rt_detr: bool,
-    /// Whether it names its task. YOLOv5's own exporter does not, and only that gives an objectness.
+    /// Whether the file names a task. YOLOv5's own exporter does not, and only that gives an objectness.
     pub names_task: bool,
     /// How many numbers a pose model adds to each box.
     pub keypoint_values: usize,
 }
 
 impl Notes {
-    /// Reads them with `metadata`, and refuses a model whose task gives no upright boxes.
-    pub fn read(metadata: impl Fn(&str) -> Option<String>) -> anyhow::Result<Self> {
+    /// Reads a network's notes with `metadata`, and refuses one whose task gives no upright boxes.
+    pub fn read(
+        network: &str,
+        metadata: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, VisionError> {
         let task = metadata("task");
-        if let Some(task) = &task {
-            ensure!(
-                ["detect", "segment", "pose"].contains(&task.as_str()),
-                "its task is {task:?}, which gives no upright boxes; export a model for detect, \
-                 segment or pose"
-            );
+        if let Some(task) = &task
+            && !["detect", "segment", "pose"].contains(&task.as_str())
+        {
+            return Err(VisionError::DetectorTask { network: network.into(), task: task.clone() });
         }
         // Older exports have no head, and begin their description with "Ultralytics rtdetr-l model".
         let description = metadata("description").unwrap_or_default();
@@ -54,7 +55,8 @@ fn class_names(listing: &str) -> Vec<String> {
     while let Some(mark) = letters.find(|letter| ['\'', '"'].contains(letter)) {
         let mut name = String::new();
         while let Some(letter) = letters.next().filter(|&letter| letter != mark) {
-            name.extend(if letter == '\\' { letters.next() } else { Some(letter) });
+            let unescaped = if letter == '\\' { letters.next() } else { Some(letter) };
+            name.extend(unescaped);
         }
         // Written as JSON, a dictionary has its keys in quotation marks too.
         if !letters.as_str().starts_with(':') {

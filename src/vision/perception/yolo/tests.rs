@@ -46,7 +46,7 @@ fn decode(
     mask_count: i64,
 ) -> Result<Vec<Detection>, String> {
     let noted = |key: &str| metadata.iter().find(|note| note.0 == key).map(|note| note.1.into());
-    let notes = Notes::read(noted).map_err(|error| error.to_string())?;
+    let notes = Notes::read("test", noted).map_err(|error| error.to_string())?;
     let car = notes.names.iter().position(|name| name == "car").unwrap_or(1);
     let head = Head { notes, fewest_classes: car + 1, input_px: UVec2::new(64, 32) };
     let decoder = Decoder { head, classes: [(car, Class::Car)].into(), iou: 0.7 };

@@ -1,0 +1,54 @@
+//! Guidance as a stage of the pipeline.
+
+use super::guide::Guide;
+use super::settings::Guided;
+use crate::frame::Frame;
+use crate::inference::Provenance;
+use crate::vision::crop::Crop;
+use crate::vision::error::{SettingError, VisionError};
+use crate::vision::perception::Perceiver;
+use crate::vision::stage::{Audience, Setup, Simplified, Stage, StageNeeds};
+
+pub(in crate::vision) struct State {
+    perceiver: Perceiver,
+    guide: Guide,
+}
+
+impl Stage for Guided {
+    type State = State;
+
+    fn needs(&self) -> StageNeeds<'_> {
+        StageNeeds { pose: true, earlier_frames: true, ..StageNeeds::to_perceive(&self.sources) }
+    }
+
+    fn check(&self) -> Result<(), SettingError> {
+        self.weights.check()?;
+        self.sources.check()
+    }
+
+    fn suit(&mut self, _: Audience) {}
+
+    fn load(&self, setup: Setup) -> Result<State, VisionError> {
+        let perceiver = Perceiver::new(&self.sources, setup.library, setup.seed)?;
+        Ok(State { perceiver, guide: Guide::default() })
+    }
+
+    fn networks(state: &State) -> Vec<&Provenance> {
+        state.perceiver.networks()
+    }
+
+    fn reset(state: &mut State) {
+        state.guide = Guide::default();
+    }
+
+    fn step(
+        &self,
+        state: &mut State,
+        frame: &Frame,
+        crop: &Crop,
+    ) -> Result<Simplified, VisionError> {
+        let seen = state.perceiver.perceive(frame, self.min_score)?;
+        let (selection, drawing) = state.guide.step(self, frame, &seen, crop)?;
+        Ok(Simplified { shapes: drawing.into(), understanding: Some((seen, selection)) })
+    }
+}
