@@ -1,10 +1,10 @@
-use glam::{Vec2, vec2};
-use image::RgbaImage;
+use glam::{Vec2, Vec3, vec2};
+use image::{GrayImage, RgbaImage};
 use serde_json::{Value, json};
 
 use super::*;
 use crate::files::{FileError, Source};
-use crate::frame::{DepthImage, Frame, Pose, Rect};
+use crate::frame::{DepthImage, Frame, Pose, Rect, Truth};
 use crate::vision::Edges;
 
 /// A condition with these keys, and plain values for the other keys that it must have.
@@ -251,19 +251,18 @@ fn a_flickering_periphery_is_limited_by_its_own_visual_angle() {
     assert_eq!(is_limited[..7], [false, false, false, false, false, false, true]);
 }
 
-/// A post that stands elsewhere in odd frames than in even ones, so that it flickers.
+/// A post and a goal that lie elsewhere in odd frames than in even ones.
 fn flickering_post(condition: &Condition, number: u64) -> Frame {
-    let is_post = |x: u32| x.abs_diff(if number.is_multiple_of(2) { 26 } else { 38 }) < 5;
+    let is_even = number.is_multiple_of(2);
+    let is_post = |x: u32| x.abs_diff(if is_even { 26 } else { 38 }) < 5;
     let colour = RgbaImage::from_fn(64, 64, |x, _| [255 * u8::from(is_post(x)); 4].into());
     let distance_m = |x| if is_post(x) { 2.5 } else { 30.0 };
     Frame {
         stamp: condition.stamp(number),
         depth_m: Some(DepthImage::from_fn(64, 64, |x, _| [distance_m(x)].into())),
-        pose: Some(Pose { position_m: glam::Vec3::Y * 1.65, ..Pose::default() }),
-        truth: Some(crate::frame::Truth {
-            objects: Vec::new(),
-            walkable: image::GrayImage::new(64, 64),
-        }),
+        pose: Some(Pose { position_m: Vec3::Y * 1.65, ..Pose::default() }),
+        goal_bearing_deg: Some(if is_even { -60.0 } else { 0.0 }),
+        truth: Some(Truth { objects: Vec::new(), walkable: GrayImage::new(64, 64) }),
         ..Frame::of_picture(colour, 60.0)
     }
 }

@@ -38,10 +38,10 @@ pub enum VisionError {
     #[error(transparent)]
     Inference(#[from] InferenceError),
     /// A frame lacks something that the scene needs.
-    #[error("{user} needs {lacking}")]
+    #[error("{part} needs {lacking}")]
     FrameLacks {
         /// The part of the scene that has the need.
-        user: &'static str,
+        part: &'static str,
         /// The kind of frame that would work.
         lacking: &'static str,
     },

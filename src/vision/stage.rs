@@ -125,7 +125,7 @@ impl Simplified {
 /// A frame's depth, for a stage that has said that it needs it.
 pub(super) fn depth_of(frame: &Frame) -> Result<&DepthImage, VisionError> {
     let depth_m = frame.depth_m.as_ref();
-    depth_m.ok_or(VisionError::FrameLacks { user: "its scene", lacking: "a frame with depth" })
+    depth_m.ok_or(VisionError::FrameLacks { part: "its scene", lacking: "a frame with depth" })
 }
 
 /// A stage of any kind with its state, as the pipeline holds it. [`start`] makes one.

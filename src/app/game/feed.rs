@@ -40,6 +40,7 @@ impl Feed {
         let load = move || {
             let mut pipeline = spec.pipeline()?;
             pipeline.step(capture().map_err(CaptureError::Source)?)?;
+            pipeline.reset();
             Ok(pipeline.limiting_flashes(spec.settings.flash_limiter))
         };
         Self {

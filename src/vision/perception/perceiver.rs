@@ -93,5 +93,5 @@ impl Perceiver {
 
 fn truth_of(frame: &Frame) -> Result<&Truth, VisionError> {
     let lacking = "frames of a rendered street";
-    frame.truth.as_ref().ok_or(VisionError::FrameLacks { user: "the source \"truth\"", lacking })
+    frame.truth.as_ref().ok_or(VisionError::FrameLacks { part: "the source \"truth\"", lacking })
 }

@@ -18,7 +18,8 @@ const IMAGENET: [[f32; 2]; 3] = [[0.485, 0.229], [0.456, 0.224], [0.406, 0.225]]
 pub struct Segmentation {
     /// The ONNX file, by its path from the condition's folder.
     pub model: String,
-    /// The input that the network was trained on. A wrong guess would go unnoticed, so there is no default.
+    /// The input that the network was trained on. A wrong guess would go unnoticed, so there is
+    /// no default.
     #[serde(deserialize_with = "crate::files::keyword")]
     pub input: Levels,
     /// Where the network's output means walkable.

@@ -44,7 +44,7 @@ impl StreetNetwork {
     pub fn perceive(&mut self, frame: &Frame, min_score: f32) -> Result<Perception, VisionError> {
         let Some(depth_m) = &frame.depth_m else {
             let lacking = "a frame with depth";
-            return Err(VisionError::FrameLacks { user: "the street network", lacking });
+            return Err(VisionError::FrameLacks { part: "the street network", lacking });
         };
         let picture_px = UVec2::from(frame.colour.dimensions());
         if picture_px.min_element() == 0 {

@@ -22,7 +22,7 @@ fn scenes() -> Vec<Scene> {
     scenes
 }
 
-/// A frame with only what the scene needs. It shows a post whose place depends on `post_x`.
+/// A frame with only what the scene needs. It shows a post, and the goal lies behind that.
 fn frame(scene: &Scene, number: u64, post_x: u32) -> Frame {
     let needs = scene.needs();
     let is_post = |x: u32| x.abs_diff(post_x) < 3;
@@ -35,6 +35,7 @@ fn frame(scene: &Scene, number: u64, post_x: u32) -> Frame {
     Frame {
         stamp: Stamp { frame: number, time_s: number as f64 / 30.0, tick: number },
         depth_m: needs.depth.then_some(depth_m),
+        goal_bearing_deg: Some(f64::from(post_x) - f64::from(SIDE_PX / 2)),
         pose: needs.pose.then_some(pose),
         truth: needs.truth.then_some(truth),
         ..Frame::of_picture(colour, 60.0)
@@ -47,11 +48,12 @@ fn shapes(stage: &mut dyn RunningStage, frame: &Frame) -> DynamicImage {
 
 #[test]
 fn a_scene_remembers_frames_only_if_it_says_so_and_forgets_them_when_reset() {
+    let mut any_remembers = false;
     for scene in scenes() {
         let library = Library { files: &Default::default(), provider: Default::default() };
         let setup = Setup { library, seed: 0, frames_have_objects: false };
         let mut stage = scene.start(setup).unwrap().unwrap();
-        let earlier = frame(&scene, 0, 28);
+        let earlier = frame(&scene, 0, 8);
         let later = frame(&scene, 1, 40);
         let alone = shapes(&mut *stage, &later);
 
@@ -59,8 +61,10 @@ fn a_scene_remembers_frames_only_if_it_says_so_and_forgets_them_when_reset() {
         shapes(&mut *stage, &earlier);
         let remembers = shapes(&mut *stage, &later) != alone;
         assert!(scene.needs().earlier_frames || !remembers, "{scene:?}");
+        any_remembers |= remembers;
 
         stage.reset();
         assert!(shapes(&mut *stage, &later) == alone, "{scene:?}");
     }
+    assert!(any_remembers, "these frames would not show a memory");
 }

@@ -7,7 +7,8 @@ use crate::vision::error::VisionError;
 pub(super) struct Notes {
     /// The names of the detector's classes, in the order of their numbers.
     pub names: Vec<String>,
-    /// Whether the detector is an RT-DETR, which takes a stretched picture and gives boxes in shares of it.
+    /// Whether the detector is an RT-DETR, which takes a stretched picture and gives boxes in
+    /// shares of it.
     pub is_rt_detr: bool,
     /// Whether the file names a task. YOLOv5's own exporter does not, and only that gives an objectness.
     pub names_task: bool,

@@ -45,7 +45,7 @@ impl Guide {
     ) -> Result<(Selection, GrayImage), VisionError> {
         let Some((posed, pose)) = PosedFrame::of(frame).zip(frame.pose) else {
             let lacking = "frames with depth and a pose";
-            return Err(VisionError::FrameLacks { user: "the guided scene", lacking });
+            return Err(VisionError::FrameLacks { part: "the guided scene", lacking });
         };
         let time_s = frame.stamp.time_s;
         let at_m = posed.standing_at_m();

@@ -117,7 +117,7 @@ impl Stage for Priority {
         }
         let Some(perceiver) = &mut state.perceiver else {
             let lacking = "a photograph's objects";
-            return Err(VisionError::FrameLacks { user: "its scene", lacking });
+            return Err(VisionError::FrameLacks { part: "its scene", lacking });
         };
         if !state.has_checked_target {
             self.context.require_target_among(Class::ALL.map(Class::name).into())?;
