@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use itertools::Itertools;
 
+use super::names::first_few;
 use super::{Dataset, Trial};
 use crate::lab::record::{FIRST_RELEASE, Settings};
 use crate::pipeline::{Condition, Scene};
@@ -123,13 +124,14 @@ impl Dataset {
         if self.walks.is_empty() {
             // Without manifests, the first release shows by a column that it lacked.
             for trial in self.trials.iter().filter(|trial| trial.duration_s.is_some()) {
-                let version = trial.contact_time_s.map_or(FIRST_RELEASE, |_| "a later version");
+                let is_later = trial.described.get("contact_time_s").is_some();
+                let version = if is_later { "a later version" } else { FIRST_RELEASE };
                 versions.entry(version).or_default().push(trial);
             }
         }
         let whose = |(version, trials): (&&str, &Vec<&Trial>)| {
             let participants = trials.iter().map(|trial| trial.participant.clone()).dedup();
-            format!("{version} ({})", super::findings::first_few(&participants.collect_vec()))
+            format!("{version} ({})", first_few(&participants.collect_vec()))
         };
         let change = match versions.contains_key(FIRST_RELEASE) {
             true => format!("{FIRST_RELEASE} counted collisions differently"),

@@ -2,7 +2,7 @@
 //!
 //! Only what is listed here goes in, so ids, dates, screening answers and free text cannot.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use rand::seq::SliceRandom;
@@ -10,14 +10,17 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Dataset, Trial, Walk};
+use super::{Dataset, Trial, Walk, values};
 use crate::files::{AtPath, FileError, as_text_cell, rounded, tidy_json};
+use crate::lab::record::measures::{Definition, MEASURES};
 use crate::lab::record::{Event, EventKind, Recording, Sample};
 use crate::lab::study::{Person, Status};
 
 /// BIDS caps ages here, since few people are older.
 const MAX_AGE: f64 = 89.0;
 const MISSING: &str = "n/a";
+/// The measures that are exported though the report neither tests nor describes them.
+const CONTEXT_MEASURES: [&str; 3] = ["path_length_m", "optimal_path_m", "latency_median_ms"];
 /// Name, component, type, tracked point and unit.
 const CHANNELS: [[&str; 5]; 11] = [
     ["time", MISSING, "LATENCY", MISSING, "s"],
@@ -91,35 +94,51 @@ pub fn export(data: &Dataset, out: &Path) -> Result<Vec<[String; 2]>, FileError>
 }
 
 fn write_subject(out: &Path, subject: &str, visit: &[&Walk]) -> Result<(), FileError> {
-    let header = ["filename"].into_iter().chain(SCAN_COLUMNS.map(|(name, _)| name));
-    let mut scans = vec![header.map(String::from).collect_vec()];
+    let columns = scan_columns().into_iter().map(|(name, _)| name).collect_vec();
+    let header = ["filename"].iter().chain(&columns);
+    let mut scans = vec![header.map(ToString::to_string).collect_vec()];
     for Walk { trial, folder, .. } in visit {
-        let Recording { manifest, samples, events, .. } = Recording::read(folder)?;
         let stem = format!("motion/{subject}_task-walk_tracksys-phosnav_run-{:02}", trial.trial);
         let path = |suffix: &str| out.join(subject).join(format!("{stem}_{suffix}"));
-        write_tsv(&path("motion.tsv"), samples.iter().map(motion_row))?;
-        let channel = |cells: &[&'static str; 5]| {
-            (*cells, if matches!(cells[2], "POS" | "ORNT") { "street" } else { MISSING })
-        };
-        let header = (["name", "component", "type", "tracked_point", "units"], "reference_frame");
-        write_tsv(&path("channels.tsv"), [header].into_iter().chain(CHANNELS.iter().map(channel)))?;
-        let header = ["onset", "duration", "trial_type", "obstacle"].map(String::from);
-        write_tsv(&path("events.tsv"), [header].into_iter().chain(events.iter().map(event_row)))?;
-        let rate_hz =
-            rounded((samples.len() - 1) as f64 / samples[samples.len() - 1].time_s.max(1e-3), 3);
-        let sidecar = json!({"SamplingFrequency": rate_hz.round().max(1.0), "SamplingFrequencyEffective": rate_hz, "SoftwareVersions": format!("phosnav {}", manifest.program_version)});
-        write(&path("motion.json"), format!("{sidecar:#}"))?;
+        write_run(&Recording::read(folder)?, path)?;
         let fields = json!(trial);
-        let cell = |(name, _): (&str, _)| match &fields[name] {
-            Value::Null => MISSING.into(),
-            Value::String(text) => text_cell(text),
-            other => other.to_string(),
-        };
-        scans.push(
-            [format!("{stem}_motion.tsv")].into_iter().chain(SCAN_COLUMNS.map(cell)).collect(),
-        );
+        let mut scan = vec![format!("{stem}_motion.tsv")];
+        scan.extend(columns.iter().map(|&name| scan_cell(&fields[name])));
+        scans.push(scan);
     }
     write_tsv(&out.join(subject).join(format!("{subject}_scans.tsv")), scans)
+}
+
+fn scan_cell(value: &Value) -> String {
+    match value {
+        Value::Null => MISSING.into(),
+        Value::String(text) => text_cell(text),
+        other => other.to_string(),
+    }
+}
+
+/// Writes one trial's files. `path` says where the file with each suffix goes.
+fn write_run(recording: &Recording, path: impl Fn(&str) -> PathBuf) -> Result<(), FileError> {
+    let Recording { manifest, samples, events, .. } = recording;
+    write_tsv(&path("motion.tsv"), samples.iter().map(motion_row))?;
+
+    let channel = |cells: &[&'static str; 5]| {
+        let is_spatial = matches!(cells[2], "POS" | "ORNT");
+        (*cells, if is_spatial { "street" } else { MISSING })
+    };
+    let header = (["name", "component", "type", "tracked_point", "units"], "reference_frame");
+    write_tsv(&path("channels.tsv"), [header].into_iter().chain(CHANNELS.iter().map(channel)))?;
+
+    let header = ["onset", "duration", "trial_type", "obstacle"].map(String::from);
+    write_tsv(&path("events.tsv"), [header].into_iter().chain(events.iter().map(event_row)))?;
+
+    let rate_hz = rounded((samples.len() - 1) as f64 / recording.duration_s().max(1e-3), 3);
+    let sidecar = json!({
+        "SamplingFrequency": rate_hz.round().max(1.0),
+        "SamplingFrequencyEffective": rate_hz,
+        "SoftwareVersions": format!("phosnav {}", manifest.program_version),
+    });
+    write(&path("motion.json"), format!("{sidecar:#}"))
 }
 
 fn motion_row(sample: &Sample) -> ([f64; 6], [f64; 4], f64) {
@@ -144,23 +163,21 @@ fn text_cell(text: &str) -> String {
     as_text_cell(&text.replace(char::is_control, " "))
 }
 
-const SCAN_COLUMNS: [(&str, &str); 15] = [
-    ("condition", "How the street was seen"),
-    ("scenario", "The street"),
-    ("repetition", "Counts the participant's trials under this condition"),
-    ("outcome", "completed, or timeout"),
-    ("completion_time_s", "Seconds to the goal, without pauses; a timeout holds the limit"),
-    ("collisions", "Onsets of contact with an obstacle"),
-    ("path_deviation_mean_m", "Metres from the optimal path, averaged over the distance walked"),
-    ("path_length_m", "Metres walked"),
-    ("optimal_path_m", "Metres of the optimal path"),
-    ("latency_median_ms", "Milliseconds from a head pose to the submission of its percept"),
-    ("headset", "Whether the trial was walked in a headset"),
-    ("contact_time_s", "Seconds for which the body touched an obstacle"),
-    ("least_clearance_m", "Metres of the smallest gap between the body and an obstacle"),
-    ("path_efficiency", "The optimal path's length over the distance walked, if completed"),
-    ("edge_pushes", "Onsets of pushing against the edge of the ground"),
-];
+/// The name and description of each column of a subject's `scans.tsv`, after the file's name.
+pub(super) fn scan_columns() -> Vec<(&'static str, &'static str)> {
+    let column = |measure: &Definition| (measure.column, measure.description);
+    let context = MEASURES.iter().filter(|measure| CONTEXT_MEASURES.contains(&measure.column));
+    let mut columns = vec![
+        ("condition", "How the street was seen"),
+        ("scenario", "The street"),
+        ("repetition", "Counts the participant's trials under this condition"),
+        ("outcome", "completed, or timeout"),
+    ];
+    columns.extend(values::modelled().chain(context).map(column));
+    columns.push(("headset", "Whether the trial was walked in a headset"));
+    columns.extend(values::described().map(column));
+    columns
+}
 
 /// `damaged` counts the trials that the analysis has and the dataset lacks.
 fn write_descriptions(data: &Dataset, out: &Path, damaged: usize) -> Result<(), FileError> {
@@ -186,7 +203,7 @@ fn write_descriptions(data: &Dataset, out: &Path, damaged: usize) -> Result<(), 
             }),
         ),
         ("participants.json", described(&[("simulated", "Whether the participant was a program")])),
-        ("scans.json", described(&SCAN_COLUMNS)),
+        ("scans.json", described(&scan_columns())),
         (
             "task-walk_events.json",
             described(&[

@@ -1,12 +1,12 @@
 //! The trials that count, with all that is known about their study.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use super::selection::{select, unify_names};
-use super::{Absence, Exclusion, Trial, Walk, absences, ids, walks};
+use super::{Absence, Exclusion, Measure, Trial, Walk, absences, ids, walks};
 use crate::analysis::stats::Cell;
 use crate::files::{FileError, Source};
 use crate::lab::record::{Results, plain_spelling};
@@ -17,14 +17,11 @@ const MAX_CONDITIONS: usize = 24;
 const MAX_SCENARIOS: usize = 100;
 
 /// What a bare CSV file cannot say.
-#[derive(Debug, Clone, Default, clap::Args)]
-#[group(skip)]
+#[derive(Debug, Clone, Default)]
 pub struct Options {
-    /// Take the baseline and the equivalence margins from this study, a file or a bundled name
-    #[arg(long)]
+    /// The study that gives the baseline and the equivalence margins: a file or a bundled name.
     pub study: Option<PathBuf>,
-    /// Label rows as simulated where the file does not say
-    #[arg(long)]
+    /// Whether rows count as simulated where the file does not say.
     pub simulated: bool,
 }
 
@@ -51,6 +48,8 @@ pub struct Dataset {
     pub compared: Vec<String>,
     /// Their scenarios. The first is the reference.
     pub scenarios: Vec<String>,
+    /// The modelled measures: the paper's, and any other in which some trial has a value.
+    pub measures: Vec<Measure>,
     /// Whether the participants were programs, if that is known.
     pub simulated: Option<bool>,
     /// The margins of the equivalence tests.
@@ -152,6 +151,7 @@ impl Dataset {
             compared: if compared.len() < 2 { conditions.clone() } else { compared },
             time_limit_s: time_limit_s(materials, &trials),
             materials: materials.cloned(),
+            measures: measures_in(&trials),
             trials,
             excluded,
             left_out,
@@ -182,6 +182,11 @@ impl Dataset {
             scenario: place(&self.scenarios, &trial.scenario),
             repetition: trial.repetition,
         }
+    }
+
+    /// Each participant's place among all participants.
+    pub(super) fn participant_numbers(&self) -> HashMap<&String, usize> {
+        self.participants.iter().zip(0..).collect()
     }
 
     /// Each participant's trials, in order.
@@ -245,10 +250,16 @@ fn strangers(people: &[Person], rows: &[Trial]) -> Option<String> {
         .then(|| format!("The study has no visit of {ids}, whose trials count all the same."))
 }
 
+/// Results that are older than a measure lack its column, and their report does not miss it.
+fn measures_in(trials: &[Trial]) -> Vec<Measure> {
+    let has_values = |measure: Measure| trials.iter().any(|trial| measure.of(trial).is_some());
+    Measure::all().filter(|&one| Measure::OF_PAPER.contains(&one) || has_values(one)).collect()
+}
+
 /// No trial lasts longer than the limit, so the longest is never too much.
 fn time_limit_s(materials: Option<&Materials>, trials: &[Trial]) -> Option<f64> {
     let stated_s = materials.map(|materials| materials.study.settings.time_limit_s);
-    let times_s = trials.iter().filter_map(|trial| trial.completion_time_s);
+    let times_s = trials.iter().filter_map(Trial::completion_time_s);
     times_s.chain(stated_s).reduce(f64::max)
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::findings::first_few;
+use super::names::first_few;
 use super::{Dataset, Trial};
 
 /// A headset that misses a larger share of its frames judders.
@@ -25,7 +25,7 @@ pub(super) fn warnings(data: &Dataset) -> Vec<String> {
 }
 
 fn missed_share(trial: &Trial) -> Option<f64> {
-    let duration_s = trial.duration_s.or(trial.completion_time_s)?;
+    let duration_s = trial.duration_s.or(trial.completion_time_s())?;
     let frames = 1000.0 * duration_s / trial.display_period_ms?;
     Some(f64::from(trial.missed_display_frames?) / frames).filter(|_| trial.headset != Some(false))
 }

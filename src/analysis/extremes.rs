@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Measure;
-use super::findings::Valued;
+use super::stats::compare::Observation;
 use crate::frame::quantile;
 
 /// Tukey's "far out" values lie more than this many interquartile ranges beyond a quartile.
@@ -12,9 +12,10 @@ const FAR_OUT: f64 = 3.0;
 const MOST_TRIED: usize = 20;
 
 /// The places of the far-out values, furthest first.
-pub(super) fn extreme_trials(measure: Measure, valued: &[Valued]) -> Vec<usize> {
-    let value = |place: usize| valued[place].1.response.value;
-    let conditions = (0..valued.len()).into_group_map_by(|&place| valued[place].1.cell.condition);
+pub(super) fn extreme_trials(measure: Measure, observations: &[Observation]) -> Vec<usize> {
+    let value = |place: usize| observations[place].response.value;
+    let conditions =
+        (0..observations.len()).into_group_map_by(|&place| observations[place].cell.condition);
     let mut extremes = Vec::new();
     for places in conditions.values() {
         let values = places.iter().map(|&place| value(place)).collect_vec();
@@ -35,7 +36,7 @@ pub(super) fn extreme_trials(measure: Measure, valued: &[Valued]) -> Vec<usize> 
 /// How many interquartile ranges a value lies beyond the nearer quartile.
 fn ranges_beyond(measure: Measure, value: f64, [lower, upper]: [f64; 2]) -> f64 {
     // Where most counts are equal, one more is not extreme.
-    let unit = if measure == Measure::Collisions { 1.0 } else { 0.0 };
+    let unit = if measure.is_count() { 1.0 } else { 0.0 };
     let above = (value - upper) / (upper - lower).max(unit);
     // No value is below zero, so low ones are judged by their logs.
     let log = |value: f64| (value + unit).ln();

@@ -1,19 +1,13 @@
 //! The comparisons that the report states.
 
-use std::collections::HashMap;
-
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::extremes::extreme_trials;
+use super::names::{capitalised, first_few};
 use super::{Dataset, Measure, Trial};
 use crate::analysis::stats::compare::{Comparison, Comparisons, MAX_CENSORED_SHARE, Observation};
 use crate::analysis::stats::{ALPHA, MIN_GROUPS, Response};
-
-/// A smaller path deviation counts as this one, since zero has no logarithm.
-pub const LEAST_DEVIATION_M: f64 = 0.01;
-/// A sentence names at most so many trials. The report's tables have them all.
-const MOST_NAMED: usize = 12;
 
 /// Two conditions compared in one measure, whether or not they differ.
 #[derive(Debug, Clone, Serialize)]
@@ -70,67 +64,59 @@ impl Finding {
 /// An extreme trial, and the comparison without it.
 #[derive(Debug, Clone, Serialize)]
 pub struct DecisiveTrial {
-    /// Whose it is and which, in words.
+    /// The trial in words, as in "trial 3 of P07".
     #[serde(skip)]
     pub title: String,
-    /// Who walked it.
+    /// Who walked the trial.
     pub participant: String,
-    /// Its number.
+    /// The trial's number.
     pub trial: u32,
-    /// Its value in the measure.
+    /// The trial's value in the measure.
     pub value: f64,
-    /// The ratio without it, if there is still a test.
+    /// The ratio without the trial, if there is still a test.
     pub ratio_without: Option<f64>,
-    /// The adjusted p-value without it, if there is still a test.
+    /// The adjusted p-value without the trial, if there is still a test.
     pub p_adjusted_without: Option<f64>,
-    /// The adjusted p-value of equivalence without it, if there is one.
+    /// The adjusted p-value of equivalence without the trial, if there is one.
     pub p_equivalence_adjusted_without: Option<f64>,
 }
 
 /// Every pair of conditions in one measure.
 #[derive(Debug)]
-pub struct Findings {
+pub(super) struct Findings {
     /// The pairs that have a test.
     pub pairs: Vec<Finding>,
     /// What a reader must know about the values used and the pairs without a test, in sentences.
     pub notes: Vec<String>,
 }
 
-/// A trial with the value by which it is compared.
-pub(super) type Valued<'a> = (&'a Trial, Observation);
-
 impl Dataset {
     /// The value by which a trial is compared. A timeout counts as its limit.
     pub fn compared_value(&self, trial: &Trial, measure: Measure) -> Option<f64> {
-        match measure {
-            Measure::Collisions => measure.of(trial),
-            Measure::Time if trial.is_timeout() => trial.completion_time_s.or(self.time_limit_s),
-            Measure::Time => trial.completion_time_s,
-            Measure::Deviation => Some(measure.of(trial)?.max(LEAST_DEVIATION_M)),
+        if measure == Measure::TIME && trial.is_timeout() {
+            return trial.completion_time_s().or(self.time_limit_s);
         }
+        Some(measure.of(trial)?.max(measure.least()))
     }
 
-    fn valued(&self, measure: Measure) -> Vec<Valued<'_>> {
-        let ids: HashMap<_, _> = self.participants.iter().zip(0..).collect();
+    /// The trials that have a value in a measure, and their values in the same order.
+    fn observations(&self, measure: Measure) -> (Vec<&Trial>, Vec<Observation>) {
+        let numbers = self.participant_numbers();
         let observation = |trial: &Trial| {
             let value = self.compared_value(trial, measure)?;
-            let is_censored = measure == Measure::Time && trial.is_timeout();
+            let is_censored = measure == Measure::TIME && trial.is_timeout();
             Some(Observation {
-                participant: ids[&trial.participant],
+                participant: numbers[&trial.participant],
                 cell: self.cell_of(trial),
                 response: Response { value, is_censored },
             })
         };
-        self.trials.iter().filter_map(|trial| Some((trial, observation(trial)?))).collect()
+        self.trials.iter().filter_map(|trial| Some((trial, observation(trial)?))).unzip()
     }
 
     /// The tests of every pair of conditions, which are numbered as in `conditions`.
     pub fn comparisons(&self, measure: Measure) -> Comparisons {
-        self.compare(measure, &self.valued(measure))
-    }
-
-    fn compare(&self, measure: Measure, valued: &[Valued]) -> Comparisons {
-        let observations = valued.iter().map(|(_, observation)| *observation).collect_vec();
+        let (_, observations) = self.observations(measure);
         Comparisons::of(measure.family(), &observations, measure.margin(&self.margins))
     }
 }
@@ -138,14 +124,17 @@ impl Dataset {
 impl Findings {
     /// Compares every pair of conditions, and again without each extreme trial.
     pub fn new(data: &Dataset, measure: Measure) -> Self {
-        let valued = data.valued(measure);
-        let comparisons = data.compare(measure, &valued);
+        let (trials, observations) = data.observations(measure);
+        let family = measure.family();
+        let margin = measure.margin(&data.margins);
+        let comparisons = Comparisons::of(family, &observations, margin);
         let tested = &comparisons.tested;
         let mut pairs = tested.iter().map(|one| finding(data, measure, one)).collect_vec();
-        for place in extreme_trials(measure, &valued) {
-            let mut others = valued.clone();
-            let (trial, observation) = others.remove(place);
-            let without = data.compare(measure, &others);
+        for place in extreme_trials(measure, &observations) {
+            let trial = trials[place];
+            let mut others = observations.clone();
+            others.remove(place);
+            let without = Comparisons::of(family, &others, margin);
             for (pair, with) in pairs.iter_mut().zip(tested) {
                 let without = without.between(with.conditions[0], with.conditions[1]);
                 if conclusion(Some(with)) == conclusion(without) {
@@ -155,7 +144,7 @@ impl Findings {
                     title: trial.title(),
                     participant: trial.participant.clone(),
                     trial: trial.trial,
-                    value: observation.response.value,
+                    value: observations[place].response.value,
                     ratio_without: without.map(|one| one.pair.ratio()),
                     p_adjusted_without: without.map(|one| one.p_adjusted),
                     p_equivalence_adjusted_without: without
@@ -256,27 +245,18 @@ fn treated_values(data: &Dataset, measure: Measure) -> Vec<String> {
         &format!("Left out of this measure alone, because {} is empty", measure.column()),
         &|trial| data.compared_value(trial, measure).is_none(),
     );
-    match (measure, data.time_limit_s) {
-        (Measure::Time, Some(limit_s)) => note(
+    if measure == Measure::TIME
+        && let Some(limit_s) = data.time_limit_s
+    {
+        note(
             &format!("Timeouts without a time count as {limit_s} s, which is taken for the limit"),
-            &|trial| trial.is_timeout() && trial.completion_time_s.is_none(),
-        ),
-        (Measure::Deviation, _) => note(
-            &format!(
-                "Deviations under {LEAST_DEVIATION_M} m count as that much, which draws their ratios toward 1"
-            ),
-            &|trial| measure.of(trial).is_some_and(|deviation_m| deviation_m < LEAST_DEVIATION_M),
-        ),
-        _ => {}
+            &|trial| trial.is_timeout() && trial.completion_time_s().is_none(),
+        );
     }
+    let least = measure.least();
+    let small = format!("{} under {}", capitalised(measure.plural()), measure.with_unit(least));
+    note(&format!("{small} count as that much, which draws their ratios toward 1"), &|trial| {
+        measure.of(trial).is_some_and(|value| value < least)
+    });
     notes
-}
-
-/// The first of some names, and how many follow.
-pub(super) fn first_few(names: &[String]) -> String {
-    let named = names.iter().take(MOST_NAMED).join(", ");
-    match names.len().saturating_sub(MOST_NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    }
 }

@@ -1,16 +1,16 @@
 //! One of the paper's mixed models, with its contrasts. The findings do not rest on these.
 
-use std::collections::HashMap;
-
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Dataset, Measure, Trial};
+use crate::analysis::stats::compare::NoTest;
 use crate::analysis::stats::{
-    Cell, Design, Diagnostics, Estimate, Family, Fit, Observations, Response, Term, bonferroni,
-    tukey_p,
+    Cell, Design, Diagnostics, Estimate, Family, Fit, FitError, Observations, Response, Term,
+    bonferroni, tukey_p,
 };
+use crate::frame::seed;
 
 /// What stands beside every result of these models.
 pub const PAPERS_METHOD: &str = "The paper's mixed model, which is too ready to find differences: it assumes that a condition suits everyone alike. Report the findings instead.";
@@ -20,13 +20,13 @@ pub const PAPERS_METHOD: &str = "The paper's mixed model, which is too ready to 
 pub struct Model {
     /// Whose method this is, and its fault.
     pub method: &'static str,
-    /// In R's notation.
+    /// The model in R's notation.
     pub formula: String,
-    /// "nbinom2" or "gamma".
+    /// The distribution by glmmTMB's name: "nbinom2" or "gamma".
     pub family: &'static str,
-    /// "log".
+    /// The link function, which is always "log".
     pub link: &'static str,
-    /// The trials in it.
+    /// The number of trials in the model.
     pub n_rows: usize,
     /// Whether there is a fit.
     pub converged: bool,
@@ -62,15 +62,15 @@ pub struct Fitted {
 /// One fixed effect.
 #[derive(Debug, Clone, Serialize)]
 pub struct Coefficient {
-    /// As R names it.
+    /// The effect as R names it.
     pub term: String,
-    /// On the log scale.
+    /// The effect's size on the log scale.
     pub estimate: f64,
-    /// Its standard error.
+    /// The estimate's standard error.
     pub se: f64,
     /// Wald's statistic.
     pub z: f64,
-    /// Two-sided.
+    /// The two-sided p-value against zero.
     pub p: f64,
 }
 
@@ -94,7 +94,7 @@ pub struct Contrast {
     /// Two one-sided tests against the study's margin.
     pub p_equivalence: Option<f64>,
     pub p_equivalence_bonferroni: Option<f64>,
-    /// Among the trials that the model was offered.
+    /// The timeouts among the trials that the model was offered.
     pub timeouts_first: usize,
     pub timeouts_second: usize,
 }
@@ -108,17 +108,15 @@ impl Model {
 
     /// The model of time in which a timeout means "at least the limit".
     pub fn censored(data: &Dataset, trials: &[&Trial]) -> Self {
-        let rows = trials.iter().filter_map(|&trial| {
-            Some((
-                trial,
-                Response { value: trial.completion_time_s?, is_censored: trial.is_timeout() },
-            ))
-        });
-        let rows = rows.collect_vec();
+        let row = |trial: &Trial| {
+            let value = trial.completion_time_s()?;
+            Some(Response { value, is_censored: trial.is_timeout() })
+        };
+        let rows = trials.iter().filter_map(|&trial| Some((trial, row(trial)?))).collect_vec();
         let lacks_limits =
-            trials.iter().any(|trial| trial.is_timeout() && trial.completion_time_s.is_none());
+            trials.iter().any(|trial| trial.is_timeout() && trial.completion_time_s().is_none());
         let model =
-            Fitter { data, trials, measure: Measure::Time, rows, warnings: Vec::new() }.finish();
+            Fitter { data, trials, measure: Measure::TIME, rows, warnings: Vec::new() }.finish();
         if !lacks_limits {
             return model;
         }
@@ -127,9 +125,46 @@ impl Model {
         Self { converged: false, optimiser_message: reason.into(), fitted: None, warnings, ..model }
     }
 
-    /// Its contrasts, if it has a fit.
+    /// The model's contrasts, if it has a fit.
     pub fn contrasts(&self) -> &[Contrast] {
         self.fitted.as_ref().map_or(&[], |fitted| &fitted.pairwise)
+    }
+}
+
+/// Why a measure has no model.
+#[derive(Debug, thiserror::Error)]
+enum NoModel {
+    #[error("no trial has a value that it could use")]
+    NoValues,
+    #[error("{}", NoTest::Confounded)]
+    Confounded,
+    #[error(transparent)]
+    Fit(FitError),
+}
+
+/// What a model has effects for.
+#[derive(Clone, Copy, PartialEq)]
+enum Factor {
+    Condition,
+    Scenario,
+    Repetition,
+}
+
+impl Factor {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Condition => "condition",
+            Self::Scenario => "scenario",
+            Self::Repetition => "repetition",
+        }
+    }
+
+    fn level(self, trial: &Trial) -> String {
+        match self {
+            Self::Condition => trial.condition.clone(),
+            Self::Scenario => trial.scenario.clone(),
+            Self::Repetition => trial.repetition.to_string(),
+        }
     }
 }
 
@@ -143,15 +178,17 @@ struct Fitter<'a> {
 
 impl Fitter<'_> {
     fn finish(mut self) -> Model {
-        self.drop_levels_without_estimate();
-        self.raise_zero_deviations();
+        for factor in [Factor::Condition, Factor::Scenario, Factor::Repetition] {
+            self.drop_levels_without_estimate(factor);
+        }
+        self.raise_zero_amounts();
         let cells = self.rows.iter().map(|(trial, _)| self.data.cell_of(trial)).collect_vec();
-        let design = Design::new(&cells, self.measure == Measure::Collisions);
+        let design = Design::new(&cells, self.measure.is_count());
         let formula = formula(self.measure, design.as_ref());
         let fitted = match design {
-            _ if cells.is_empty() => Err("no trial has a value that it could use".into()),
-            None => Err("the conditions cannot be told apart from the scenarios or repetitions in which they were walked".into()),
-            Some(design) => self.fit(&design, &cells),
+            _ if cells.is_empty() => Err(NoModel::NoValues),
+            None => Err(NoModel::Confounded),
+            Some(design) => self.fit(&design, &cells).map_err(NoModel::Fit),
         };
         let optimiser_message = match &fitted {
             Ok(_) => "at a maximum of the likelihood".into(),
@@ -160,7 +197,7 @@ impl Fitter<'_> {
                     "There is no model of {}, because {reason}.",
                     self.measure.noun()
                 ));
-                reason.clone()
+                reason.to_string()
             }
         };
         Model {
@@ -176,105 +213,101 @@ impl Fitter<'_> {
         }
     }
 
-    /// Such a level's estimate is infinite, or for deviations would rest on what stands in for zero.
-    fn drop_levels_without_estimate(&mut self) {
-        let lack = [
-            "were no collisions at all",
-            "was no completed trial",
-            "was a path deviation of zero, or none, in most trials",
-        ][self.measure as usize];
-        type Level = fn(&Trial) -> String;
-        let factors: [(_, Level); 3] = [
-            ("condition", |trial| trial.condition.clone()),
-            ("scenario", |trial| trial.scenario.clone()),
-            ("repetition", |trial| trial.repetition.to_string()),
-        ];
-        for (noun, level) in factors {
-            let informed = self
-                .rows
-                .iter()
-                .filter(|(_, response)| !self.measure.family().is_one_sided(*response));
-            let (mut kept, all) = (
-                informed.map(|(trial, _)| level(trial)).counts(),
-                self.rows.iter().map(|(trial, _)| level(trial)).counts(),
-            );
-            kept.retain(|name, count| {
-                self.measure != Measure::Deviation || 2 * *count >= all[name]
-            });
-            // The repetition is a slope, which only a single one that has collisions makes infinite.
-            if noun == "repetition" && (self.measure != Measure::Collisions || kept.len() > 1) {
-                continue;
-            }
-            let walked = if noun == "condition" {
-                self.trials.iter().map(|trial| level(trial)).collect_vec()
-            } else {
-                all.into_keys().collect()
-            };
-            let dropped = walked
-                .into_iter()
-                .filter(|name| !kept.contains_key(name))
-                .sorted()
-                .dedup()
-                .join(", ");
-            self.rows.retain(|(trial, _)| kept.contains_key(&level(trial)));
-            self.warnings.extend((!dropped.is_empty()).then(|| {
-                format!("There {lack} for the {noun} {dropped}, so no ratio with it can be estimated, and its trials are left out of this model.")
-            }));
+    /// Such a level's estimate is infinite, or for amounts would rest on what stands in for zero.
+    fn drop_levels_without_estimate(&mut self, factor: Factor) {
+        let measure = self.measure;
+        let family = measure.family();
+        let informed = self.rows.iter().filter(|(_, response)| !family.is_one_sided(*response));
+        let mut kept = informed.counts_by(|(trial, _)| factor.level(trial));
+        let all = self.rows.iter().counts_by(|(trial, _)| factor.level(trial));
+        if !measure.is_count() && measure != Measure::TIME {
+            kept.retain(|level, count| 2 * *count >= all[level]);
         }
+        // The repetition is a slope, which only a single one that has counts makes infinite.
+        if factor == Factor::Repetition && (!measure.is_count() || kept.len() > 1) {
+            return;
+        }
+        let walked = match factor {
+            Factor::Condition => self.trials.iter().map(|trial| factor.level(trial)).collect_vec(),
+            _ => all.into_keys().collect(),
+        };
+        let dropped = walked.into_iter().filter(|level| !kept.contains_key(level));
+        let dropped = dropped.sorted().dedup().join(", ");
+        self.rows.retain(|(trial, _)| kept.contains_key(&factor.level(trial)));
+        if dropped.is_empty() {
+            return;
+        }
+        let lack = match measure {
+            Measure::TIME => "was no completed trial".into(),
+            _ if measure.is_count() => format!("were no {} at all", measure.noun()),
+            _ => format!("was a {} of zero, or none, in most trials", measure.noun()),
+        };
+        self.warnings.push(format!(
+            "There {lack} for the {} {dropped}, so no ratio with it can be estimated, and its \
+             trials are left out of this model.",
+            factor.noun()
+        ));
     }
 
-    fn raise_zero_deviations(&mut self) {
+    fn raise_zero_amounts(&mut self) {
         let values = || self.rows.iter().map(|(_, response)| response.value);
         let zeros = values().filter(|&value| value == 0.0).count();
-        if self.measure == Measure::Deviation && zeros > 0 {
-            let floor_m = values().filter(|&value| value > 0.0).fold(f64::MAX, f64::min) / 2.0;
-            self.rows
-                .iter_mut()
-                .for_each(|(_, response)| response.value = response.value.max(floor_m));
-            self.warnings.push(format!(
-                "A Gamma model cannot take zero, so deviations of zero ({zeros}) count as {floor_m} m, half the smallest other one. The intervals depend on that choice, and the findings do not."
-            ));
+        if self.measure.is_count() || zeros == 0 {
+            return;
+        }
+        let floor = values().filter(|&value| value > 0.0).fold(f64::MAX, f64::min) / 2.0;
+        for (_, response) in &mut self.rows {
+            response.value = response.value.max(floor);
+        }
+        self.warnings.push(format!(
+            "A Gamma model cannot take zero, so {} of zero ({zeros}) count as {}, half the \
+             smallest other one. The intervals depend on that choice, and the findings do not.",
+            self.measure.plural(),
+            self.measure.with_unit(floor)
+        ));
+    }
+
+    fn warn_of_boundaries(&mut self, fit: &Fit) {
+        if fit.is_variance_zero() {
+            let warning = "The fit lies on the boundary: participants differ no more than chance \
+                would have them, so their variance is estimated as zero. The ratios are those of \
+                the same model without it.";
+            self.warnings.push(warning.into());
+        }
+        if fit.is_theta_infinite() {
+            let warning = "The fit lies on the boundary: the counts scatter no more than Poisson \
+                counts, so theta is infinite. The ratios are those of a Poisson model.";
+            self.warnings.push(warning.into());
         }
     }
 
-    fn fit(&mut self, design: &Design, cells: &[Cell]) -> Result<Fitted, String> {
-        let ids: HashMap<_, _> = self.data.participants.iter().zip(0..).collect();
-        let (groups, responses): (_, Vec<_>) =
-            self.rows.iter().map(|(trial, response)| (ids[&trial.participant], *response)).unzip();
-        let is_censored = responses.iter().any(|response| response.is_censored);
-        let observations = Observations { design: design.matrix.clone(), groups, responses };
-        let fit =
-            Fit::new(self.measure.family(), &observations).map_err(|error| error.to_string())?;
-        self.warnings.extend(fit.is_variance_zero().then(|| {
-            "The fit lies on the boundary: participants differ no more than chance would have them, so their variance is estimated as zero. The ratios are those of the same model without it.".into()
-        }));
-        self.warnings.extend(fit.is_theta_infinite().then(|| {
-            "The fit lies on the boundary: the counts scatter no more than Poisson counts, so theta is infinite. The ratios are those of a Poisson model.".into()
-        }));
+    fn fit(&mut self, design: &Design, cells: &[Cell]) -> Result<Fitted, FitError> {
+        let numbers = self.data.participant_numbers();
+        let observations = Observations {
+            design: design.matrix.clone(),
+            groups: self.rows.iter().map(|(trial, _)| numbers[&trial.participant]).collect(),
+            responses: self.rows.iter().map(|(_, response)| *response).collect(),
+        };
+        let is_censored = observations.responses.iter().any(|response| response.is_censored);
+        let fit = Fit::new(self.measure.family(), &observations)?;
+        self.warn_of_boundaries(&fit);
         let coefficients = (0..)
             .zip(&design.terms)
             .map(|(at, &term)| self.coefficient(term, fit.coefficient(at)))
             .collect_vec();
         let levels = || cells.iter().map(|cell| cell.condition).sorted().dedup();
         let mean = |level: usize| {
-            (
-                self.data.conditions[level].clone(),
-                fit.estimate(&design.at_condition(level)).value.exp(),
-            )
+            let log_mean = fit.estimate(&design.at_condition(level)).value;
+            (self.data.conditions[level].clone(), log_mean.exp())
         };
         let contrast = |pair @ [first, second]: [usize; 2]| {
             self.contrast(pair, fit.estimate(&design.contrast(first, second)))
         };
+        let mut rng = seed::rng(0, "residuals", 0);
         Ok(Fitted {
             means: levels().map(mean).collect(),
             pairwise: levels().array_combinations().map(contrast).collect(),
-            diagnostics: (!is_censored).then(|| {
-                Diagnostics::of(
-                    &fit,
-                    &observations,
-                    &mut crate::frame::seed::rng(0, "residuals", 0),
-                )
-            }),
+            diagnostics: (!is_censored).then(|| Diagnostics::of(&fit, &observations, &mut rng)),
             details: details(&fit, &coefficients),
             coefficients,
             fit,
@@ -308,8 +341,8 @@ impl Fitter<'_> {
                 .filter(|trial| trial.is_timeout() && trial.condition == *name)
                 .count()
         });
-        let ([low, high], [wide_low, wide_high]) =
-            (estimate.ratio_interval(1), estimate.ratio_interval(tests));
+        let [low, high] = estimate.ratio_interval(1);
+        let [wide_low, wide_high] = estimate.ratio_interval(tests);
         let p_equivalence =
             self.measure.margin(&self.data.margins).map(|margin| estimate.equivalence_p(margin));
         Contrast {
@@ -347,20 +380,29 @@ fn formula(measure: Measure, design: Option<&Design>) -> String {
 }
 
 fn details(fit: &Fit, coefficients: &[Coefficient]) -> Value {
-    let (parameters, is_gamma) = (coefficients.len() + 2, fit.family == Family::Gamma);
+    let parameters = coefficients.len() + 2;
+    let is_gamma = fit.family == Family::Gamma;
+    let dispersion = match fit.family {
+        Family::Gamma => json!({"shape": fit.dispersion, "sigma_squared": 1.0 / fit.dispersion}),
+        // JSON has no infinity.
+        Family::NegativeBinomial => json!({"theta": fit.dispersion.min(1e15)}),
+    };
     let mut details = json!({
         "n_groups": fit.groups,
         "n_parameters": parameters,
-        "random_effect": {"group": "participant", "variance": fit.group_sd.powi(2), "sd": fit.group_sd},
-        "dispersion": match is_gamma {
-            true => json!({"shape": fit.dispersion, "sigma_squared": 1.0 / fit.dispersion}),
-            // JSON has no infinity.
-            false => json!({"theta": fit.dispersion.min(1e15)}),
+        "random_effect": {
+            "group": "participant",
+            "variance": fit.group_sd.powi(2),
+            "sd": fit.group_sd,
         },
+        "dispersion": dispersion,
         "log_lik": fit.log_lik,
         "aic": 2.0 * (parameters as f64 - fit.log_lik),
         "hessian_positive_definite": true,
-        "boundary": {"variance_zero": fit.is_variance_zero(), "theta_infinite": fit.is_theta_infinite()},
+        "boundary": {
+            "variance_zero": fit.is_variance_zero(),
+            "theta_infinite": fit.is_theta_infinite(),
+        },
     });
     // Our parameters reach the boundary itself, so the fit there is the plain model.
     if fit.is_variance_zero() && (is_gamma || fit.is_theta_infinite()) {

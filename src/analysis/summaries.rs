@@ -5,66 +5,67 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Dataset, PerMeasure, Trial};
+use super::{Dataset, Measure, PerMeasure, Trial, values};
 use crate::analysis::stats::Description;
+use crate::lab::record::measures::Definition;
 use crate::lab::study::Rating;
 
 /// The trials under one condition.
 #[derive(Debug, Serialize)]
 pub struct ConditionSummary {
-    /// Its name.
+    /// The condition's name.
     pub condition: String,
     /// The trials that count.
     pub n_trials: usize,
-    /// Those that ran out of time.
+    /// The trials that ran out of time.
     pub n_timeouts: usize,
-    /// The share that reached a goal.
+    /// The share of the trials that reached a goal.
     pub success_rate: f64,
-    /// Those without a collision.
+    /// The trials without a collision.
     pub n_collision_free: usize,
-    /// The measures. Time is of completed trials.
+    /// The modelled measures. Time is described in completed trials alone.
     #[serde(flatten)]
     pub measures: PerMeasure<Option<Description>>,
     /// The distance walked over the optimal one, in completed trials.
     pub path_length_ratio: Option<Description>,
-    /// How long the body touched an obstacle.
-    pub contact_time_s: Option<Description>,
-    /// The smallest gap to an obstacle.
-    pub least_clearance_m: Option<Description>,
-    /// The optimal distance over the one walked, in completed trials.
-    pub path_efficiency: Option<Description>,
-    /// How often the body pushed against the edge of the ground.
-    pub edge_pushes: Option<Description>,
+    /// The measures that are described but not tested.
+    #[serde(flatten)]
+    pub further_measures: FurtherMeasures,
     /// The trials' median latencies.
     pub latency_median_ms: Option<Description>,
-    /// Their 95th percentiles.
+    /// The trials' 95th percentiles of latency.
     pub latency_p95_ms: Option<Description>,
-    /// Their dropped frames.
+    /// The dropped frames per trial.
     pub dropped_frames: Option<Description>,
-    /// Their late frames.
+    /// The late frames per trial.
     pub late_frames: Option<Description>,
 }
 
-impl ConditionSummary {
-    /// The column, label and values of each measure that is described but not tested.
-    pub fn further_measures(&self) -> [(&'static str, &'static str, Option<&Description>); 4] {
-        [
-            ("contact_time_s", "Contact time (s)", self.contact_time_s.as_ref()),
-            ("least_clearance_m", "Least clearance (m)", self.least_clearance_m.as_ref()),
-            ("path_efficiency", "Path efficiency", self.path_efficiency.as_ref()),
-            ("edge_pushes", "Pushes against the edge", self.edge_pushes.as_ref()),
-        ]
+/// A description of each measure that is not tested. In JSON the keys are their columns.
+#[derive(Debug)]
+pub struct FurtherMeasures(Vec<(&'static Definition, Option<Description>)>);
+
+impl FurtherMeasures {
+    /// Each measure with its description, which it lacks if no trial has a value.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static Definition, Option<&Description>)> {
+        self.0.iter().map(|(measure, values)| (*measure, values.as_ref()))
+    }
+}
+
+impl Serialize for FurtherMeasures {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter().map(|(measure, values)| (measure.column, values)))
     }
 }
 
 /// The answers to one item, after one condition or after all.
 #[derive(Debug, Serialize)]
 pub struct ItemSummary {
-    /// Its questionnaire.
+    /// The questionnaire's name.
     pub questionnaire: String,
     /// The item or score.
     pub item: String,
-    /// The condition that it followed.
+    /// The condition after which the item was asked.
     pub condition: Option<String>,
     /// The participants who answered.
     pub n_participants: usize,
@@ -75,34 +76,36 @@ pub struct ItemSummary {
 }
 
 pub(super) fn conditions(data: &Dataset) -> Vec<ConditionSummary> {
-    let summary = |name: &String| {
-        let describe = |value: &dyn Fn(&Trial) -> Option<f64>| {
-            Description::of(data.under(name).filter_map(value))
-        };
-        let (n_trials, n_timeouts) =
-            (data.under(name).count(), data.under(name).filter(|trial| trial.is_timeout()).count());
-        ConditionSummary {
-            condition: name.clone(),
-            n_trials,
-            n_timeouts,
-            success_rate: (n_trials - n_timeouts) as f64 / n_trials as f64,
-            n_collision_free: data.under(name).filter(|trial| trial.collisions == Some(0)).count(),
-            measures: PerMeasure::from_fn(|measure| describe(&|trial| measure.of(trial))),
-            path_length_ratio: describe(&|trial| {
-                Some(trial.path_length_m? / trial.optimal_path_m?)
-                    .filter(|ratio| ratio.is_finite() && !trial.is_timeout())
-            }),
-            contact_time_s: describe(&|trial| trial.contact_time_s),
-            least_clearance_m: describe(&|trial| trial.least_clearance_m),
-            path_efficiency: describe(&|trial| trial.path_efficiency),
-            edge_pushes: describe(&|trial| trial.edge_pushes.map(f64::from)),
-            latency_median_ms: describe(&|trial| trial.latency_median_ms),
-            latency_p95_ms: describe(&|trial| trial.latency_p95_ms),
-            dropped_frames: describe(&|trial| trial.dropped_frames.map(f64::from)),
-            late_frames: describe(&|trial| trial.late_frames.map(f64::from)),
-        }
-    };
-    data.conditions.iter().map(summary).collect()
+    data.conditions.iter().map(|name| condition(data, name)).collect()
+}
+
+fn condition(data: &Dataset, name: &str) -> ConditionSummary {
+    let describe =
+        |value: &dyn Fn(&Trial) -> Option<f64>| Description::of(data.under(name).filter_map(value));
+    let count = |holds: fn(&Trial) -> bool| data.under(name).filter(|trial| holds(trial)).count();
+    let further = values::described()
+        .map(|measure| (measure, describe(&|trial| trial.described.get(measure.column))));
+    let n_trials = data.under(name).count();
+    let n_timeouts = count(Trial::is_timeout);
+    ConditionSummary {
+        condition: name.into(),
+        n_trials,
+        n_timeouts,
+        success_rate: (n_trials - n_timeouts) as f64 / n_trials as f64,
+        n_collision_free: count(|trial| Measure::COLLISIONS.of(trial) == Some(0.0)),
+        measures: PerMeasure::new(&data.measures, |measure| describe(&|trial| measure.of(trial))),
+        path_length_ratio: describe(&path_length_ratio),
+        further_measures: FurtherMeasures(further.collect()),
+        latency_median_ms: describe(&|trial| trial.latency_median_ms),
+        latency_p95_ms: describe(&|trial| trial.latency_p95_ms),
+        dropped_frames: describe(&|trial| trial.dropped_frames.map(f64::from)),
+        late_frames: describe(&|trial| trial.late_frames.map(f64::from)),
+    }
+}
+
+fn path_length_ratio(trial: &Trial) -> Option<f64> {
+    let ratio = trial.path_length_m? / trial.optimal_path_m?;
+    (ratio.is_finite() && !trial.is_timeout()).then_some(ratio)
 }
 
 pub(super) fn questionnaires(data: &Dataset) -> Vec<ItemSummary> {

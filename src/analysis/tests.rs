@@ -52,11 +52,12 @@ fn only_the_last_attempt_of_a_real_trial_counts() {
         A,3,edges,s,2,aborted,,2,1,2,false,false
         B,1,edges,s,1,completed,9,0,1,1,false,true";
     let data = read(text).unwrap();
-    assert_eq!(Vec::from_iter(data.trials.iter().map(|trial| trial.collisions)), [Some(1)]);
+    let collisions = data.trials.iter().map(|trial| Measure::COLLISIONS.of(trial));
+    assert_eq!(Vec::from_iter(collisions), [Some(1.0)]);
     let reasons = data.excluded.iter().map(|row| row.reason.split([' ', ',']).next().unwrap());
     assert_eq!(Vec::from_iter(reasons), ["practice", "an", "an", "aborted", "simulated"]);
     assert!(
-        Analysis::of(&data).models[Measure::Collisions].warnings[0]
+        Analysis::of(&data).models[Measure::COLLISIONS].warnings[0]
             .contains("too few participants")
     );
 }
@@ -85,7 +86,7 @@ fn a_condition_without_collisions_gets_no_ratio_and_the_others_keep_theirs() {
         }
     }));
     let [zeroed, without] =
-        [&zeroed, &without].map(|analysis| &analysis.models[Measure::Collisions]);
+        [&zeroed, &without].map(|analysis| &analysis.models[Measure::COLLISIONS]);
     assert!(zeroed.warnings[0].contains("no collisions at all for the condition normal"));
     let ratios = |model: &Model| Vec::from_iter(model.contrasts().iter().map(|pair| pair.ratio));
     assert!(ratios(zeroed).len() == 3 && ratios(zeroed) == ratios(without));
@@ -96,7 +97,7 @@ fn a_zero_deviation_is_stated_and_a_confounded_design_has_no_model() {
     let analysis = analyse(&edited(|cells| {
         cells[8] = if cells[..2] == ["p01", "1"] { "0" } else { cells[8] }
     }));
-    let model = &analysis.models[Measure::Deviation];
+    let model = &analysis.models[Measure::DEVIATION];
     assert!(
         model.converged && model.warnings[0].contains("deviations of zero (1)"),
         "{:?}",
@@ -107,7 +108,7 @@ fn a_zero_deviation_is_stated_and_a_confounded_design_has_no_model() {
             && analysis.confounds.len() == 1
     );
     let confounded = analyse(&edited(|cells| cells[3] = cells[2]));
-    assert!(confounded.models[Measure::Time].optimiser_message.contains("cannot be told apart"));
+    assert!(confounded.models[Measure::TIME].optimiser_message.contains("cannot be told apart"));
 }
 
 #[test]
@@ -115,7 +116,7 @@ fn timeouts_without_their_limit_give_no_censored_ratio() {
     let analysis =
         analyse(&edited(|cells| cells[6] = if cells[5] == "timeout" { "" } else { cells[6] }));
     assert!(
-        analysis.models[Measure::Time].converged
+        analysis.models[Measure::TIME].converged
             && analysis.completion_time_censored_s.contrasts().is_empty()
     );
 }
@@ -124,9 +125,34 @@ fn timeouts_without_their_limit_give_no_censored_ratio() {
 fn collisions_in_one_repetition_alone_still_have_a_model() {
     let analysis =
         analyse(&edited(|cells| cells[7] = if cells[4] == "2" { "0" } else { cells[7] }));
-    let model = &analysis.models[Measure::Collisions];
+    let model = &analysis.models[Measure::COLLISIONS];
     assert!(
         model.converged && model.n_rows == 48 && !model.formula.contains("repetition"),
         "{model:?}"
     );
+}
+
+#[test]
+fn every_measure_reaches_the_places_that_its_role_names() {
+    use crate::lab::record::measures::{MEASURES, Role};
+
+    let (header, rows) = PILOT.split_once('\n').unwrap();
+    let is_new = |column: &&str| header.split(',').all(|title| title != *column);
+    let added = Vec::from_iter(MEASURES.iter().map(|measure| measure.column).filter(is_new));
+    let mut text = format!("{header},{}\n", added.join(","));
+    for (index, row) in rows.lines().enumerate() {
+        text += &format!("{row}{}\n", format!(",{}", 1 + index % 7).repeat(added.len()));
+    }
+    let data = read(&text).unwrap();
+    let analysis = Analysis::of(&data);
+    let html = report::Page::new(&data, &analysis, &[]).html;
+    let trial = serde_json::json!(data.trials[0]);
+    for measure in MEASURES.iter().filter(|measure| measure.role != Role::Recorded) {
+        let column = measure.column;
+        assert!(html.contains(&measure.heading()), "{column}");
+        assert!(bids::scan_columns().contains(&(column, measure.description)), "{column}");
+        assert!(trial[column].is_number(), "{column}");
+        let has_findings = analysis.findings.iter().any(|one| one.measure.column() == column);
+        assert_eq!(has_findings, measure.role != Role::Described, "{column}");
+    }
 }

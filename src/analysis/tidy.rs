@@ -4,25 +4,22 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Analysis, ConditionSummary, Dataset, Measure, Model, PAPERS_METHOD};
+use super::{Analysis, ConditionSummary, Dataset, Model, PAPERS_METHOD};
 use crate::analysis::stats::Description;
 use crate::files::{as_text_cell, csv_bytes};
 
 impl Analysis {
     /// Every model, with its name.
     fn named_models(&self) -> Vec<(String, &Model)> {
-        let last = self
-            .last_repetition
-            .iter()
-            .map(|last| ("last_repetition.", &last.models, &last.completion_time_censored_s));
+        let mut sets = vec![("", &self.models, &self.completion_time_censored_s)];
+        if let Some(last) = &self.last_repetition {
+            sets.push(("last_repetition.", &last.models, &last.completion_time_censored_s));
+        }
         let mut named = Vec::new();
-        for (prefix, models, censored) in
-            [("", &self.models, &self.completion_time_censored_s)].into_iter().chain(last)
-        {
-            named.extend(
-                Measure::ALL
-                    .map(|measure| (format!("{prefix}{}", measure.column()), &models[measure])),
-            );
+        for (prefix, models, censored) in sets {
+            for measure in self.measures() {
+                named.push((format!("{prefix}{}", measure.column()), &models[measure]));
+            }
             named.push((format!("{prefix}completion_time_censored_s"), censored));
         }
         named
@@ -30,15 +27,16 @@ impl Analysis {
 
     /// The name and contents of each table that has a row.
     pub fn tables(&self, data: &Dataset) -> Vec<(&'static str, Vec<u8>)> {
-        let (mut descriptives, mut coefficients, mut contrasts, mut ranks) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut descriptives = Vec::new();
+        let mut coefficients = Vec::new();
+        let mut contrasts = Vec::new();
+        let mut ranks = Vec::new();
         for (name, model) in self.named_models() {
             let label = json!({"model": name});
-            coefficients.extend(labelled(
-                &label,
-                model.fitted.iter().flat_map(|fitted| &fitted.coefficients),
-            ));
-            contrasts.extend(labelled(&label, model.contrasts()));
+            if let Some(fitted) = &model.fitted {
+                coefficients.extend(labelled(&label, &fitted.coefficients));
+                contrasts.extend(labelled(&label, &fitted.pairwise));
+            }
         }
         for row in coefficients.iter_mut().chain(&mut contrasts) {
             row.insert("method".into(), PAPERS_METHOD.into());
@@ -48,23 +46,26 @@ impl Analysis {
             let mut titles = finding.rests_on.iter().map(|one| &one.title);
             row.insert("rests_on".into(), titles.join("; ").into());
         }
-        for measure in Measure::ALL {
-            ranks.extend(labelled(
-                &json!({"measure": measure.column()}),
-                &self.rank_tests[measure].wilcoxon,
-            ));
+        for measure in self.measures() {
+            let label = json!({"measure": measure});
+            ranks.extend(labelled(&label, &self.rank_tests[measure].wilcoxon));
             for summary in &self.descriptives {
                 let values = summary.measures[measure].as_ref();
                 descriptives.extend(described(measure.column(), summary, values));
             }
         }
         for summary in &self.descriptives {
-            for (column, _, values) in summary.further_measures() {
-                descriptives.extend(described(column, summary, values));
+            for (measure, values) in summary.further_measures.iter() {
+                descriptives.extend(described(measure.column, summary, values));
             }
         }
         let ratings = self.questionnaires.iter().flat_map(|item| {
-            labelled(&json!({"questionnaire": item.questionnaire, "item": item.item, "condition": item.condition}), &item.values)
+            let label = json!({
+                "questionnaire": item.questionnaire,
+                "item": item.item,
+                "condition": item.condition,
+            });
+            labelled(&label, &item.values)
         });
         let tables = [
             ("trials", labelled(&json!({}), &data.trials)),
@@ -87,7 +88,9 @@ impl Analysis {
     }
 
     fn to_csv(&self, mut rows: Vec<Map<String, Value>>) -> Vec<u8> {
-        rows.iter_mut().for_each(|row| _ = row.insert("simulated".into(), self.simulated.into()));
+        for row in &mut rows {
+            row.insert("simulated".into(), self.simulated.into());
+        }
         let cell = |value: &Value| match value {
             Value::Null => String::new(),
             Value::String(text) => as_text_cell(text),
@@ -104,7 +107,11 @@ fn described(
     summary: &ConditionSummary,
     values: Option<&Description>,
 ) -> Vec<Map<String, Value>> {
-    let label = json!({"measure": column, "condition": summary.condition, "n_timeouts": summary.n_timeouts});
+    let label = json!({
+        "measure": column,
+        "condition": summary.condition,
+        "n_timeouts": summary.n_timeouts,
+    });
     labelled(&label, values)
 }
 

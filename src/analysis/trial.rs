@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::values::{self, MAX_AMOUNT, Values};
 use crate::files::{FileError, Row, Source, suggestion};
 use crate::lab::record::Outcome;
 
@@ -16,7 +17,8 @@ const REQUIRED: [&str; 9] = [
     "collisions",
     "path_deviation_mean_m",
 ];
-const OPTIONAL: [&str; 21] = [
+/// The columns that the analysis reads by name, beside the modelled and described measures.
+const OPTIONAL: &[&str] = &[
     "path_length_m",
     "optimal_path_m",
     "latency_median_ms",
@@ -30,16 +32,11 @@ const OPTIONAL: [&str; 21] = [
     "condition_hash",
     "scenario_hash",
     "duration_s",
-    "contact_time_s",
-    "least_clearance_m",
-    "path_efficiency",
-    "edge_pushes",
     "shown_frames",
     "flash_limited_frames",
     "display_period_ms",
     "missed_display_frames",
 ];
-const MAX_COLLISIONS: u32 = 10_000;
 
 /// One attempt. `record::Summary` describes the fields; those that a file lacks are `None`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -51,9 +48,9 @@ pub struct Trial {
     pub scenario: String,
     pub repetition: u32,
     pub outcome: Outcome,
-    pub completion_time_s: Option<f64>,
-    pub collisions: Option<u32>,
-    pub path_deviation_mean_m: Option<f64>,
+    /// The measures in which conditions are compared.
+    #[serde(flatten)]
+    pub modelled: Values,
     pub path_length_m: Option<f64>,
     pub optimal_path_m: Option<f64>,
     pub latency_median_ms: Option<f64>,
@@ -67,10 +64,9 @@ pub struct Trial {
     pub condition_hash: Option<String>,
     pub scenario_hash: Option<String>,
     pub duration_s: Option<f64>,
-    pub contact_time_s: Option<f64>,
-    pub least_clearance_m: Option<f64>,
-    pub path_efficiency: Option<f64>,
-    pub edge_pushes: Option<u32>,
+    /// The measures that are described but not tested.
+    #[serde(flatten)]
+    pub described: Values,
     pub shown_frames: Option<u32>,
     pub flash_limited_frames: Option<u32>,
     pub display_period_ms: Option<f64>,
@@ -80,7 +76,10 @@ pub struct Trial {
 impl Trial {
     /// Reads every row, in order of participant, trial and attempt.
     pub fn read_all(source: &Source) -> Result<Vec<Self>, FileError> {
-        let table = source.table(&REQUIRED, &OPTIONAL)?;
+        let measures = values::modelled().chain(values::described()).map(|measure| measure.column);
+        let further = measures.filter(|column| !REQUIRED.contains(column));
+        let optional = Vec::from_iter(OPTIONAL.iter().copied().chain(further));
+        let table = source.table(&REQUIRED, &optional)?;
         let mut trials: Vec<_> =
             table.rows().map(|row| Self::read(&row)).collect::<Result<_, _>>()?;
         Self::sort(&mut trials);
@@ -97,7 +96,7 @@ impl Trial {
     fn read(row: &Row) -> Result<Self, FileError> {
         let name = |column| row.required(column, row.text(column).map(str::to_owned));
         let count = |column| row.whole(column, 0..=u32::MAX);
-        let amount = |column| row.number_within(column, 0.0..=1e6);
+        let amount = |column| row.number_within(column, 0.0..=MAX_AMOUNT);
         let trial = Self {
             participant: name("participant")?,
             trial: row.required("trial", count("trial")?)?,
@@ -105,9 +104,7 @@ impl Trial {
             scenario: name("scenario")?,
             repetition: row.required("repetition", row.whole("repetition", 0..=1000)?)?,
             outcome: outcome(row, &name("outcome")?)?,
-            completion_time_s: amount("completion_time_s")?,
-            collisions: row.whole("collisions", 0..=MAX_COLLISIONS)?,
-            path_deviation_mean_m: row.number_within("path_deviation_mean_m", 0.0..=3000.0)?,
+            modelled: Values::read(row, values::modelled())?,
             path_length_m: amount("path_length_m")?,
             optimal_path_m: amount("optimal_path_m")?,
             latency_median_ms: amount("latency_median_ms")?,
@@ -121,10 +118,7 @@ impl Trial {
             condition_hash: row.text("condition_hash").map(str::to_lowercase),
             scenario_hash: row.text("scenario_hash").map(str::to_lowercase),
             duration_s: amount("duration_s")?,
-            contact_time_s: amount("contact_time_s")?,
-            least_clearance_m: amount("least_clearance_m")?,
-            path_efficiency: amount("path_efficiency")?,
-            edge_pushes: count("edge_pushes")?,
+            described: Values::read(row, values::described())?,
             shown_frames: count("shown_frames")?,
             flash_limited_frames: count("flash_limited_frames")?,
             display_period_ms: amount("display_period_ms")?,
@@ -136,12 +130,17 @@ impl Trial {
         Ok(trial)
     }
 
-    /// Whether its time ran out.
+    /// The time to the goal. A timeout holds the limit.
+    pub fn completion_time_s(&self) -> Option<f64> {
+        self.modelled.get("completion_time_s")
+    }
+
+    /// Whether the trial's time ran out.
     pub fn is_timeout(&self) -> bool {
         self.outcome == Outcome::Timeout
     }
 
-    /// Whose it is, and which.
+    /// The trial in words, as in "trial 3 of P07".
     pub fn title(&self) -> String {
         format!("trial {} of {}", self.trial, self.participant)
     }

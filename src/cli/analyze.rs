@@ -20,8 +20,12 @@ pub struct Analyze {
     /// The folder for report.html, results.json, figures and tables
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    #[command(flatten)]
-    options: Options,
+    /// Take the baseline and the equivalence margins from this study, a file or a bundled name
+    #[arg(long)]
+    study: Option<PathBuf>,
+    /// Label rows as simulated where the file does not say
+    #[arg(long)]
+    simulated: bool,
     /// Count one recognition answer as another, such as auto=car. It can be repeated
     #[arg(long, value_name = "SAID=MEANT", value_parser = synonym)]
     same: Vec<(String, String)>,
@@ -58,7 +62,8 @@ impl Analyze {
                     (Page::of_recognition(&study.name, &recognition), Vec::new(), json!({}), None)
                 }
                 _ => {
-                    let data = Dataset::read(&self.input, &self.options)?;
+                    let options = Options { study: self.study.clone(), simulated: self.simulated };
+                    let data = Dataset::read(&self.input, &options)?;
                     let analysis = Analysis::of(&data);
                     (
                         Page::new(&data, &analysis, &recognition),

@@ -170,10 +170,10 @@ fn glmm_pair_ms() -> anyhow::Result<Vec<f64>> {
             responses.push(value.into());
         }
         let design =
-            Design::new(&cells, measure == Measure::Collisions).expect("it is balanced").matrix;
+            Design::new(&cells, measure == Measure::COLLISIONS).expect("it is balanced").matrix;
         Fit::new(measure.family(), &Observations { design, groups, responses })
     };
-    time_each(&[(); 20], |()| Ok([fit(Measure::Collisions)?, fit(Measure::Time)?]))
+    time_each(&[(); 20], |()| Ok([fit(Measure::COLLISIONS)?, fit(Measure::TIME)?]))
 }
 
 fn time_each<I: Clone, O>(

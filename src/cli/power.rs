@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -8,7 +9,7 @@ use super::output::{print, progress, require_distinct};
 use crate::analysis::report::power_curve;
 use crate::analysis::stats::MIN_GROUPS;
 use crate::analysis::stats::power::{self, MAX_SD, Plan};
-use crate::analysis::{Dataset, Measure, Model, Options};
+use crate::analysis::{Dataset, Measure, Model, Options, Trial};
 use crate::files::{require_unique, require_within, suggestion, write_atomically};
 
 /// The sizes that are tried, unless others are given. Each is a balanced set of three conditions.
@@ -26,7 +27,7 @@ pub struct Power {
     #[arg(long, value_name = "A,B", value_delimiter = ',', required = true)]
     contrast: Vec<String>,
     /// What to compare them in
-    #[arg(long, value_enum, default_value = "collisions")]
+    #[arg(long, value_parser = measures(), default_value = "collisions")]
     measure: Measure,
     /// Without a pilot: a typical participant's mean under every condition of the study
     #[arg(long, value_name = "NAME=MEAN,...", value_delimiter = ',', value_parser = named_mean, conflicts_with = "pilot", requires_all = ["participant_sd", "dispersion"])]
@@ -70,6 +71,22 @@ pub struct Power {
     /// Print only JSON
     #[arg(long)]
     json: bool,
+}
+
+/// Reads a modelled measure. The paper's have short names, and any other goes by its column.
+fn measures() -> impl TypedValueParser<Value = Measure> {
+    let choice = |measure: Measure| match measure {
+        Measure::COLLISIONS => PossibleValue::new("collisions").help("Collisions in a trial"),
+        Measure::TIME => PossibleValue::new("time").help("Completion time, in seconds"),
+        Measure::DEVIATION => {
+            PossibleValue::new("deviation").help("Mean path deviation, in metres")
+        }
+        _ => PossibleValue::new(measure.column()).help(measure.definition().description),
+    };
+    PossibleValuesParser::new(Measure::all().map(choice)).map(move |word| {
+        let named = Measure::all().find(|&measure| choice(measure).get_name() == word);
+        named.expect("clap lets only these words through")
+    })
 }
 
 fn named_mean(text: &str) -> Result<(String, f64), String> {
@@ -179,7 +196,7 @@ impl Power {
         let Some(pilot) = &self.pilot else { return Ok(stated) };
         let data = Dataset::read(pilot, &Options::default())?;
         let all = data.trials.iter().collect_vec();
-        let model = if self.measure == Measure::Time {
+        let model = if self.measure == Measure::TIME {
             Model::censored(&data, &all)
         } else {
             Model::new(&data, &all, self.measure)
@@ -201,11 +218,11 @@ impl Power {
             .trials
             .iter()
             .filter(|trial| trial.is_timeout())
-            .filter_map(|trial| trial.completion_time_s);
+            .filter_map(Trial::completion_time_s);
         let longest_s = data
             .trials
             .iter()
-            .filter_map(|trial| trial.completion_time_s)
+            .filter_map(Trial::completion_time_s)
             .fold(stated.time_limit_s, f64::max);
         let mut assumed = Assumed {
             means: fitted.means,
@@ -259,7 +276,7 @@ impl Power {
             dispersion: assumed.dispersion,
             repetitions: assumed.repetitions,
             scenarios: assumed.scenarios,
-            limit: (self.measure == Measure::Time).then_some(assumed.time_limit_s),
+            limit: (self.measure == Measure::TIME).then_some(assumed.time_limit_s),
             contrast,
             margin: self.margin,
         }
@@ -315,7 +332,7 @@ impl Power {
             require_within("--time-limit-s", limit_s, 0.1..=36_000.0),
             require_within("--target", self.target, 0.05..=0.999),
         ];
-        let most = if self.measure == Measure::Collisions { 100.0 } else { 36_000.0 };
+        let most = if self.measure.is_count() { 100.0 } else { 36_000.0 };
         checks.extend(names.iter().zip(&plan.means).map(|(name, &mean)| {
             require_within(&format!("the mean of {name}"), mean, 1e-4..=most)
         }));

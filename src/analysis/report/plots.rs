@@ -38,7 +38,7 @@ pub(super) fn participants(data: &Dataset, measure: Measure) -> Document {
         Scale::from_zero(most, [270.0, 26.0]),
     );
     let mut chart = Chart { document: &mut document, x, y };
-    chart.y_axis(measure.label());
+    chart.y_axis(&measure.definition().heading());
     for line in &lines {
         chart.line(line.iter().copied(), PALE, 1.0);
         line.iter().for_each(|&at| chart.dot(at, PALE, 2.5));

@@ -1,5 +1,7 @@
 //! Numbers as a paper writes them.
 
+pub(super) use crate::analysis::names::capitalised;
+
 /// What stands in for a number that does not exist.
 pub(super) const NONE: &str = "–";
 
@@ -48,10 +50,4 @@ pub(super) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
         Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => items.concat(),
     }
-}
-
-/// With a capital first letter.
-pub(super) fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

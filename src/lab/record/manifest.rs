@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ParticipantId, Results};
-use crate::files::{AtPath, FileError, Versioned, require_within};
+use crate::files::{AtPath, FileError, Versioned, check_ranges};
 use crate::frame::Eye;
 use crate::inference::Provenance;
 use crate::pipeline::{Condition, Scene, Viewer};
 use crate::world::Rules;
-use crate::world::scenario::{Course, Models, Scenario, Street};
+use crate::world::scenario::{BODY_HEIGHT_M, Course, Models, Scenario, Street};
 
 /// No window is wider.
 pub const WIDEST_WINDOW_DEG: f32 = 90.0;
@@ -120,7 +120,7 @@ pub struct Slot {
 }
 
 /// Who walks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Walker {
     /// A person
@@ -150,19 +150,24 @@ pub struct Equipment {
 }
 
 /// What all conditions share: the window, the body and the cues.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, garde::Validate)]
 #[serde(default, deny_unknown_fields)]
+#[garde(allow_unvalidated)]
 pub struct Settings {
     /// A trial that lasts this long ends as a timeout.
+    #[garde(range(min = 0.1, max = 36_000.0))]
     pub time_limit_s: f64,
     /// The eye that sees the window.
     #[serde(deserialize_with = "crate::files::keyword")]
     pub eye: Eye,
     /// The window's width and height.
+    #[garde(range(min = 1.0, max = WIDEST_WINDOW_DEG))]
     pub window_deg: f32,
     /// The eye's height above the floor, whether the participant sits or stands.
+    #[garde(range(min = 0.8, max = BODY_HEIGHT_M))]
     pub eye_height_m: f64,
     /// The fastest walk with stick or keys.
+    #[garde(range(min = 0.0, max = 3.0))]
     pub speed_mps: f64,
     /// Whether a sound comes from the goal's direction.
     pub goal_sound: bool,
@@ -211,14 +216,7 @@ impl Settings {
     }
 
     /// Finds the first number that is out of bounds.
-    pub fn validate(&self) -> Result<(), String> {
-        require_within("time_limit_s", self.time_limit_s, 0.1..=36_000.0)?;
-        require_within("window_deg", self.window_deg.into(), 1.0..=WIDEST_WINDOW_DEG.into())?;
-        require_within(
-            "eye_height_m",
-            self.eye_height_m,
-            0.8..=crate::world::scenario::BODY_HEIGHT_M,
-        )?;
-        require_within("speed_mps", self.speed_mps, 0.0..=3.0)
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        check_ranges(self)
     }
 }

@@ -1,9 +1,10 @@
-//! What a trial leaves on disk, and the metrics that summarise it.
+//! What a trial leaves on disk, and the measures that summarise it.
 
 mod amplitudes;
 mod folder;
 mod left_out;
 mod manifest;
+pub mod measures;
 mod participant;
 mod recorder;
 mod recording;
@@ -17,10 +18,12 @@ pub(crate) use folder::is_same_folder;
 pub use folder::{Begun, Placement, Results};
 pub use left_out::LeftOut;
 pub use manifest::{Equipment, FIRST_RELEASE, Manifest, Settings, Slot, WIDEST_WINDOW_DEG, Walker};
-pub use participant::{ParticipantId, plain_spelling};
+pub use measures::Summary;
+pub(crate) use participant::plain_spelling;
+pub use participant::{ParticipantId, UnusableId};
 pub use recorder::Recorder;
 pub use recording::Recording;
-pub use rows::{Event, EventKind, FrameRow, Outcome, Sample, Summary};
+pub use rows::{Event, EventKind, FrameRow, Outcome, Sample};
 pub use sink::{Row, Sink};
 pub use tables::INDEX;
 pub use timings::{SLOW_DISPLAY_MS, Timings};

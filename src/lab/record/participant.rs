@@ -35,28 +35,33 @@ pub fn plain_spelling(id: &str) -> String {
     plain
 }
 
-impl FromStr for ParticipantId {
-    type Err = String;
+/// Text that cannot be a participant's id.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{0:?} cannot be a participant's id; use up to {MAX_CHARS} letters, digits, spaces, _ and -, \
+     and begin with a letter or digit, as in P07"
+)]
+pub struct UnusableId(String);
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl FromStr for ParticipantId {
+    type Err = UnusableId;
+
+    fn from_str(text: &str) -> Result<Self, UnusableId> {
         let id = text.trim();
         let is_plain = id.starts_with(char::is_alphanumeric)
             && id.chars().all(|letter| letter.is_alphanumeric() || " _-".contains(letter))
             && id.chars().count() <= MAX_CHARS;
         if !is_plain {
-            return Err(format!(
-                "{text:?} cannot be a participant's id; use up to {MAX_CHARS} letters, digits, \
-                 spaces, _ and -, and begin with a letter or digit, as in P07"
-            ));
+            return Err(UnusableId(text.into()));
         }
         Ok(Self(id.into()))
     }
 }
 
 impl TryFrom<String> for ParticipantId {
-    type Error = String;
+    type Error = UnusableId;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, UnusableId> {
         text.parse()
     }
 }

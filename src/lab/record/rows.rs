@@ -3,6 +3,7 @@
 use glam::{DVec2, Vec2, dvec3};
 use serde::{Deserialize, Serialize};
 
+use super::Summary;
 use crate::files::{Versioned, rounded};
 use crate::frame::{Attitude, Percept, Pose};
 use crate::pipeline::{Arrival, Stages};
@@ -215,87 +216,6 @@ impl Outcome {
     }
 }
 
-/// A row of `trials.csv`. What could not be measured is empty, never zero.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
-    /// Who walked.
-    pub participant: String,
-    /// The trial's number.
-    pub trial: u32,
-    /// The condition's name.
-    pub condition: String,
-    /// The scenario's name.
-    pub scenario: String,
-    /// Counts the participant's trials under this condition.
-    pub repetition: u32,
-    /// How it ended.
-    pub outcome: Outcome,
-    /// The time to the goal. A timeout holds the limit, and other outcomes nothing.
-    pub completion_time_s: Option<f64>,
-    /// Onsets of contact with obstacles.
-    pub collisions: Option<u32>,
-    /// The distance to the optimal path, averaged over the distance walked.
-    pub path_deviation_mean_m: Option<f64>,
-    /// The largest distance to the optimal path.
-    pub path_deviation_max_m: Option<f64>,
-    /// The distance walked.
-    pub path_length_m: Option<f64>,
-    /// The length of the optimal path to `goal`.
-    pub optimal_path_m: Option<f64>,
-    /// The median of the frames' latencies.
-    pub latency_median_ms: Option<f64>,
-    /// Their 95th percentile.
-    pub latency_p95_ms: Option<f64>,
-    /// Periods of the update rate whose percept was never shown.
-    pub dropped_frames: Option<u64>,
-    /// The last attempt at a trial is the one that counts.
-    pub attempt: u32,
-    /// Whether it is left out of the analysis.
-    pub practice: bool,
-    /// Whether the walker was a program.
-    pub simulated: bool,
-    /// How long it ran, whatever the outcome.
-    pub duration_s: Option<f64>,
-    /// The goal that was reached, or else the one nearest to where the walk ended.
-    pub goal: Option<String>,
-    /// Percepts that the flash limiter changed.
-    pub flash_limited_frames: Option<u64>,
-    /// Differs between conditions that share a name but not their contents.
-    pub condition_hash: String,
-    /// The same for scenarios.
-    pub scenario_hash: String,
-    /// Percepts that were not ready when the display delay was over.
-    pub late_frames: Option<u64>,
-    /// Whether it was walked in a headset.
-    pub headset: bool,
-    /// The moment of the start signal.
-    pub started_utc: jiff::Timestamp,
-    /// The share of electrodes that were on, averaged over the percepts.
-    pub active_share_mean: Option<f64>,
-    /// Its largest value.
-    pub active_share_max: Option<f64>,
-    /// How often the set of shown obstacles changed.
-    pub shown_changes: Option<u32>,
-    /// The obstacles that came within two seconds of being hit.
-    pub course_obstacles: Option<u32>,
-    /// Those of them that were shown a second or more before then.
-    pub course_obstacles_shown: Option<u32>,
-    /// How long the body touched any obstacle.
-    pub contact_time_s: Option<f64>,
-    /// The smallest gap between the body and any obstacle. It is 0 after a collision.
-    pub least_clearance_m: Option<f64>,
-    /// The optimal path's length over the distance walked, if the goal was reached.
-    pub path_efficiency: Option<f64>,
-    /// Onsets of pushing against the edge of the ground.
-    pub edge_pushes: Option<u32>,
-    /// The time from one refresh of the headset's display to the next.
-    pub display_period_ms: Option<f64>,
-    /// Refreshes of the headset's display for which no new frame was submitted.
-    pub missed_display_frames: Option<u64>,
-    /// The percepts that were shown, which is the number of rows in `frames.csv`.
-    pub shown_frames: Option<u64>,
-}
-
 /// The contents of `result.json`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct ResultFile {
@@ -322,7 +242,9 @@ impl std::fmt::Display for Summary {
         if let (Some(duration_s), Some(collisions)) = (self.duration_s, self.collisions) {
             write!(formatter, " after {duration_s:.1} s, collisions: {collisions}")?;
         }
-        self.path_deviation_mean_m
-            .map_or(Ok(()), |m| write!(formatter, ", mean deviation {m:.2} m"))
+        if let Some(deviation_m) = self.path_deviation_mean_m {
+            write!(formatter, ", mean deviation {deviation_m:.2} m")?;
+        }
+        Ok(())
     }
 }

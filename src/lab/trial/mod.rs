@@ -5,7 +5,6 @@
 mod error;
 mod running;
 mod spec;
-mod tally;
 mod warnings;
 
 pub use error::TrialError;

@@ -7,11 +7,11 @@ use std::time::Instant;
 use glam::{DVec2, Vec2};
 
 use super::spec::TrialSpec;
-use super::tally::Tally;
 use super::warnings::Warnings;
 use crate::files::{FileError, Versioned, as_text_cell, rounded, write_atomically};
 use crate::frame::{Pose, Stamp};
 use crate::lab::pictures::Trail;
+use crate::lab::record::measures::Tally;
 use crate::lab::record::{
     Begun, Equipment, Event, EventKind, FrameRow, Manifest, Outcome, Recorder, Row, Sample, Sink,
     Slot, Stimulation, Summary, Timings, Walker,

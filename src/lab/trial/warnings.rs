@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::lab::record::measures::ShownCounts;
 use crate::world::Lookout;
 
 /// An obstacle is on the walker's course once it would be hit within this time.
 const COURSE_S: f64 = 2.0;
-/// It is shown in time if it is in the window at some moment this long before that hit.
+/// An obstacle is shown in time if it is in the window at some moment this long before its hit.
 const LEAD_S: std::ops::RangeInclusive<f64> = 1.0..=4.0;
 
 /// A shown shape lies on a thing if that is this near to its anchor.
@@ -36,21 +37,23 @@ impl Warnings {
         self.hits_s.entry(thing).or_insert(hit_s);
     }
 
-    /// The changes of the shown set, the obstacles that came onto the course, and those of them
-    /// that were shown in time. A condition that selects nothing has none of these.
-    pub fn counts(&self) -> Option<[u32; 3]> {
-        let was_in_time = |(thing, hit_s): &(&usize, &f64)| {
-            let showing_at =
-                |lead_s: &f64| self.shown.partition_point(|(from_s, _)| *from_s <= *hit_s - lead_s);
-            let sets =
-                &self.shown[showing_at(LEAD_S.end()).saturating_sub(1)..showing_at(LEAD_S.start())];
-            sets.iter().any(|(_, things)| things.contains(thing))
-        };
+    /// The counts so far. A condition that selects no obstacles has none.
+    pub fn counts(&self) -> Option<ShownCounts> {
         let changes = self.shown.len().checked_sub(1)?;
-        Some(
-            [changes, self.hits_s.len(), self.hits_s.iter().filter(was_in_time).count()]
-                .map(|count| count as u32),
-        )
+        let in_time = self.hits_s.iter().filter(|&(&thing, &hit_s)| self.was_in_time(thing, hit_s));
+        Some(ShownCounts {
+            changes: changes as u32,
+            on_course: self.hits_s.len() as u32,
+            shown_in_time: in_time.count() as u32,
+        })
+    }
+
+    /// Whether a thing was shown at some moment within [`LEAD_S`] of its hit.
+    fn was_in_time(&self, thing: usize, hit_s: f64) -> bool {
+        let sets_by = |time_s: f64| self.shown.partition_point(|(from_s, _)| *from_s <= time_s);
+        let first = sets_by(hit_s - LEAD_S.end()).saturating_sub(1);
+        let end = sets_by(hit_s - LEAD_S.start());
+        self.shown[first..end].iter().any(|(_, things)| things.contains(&thing))
     }
 
     /// Finds the things that a percept of `seen_s` shows at `now_s`, and the one that the walker is
@@ -85,7 +88,10 @@ mod tests {
         {
             warnings.show(things.into_iter().collect(), time_s);
         }
-        (1..=4).for_each(|thing| warnings.foresee(thing, 10.0));
-        assert_eq!(warnings.counts(), Some([3, 4, 1]));
+        for thing in 1..=4 {
+            warnings.foresee(thing, 10.0);
+        }
+        let expected = ShownCounts { changes: 3, on_course: 4, shown_in_time: 1 };
+        assert_eq!(warnings.counts(), Some(expected));
     }
 }

@@ -28,7 +28,8 @@ pub fn overview(analysis: &Analysis) -> String {
 
 /// The findings of each measure, and then what qualifies them, as titled lists of sentences.
 pub fn sections(analysis: &Analysis) -> Vec<(String, Vec<String>)> {
-    let measures = Measure::ALL.map(|measure| (capitalised(measure.noun()), of(analysis, measure)));
+    let measures =
+        analysis.measures().map(|measure| (capitalised(measure.noun()), of(analysis, measure)));
     let left_out = analysis.left_out.iter().map(|absence| format!("{absence}."));
     let damaged = analysis.damaged.iter().map(|absence| capitalised(&format!("{absence}.")));
     let caveats = [analysis.confounds.as_slice(), &analysis.warnings, &analysis.notes].concat();
@@ -40,7 +41,7 @@ pub fn sections(analysis: &Analysis) -> Vec<(String, Vec<String>)> {
         ),
         ("Confounds and caveats".into(), caveats),
     ];
-    measures.into_iter().chain(others).filter(|(_, sentences)| !sentences.is_empty()).collect()
+    measures.chain(others).filter(|(_, sentences)| !sentences.is_empty()).collect()
 }
 
 /// What the comparisons in one measure show, and what they leave open.
@@ -80,7 +81,7 @@ fn of(analysis: &Analysis, measure: Measure) -> Vec<String> {
         sentences.push(format!("No difference was shown for {pairs}. {caveat}"));
     }
     let has_timeouts = |finding: &Finding| finding.timeouts_first + finding.timeouts_second > 0;
-    if measure == Measure::Time && analysis.findings_of(measure).any(has_timeouts) {
+    if measure == Measure::TIME && analysis.findings_of(measure).any(has_timeouts) {
         sentences.push("A timeout counts as the time limit, though the walk would have taken longer. So a ratio understates how slow a condition with timeouts is.".into());
     }
     sentences.extend_from_slice(&analysis.finding_notes[measure]);
@@ -123,11 +124,13 @@ impl<'a> Oriented<'a> {
         let Self { larger, smaller, finding, .. } = self;
         let ratio = self.ratio();
         let has_none = self.turned(finding.ratio).is_infinite();
+        let noun = finding.measure.noun();
         let claim = match finding.measure {
-            _ if has_none => "had collisions, and there were none".into(),
-            Measure::Collisions => format!("had {ratio} times as many collisions as"),
-            Measure::Time => format!("took {ratio} times as long as"),
-            Measure::Deviation => format!("strayed {ratio} times as far as"),
+            _ if has_none => format!("had {noun}, and there were none"),
+            Measure::TIME => format!("took {ratio} times as long as"),
+            Measure::DEVIATION => format!("strayed {ratio} times as far as"),
+            measure if measure.is_count() => format!("had {ratio} times as many {noun} as"),
+            _ => format!("had {ratio} times as much {noun} as"),
         };
         let p = p_is(finding.p_adjusted);
         let what = if has_none { "a ratio of " } else { "" };
@@ -159,7 +162,7 @@ impl<'a> Oriented<'a> {
         let timeouts = listed(
             timeouts.map(|(count, name)| format!("{} under {name}", counted(count, "timeout"))),
         );
-        if finding.measure == Measure::Time && finding.differs() && !timeouts.is_empty() {
+        if finding.measure == Measure::TIME && finding.differs() && !timeouts.is_empty() {
             sentences += &format!(" That counts {timeouts}.");
         }
         if !finding.paired {
@@ -173,9 +176,9 @@ impl<'a> Oriented<'a> {
 
     fn reliance(&self, trial: &DecisiveTrial) -> String {
         let value = match self.finding.measure {
-            Measure::Collisions => counted(trial.value as usize, "collision"),
-            Measure::Time => format!("{} s", number(trial.value)),
-            Measure::Deviation => format!("{} m", number(trial.value)),
+            Measure::COLLISIONS => counted(trial.value as usize, "collision"),
+            measure if measure.is_count() => format!("{} {}", trial.value, measure.noun()),
+            measure => measure.with_unit(number(trial.value)),
         };
         let equivalence = trial
             .p_equivalence_adjusted_without

@@ -45,7 +45,7 @@ impl Page {
         let body = html! {
             @if data.simulated != Some(false) { p.banner { (analysis.note) } }
             (writer.summary())
-            @for measure in Measure::ALL { (writer.measure(measure)) }
+            @for measure in analysis.measures() { (writer.measure(measure)) }
             (recognition::section(recognition))
             @if !analysis.questionnaires.is_empty() { h2 { "Questionnaires" } }
             @for items in analysis.questionnaires.chunk_by(|a, b| a.questionnaire == b.questionnaire) {
@@ -117,7 +117,7 @@ impl Writer<'_> {
         let data = self.data;
         let column = measure.column();
         let pairs = self.analysis.findings_of(measure).collect_vec();
-        let has_timeouts = measure == Measure::Time && self.analysis.n_timeouts > 0;
+        let has_timeouts = measure == Measure::TIME && self.analysis.n_timeouts > 0;
         let at_limit = if has_timeouts { " A timeout counts as its limit." } else { "" };
         let band = measure
             .margin(&data.margins)

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::analysis::report::words::listed;
 use crate::analysis::stats::compare::{FEW_COUNTS, WORKING_THETA};
-use crate::analysis::{Analysis, Dataset, Finding, LEAST_DEVIATION_M, Measure, Model};
+use crate::analysis::{Analysis, Dataset, Finding, Measure, Model};
 
 /// How the findings were reached.
 pub(super) fn of_findings(data: &Dataset, analysis: &Analysis) -> String {
@@ -22,13 +22,15 @@ pub(super) fn of_findings(data: &Dataset, analysis: &Analysis) -> String {
         env!("CARGO_PKG_VERSION")
     )];
     sentences.extend(allowance(data));
-    if compared.contains(&Measure::Time) && analysis.n_timeouts > 0 {
+    if compared.contains(&Measure::TIME) && analysis.n_timeouts > 0 {
         sentences.push("A timeout counted as the time limit.".into());
     }
-    let mut deviations_m = data.trials.iter().filter_map(|trial| trial.path_deviation_mean_m);
-    if compared.contains(&Measure::Deviation) && deviations_m.any(|m| m < LEAST_DEVIATION_M) {
-        sentences
-            .push(format!("A path deviation under {LEAST_DEVIATION_M} m counted as that much."));
+    for &measure in &compared {
+        let least = measure.least();
+        if data.trials.iter().filter_map(|trial| measure.of(trial)).any(|value| value < least) {
+            let least = measure.with_unit(least);
+            sentences.push(format!("A {} under {least} counted as that much.", measure.noun()));
+        }
     }
     if analysis.missing_values.iter().any(|missing| compared.contains(&missing.measure)) {
         sentences.push("A trial that lacked a measure was left out of that measure alone.".into());
@@ -37,22 +39,29 @@ pub(super) fn of_findings(data: &Dataset, analysis: &Analysis) -> String {
     if !paired.is_empty() {
         sentences.push(format!(
             "Pairs of conditions had paired t tests, over the participants who walked both, of {}.",
-            scales(&paired, &format!("log(mean + {WORKING_THETA}) for collisions"))
+            scales(&paired, &format!("log(mean + {WORKING_THETA})"))
         ));
     }
-    if paired.contains(&Measure::Collisions) {
-        sentences.push("That test of collisions was extended to unequal exposures and to other ratios through the negative binomial score, and the ratio reported is the one at which the mean contrast is zero.".into());
+    let paired_counts = nouns(&paired.into_iter().filter(|one| one.is_count()).collect_vec());
+    if !paired_counts.is_empty() {
+        sentences.push(format!(
+            "That test of {paired_counts} was extended to unequal exposures and to other ratios \
+             through the negative binomial score, and the ratio reported is the one at which the \
+             mean contrast is zero."
+        ));
     }
     let apart = measures_where(|finding| !finding.paired);
     if !apart.is_empty() {
         sentences.push(format!(
             "Conditions that different participants walked had Welch's t tests of {}.",
-            scales(&apart, "the means for collisions")
+            scales(&apart, "the means")
         ));
     }
-    if !measures_where(|finding| finding.few_collisions).is_empty() {
+    let rare = measures_where(|finding| finding.few_collisions);
+    if !rare.is_empty() {
+        let rare = rare.iter().map(|measure| measure.noun()).join(" or ");
         sentences.push(format!(
-            "Where a condition had under {FEW_COUNTS} collisions in all, the larger p-value of the t test and a Poisson score test was taken."
+            "Where a condition had under {FEW_COUNTS} {rare} in all, the larger p-value of the t test and a Poisson score test was taken."
         ));
     }
     sentences.push("The p-values were adjusted by Holm's method within each measure, at the 5% level. Each interval holds the ratios that its test does not reject at the level of its step in that method.".into());
@@ -65,7 +74,7 @@ pub(super) fn of_findings(data: &Dataset, analysis: &Analysis) -> String {
             "Equivalence was tested by two one-sided tests, adjusted likewise, against a factor of {margins}."
         ));
     }
-    let uncompared = Measure::ALL.into_iter().filter(|measure| !compared.contains(measure));
+    let uncompared = analysis.measures().filter(|measure| !compared.contains(measure));
     let uncompared = nouns(&uncompared.collect_vec());
     if !uncompared.is_empty() {
         sentences.push(format!("The data did not allow a comparison of {uncompared}."));
@@ -77,13 +86,12 @@ fn nouns(measures: &[Measure]) -> String {
     listed(measures.iter().map(|measure| measure.noun()))
 }
 
-/// What the t tests of these measures were made on.
-fn scales(measures: &[Measure], of_collisions: &str) -> String {
-    let (counts, amounts): (Vec<_>, Vec<_>) =
-        measures.iter().partition(|&&measure| measure == Measure::Collisions);
-    let amounts =
-        (!amounts.is_empty()).then(|| format!("the log of the mean for {}", nouns(&amounts)));
-    counts.iter().map(|_| of_collisions.to_owned()).chain(amounts).join(", and of ")
+/// What the t tests of these measures were made on, given what that was for counts.
+fn scales(measures: &[Measure], of_counts: &str) -> String {
+    let (counts, amounts): (Vec<Measure>, _) = measures.iter().partition(|one| one.is_count());
+    let scales = [(of_counts, counts), ("the log of the mean", amounts)];
+    let used = scales.iter().filter(|(_, measures)| !measures.is_empty());
+    used.map(|(scale, measures)| format!("{scale} for {}", nouns(measures))).join(", and of ")
 }
 
 fn allowance(data: &Dataset) -> Option<String> {
@@ -101,7 +109,7 @@ fn allowance(data: &Dataset) -> Option<String> {
 pub(super) fn of_papers_methods(data: &Dataset, analysis: &Analysis) -> String {
     let mut sentences = papers_models(analysis);
     let measures_where = |holds: &dyn Fn(Measure) -> bool| {
-        nouns(&Measure::ALL.into_iter().filter(|&measure| holds(measure)).collect_vec())
+        nouns(&analysis.measures().filter(|&measure| holds(measure)).collect_vec())
     };
     let friedman = measures_where(&|measure| analysis.rank_tests[measure].friedman.is_some());
     let wilcoxon = measures_where(&|measure| !analysis.rank_tests[measure].wilcoxon.is_empty());
@@ -129,8 +137,8 @@ pub(super) fn of_papers_methods(data: &Dataset, analysis: &Analysis) -> String {
 fn papers_models(analysis: &Analysis) -> Vec<String> {
     let has_timeouts = analysis.n_timeouts > 0;
     let mut fitted = Vec::new();
-    for measure in Measure::ALL {
-        let is_partial = measure == Measure::Time && has_timeouts;
+    for measure in analysis.measures() {
+        let is_partial = measure == Measure::TIME && has_timeouts;
         let trials = if is_partial { " in completed trials" } else { "" };
         fitted.extend(described(&analysis.models[measure], trials));
     }
@@ -151,7 +159,7 @@ fn papers_models(analysis: &Analysis) -> Vec<String> {
         "Their Wald tests, adjusted by Bonferroni's method, are too ready to find differences, and no finding rests on them.".into(),
     ];
     if let Some(last) = &analysis.last_repetition {
-        let again = Measure::ALL.into_iter().filter(|&measure| last.models[measure].converged);
+        let again = analysis.measures().filter(|&measure| last.models[measure].converged);
         let again = nouns(&again.collect_vec());
         if !again.is_empty() {
             sentences.push(format!(

@@ -12,37 +12,43 @@ use crate::analysis::{
     RankTests, RepetitionTest,
 };
 
-type Cells = Vec<(&'static str, String)>;
+/// A row of a table: each cell's heading and contents.
+type Cells<H = &'static str> = Vec<(H, String)>;
+
+/// The columns that hold words, and so are aligned to the left.
+const TEXT_COLUMNS: [&str; 8] =
+    ["Condition", "Conditions", "Term", "Item", "Reason", "Participant", "Answers", "Empty column"];
 
 /// Makes tables whose captions say whether the data are simulated.
 pub(super) struct Tables<'a>(pub &'a Analysis);
 
 impl Tables<'_> {
     /// Each row names its columns. Without rows there is no table, and a column without values goes.
-    fn table(&self, caption: &str, rows: impl IntoIterator<Item = Cells>) -> Markup {
+    fn table<H: AsRef<str>>(
+        &self,
+        caption: &str,
+        rows: impl IntoIterator<Item = Cells<H>>,
+    ) -> Markup {
         let rows = rows.into_iter().collect_vec();
         let columns = (0..rows.first().map_or(0, Vec::len))
             .filter(|&at| rows.iter().any(|row| row[at].1 != NONE))
             .collect_vec();
-        let is_text = |at: usize| {
-            matches!(
-                rows[0][at].0,
-                "Condition"
-                    | "Conditions"
-                    | "Term"
-                    | "Item"
-                    | "Reason"
-                    | "Participant"
-                    | "Answers"
-                    | "Empty column"
-            )
-        };
+        let heading = |at: usize| rows[0][at].0.as_ref();
+        let is_text = |at: usize| TEXT_COLUMNS.contains(&heading(at));
+        let is_simulated = self.0.simulated == Some(true);
         html! {
             @if !rows.is_empty() {
                 table {
-                    caption { (caption) @if self.0.simulated == Some(true) { " " span.simulated { "Simulated data." } } }
-                    thead { tr { @for &at in &columns { th.text[is_text(at)] { (rows[0][at].0) } } } }
-                    tbody { @for row in &rows { tr { @for &at in &columns { td.text[is_text(at)] { (row[at].1) } } } } }
+                    caption {
+                        (caption)
+                        @if is_simulated { " " span.simulated { "Simulated data." } }
+                    }
+                    thead { tr { @for &at in &columns { th.text[is_text(at)] { (heading(at)) } } } }
+                    tbody {
+                        @for row in &rows {
+                            tr { @for &at in &columns { td.text[is_text(at)] { (row[at].1) } } }
+                        }
+                    }
                 }
             }
         }
@@ -83,14 +89,14 @@ impl Tables<'_> {
 
     pub fn further_measures(&self) -> Markup {
         let has_any = |summary: &ConditionSummary| {
-            summary.further_measures().iter().any(|(_, _, values)| values.is_some())
+            summary.further_measures.iter().any(|(_, values)| values.is_some())
         };
         let cell =
             |values: &Description| format!("{} ({})", number(values.mean), optional(values.sd));
         let row = |summary: &ConditionSummary| {
-            let mut cells = vec![("Condition", summary.condition.clone())];
-            for (_, label, values) in summary.further_measures() {
-                cells.push((label, values.map_or(NONE.into(), cell)));
+            let mut cells = vec![("Condition".to_owned(), summary.condition.clone())];
+            for (measure, values) in summary.further_measures.iter() {
+                cells.push((measure.heading(), values.map_or(NONE.into(), cell)));
             }
             cells
         };
@@ -104,7 +110,7 @@ impl Tables<'_> {
     pub fn findings(&self, measure: Measure) -> Markup {
         let row = |pair: &Finding| {
             let timeouts = match measure {
-                Measure::Time if self.0.n_timeouts > 0 => {
+                Measure::TIME if self.0.n_timeouts > 0 => {
                     format!("{} / {}", pair.timeouts_first, pair.timeouts_second)
                 }
                 _ => NONE.into(),
@@ -145,10 +151,9 @@ impl Tables<'_> {
     pub fn descriptives(&self, measure: Measure) -> Markup {
         let row = |summary: &ConditionSummary| {
             let values = summary.measures[measure].as_ref();
-            let mode =
-                values.and_then(|values| values.mode).filter(|_| measure == Measure::Collisions);
+            let mode = values.and_then(|values| values.mode).filter(|_| measure.is_count());
             let timeouts =
-                if measure == Measure::Time { summary.n_timeouts.to_string() } else { NONE.into() };
+                if measure == Measure::TIME { summary.n_timeouts.to_string() } else { NONE.into() };
             let leading = vec![
                 ("Condition", summary.condition.clone()),
                 ("Trials", values.map_or(0, |values| values.n).to_string()),
@@ -161,7 +166,10 @@ impl Tables<'_> {
             ]
             .concat()
         };
-        self.table(&format!("{}.", measure.label()), self.0.descriptives.iter().map(row))
+        self.table(
+            &format!("{}.", measure.definition().heading()),
+            self.0.descriptives.iter().map(row),
+        )
     }
 
     pub fn contrasts(&self, caption: &str, measure: Measure, model: &Model) -> Markup {
@@ -170,7 +178,7 @@ impl Tables<'_> {
                 ("Conditions", format!("{} / {}", pair.first, pair.second)),
                 (
                     "Timeouts",
-                    if measure == Measure::Time {
+                    if measure == Measure::TIME {
                         format!("{} / {}", pair.timeouts_first, pair.timeouts_second)
                     } else {
                         NONE.into()
