@@ -15,7 +15,7 @@ use crate::frame::Eye;
 use crate::lab::record::{Results, Settings, Summary};
 use crate::lab::tasks::{Requirements, Setup};
 use crate::pipeline::photo::DepthFiles;
-use crate::pipeline::{self, Condition, Gaze};
+use crate::pipeline::{self, Condition, Gaze, PipelineError};
 use crate::world::scenario::{self, Course};
 
 /// The studies that ship with phosnav.
@@ -75,7 +75,7 @@ impl Protocol {
     }
 
     /// Builds each condition's pipeline, so that a bad network is refused before anyone is enrolled.
-    pub fn try_pipelines(&self) -> anyhow::Result<()> {
+    pub fn try_pipelines(&self) -> Result<(), PipelineError> {
         for condition in self.materials.conditions.values() {
             condition.try_pipeline(self.study().settings.window_deg)?;
         }

@@ -28,7 +28,7 @@ enum Phase {
 }
 
 /// What an exposure does in one display frame.
-pub(super) enum Happening {
+pub(super) enum Effect {
     /// This goes up.
     Show(Showing),
     /// The picture comes down, and this reply is to be saved.
@@ -54,7 +54,7 @@ impl Presenter {
     }
 
     /// Moves on by one display frame.
-    pub fn advance(&mut self, input: &Input, is_pressed: bool) -> Option<Happening> {
+    pub fn advance(&mut self, input: &Input, is_pressed: bool) -> Option<Effect> {
         match &mut self.phase {
             Phase::Offered(loading) if is_pressed => {
                 let loading = loading.take().unwrap_or_else(|| load(&self.exposure));
@@ -64,19 +64,19 @@ impl Presenter {
             Phase::Requested(_) => self.begin_if_loaded(input),
             Phase::Running { .. } => self.follow_script(input, is_pressed),
             // Its reply could not be saved. A second showing would be timed from a known picture.
-            Phase::Ended(reply) if is_pressed => Some(Happening::End(reply.clone())),
+            Phase::Ended(reply) if is_pressed => Some(Effect::End(reply.clone())),
             Phase::Offered(_) | Phase::Ended(_) => None,
         }
     }
 
-    fn begin_if_loaded(&mut self, input: &Input) -> Option<Happening> {
+    fn begin_if_loaded(&mut self, input: &Input) -> Option<Effect> {
         let Phase::Requested(loading) = std::mem::replace(&mut self.phase, Phase::Offered(None))
         else {
             unreachable!("only an exposure that has been requested begins");
         };
         if let Some(reason) = input.hindrance {
             self.phase = Phase::Offered(Some(loading));
-            return Some(Happening::Fail(anyhow::anyhow!("the picture cannot be shown: {reason}")));
+            return Some(Effect::Fail(anyhow::anyhow!("the picture cannot be shown: {reason}")));
         }
         if !loading.is_done() {
             self.phase = Phase::Requested(loading);
@@ -88,11 +88,11 @@ impl Presenter {
                 // A press before the picture is up cannot be an answer to it.
                 self.follow_script(input, false)
             }
-            Err(error) => Some(Happening::Fail(error.into())),
+            Err(error) => Some(Effect::Fail(error.into())),
         }
     }
 
-    fn follow_script(&mut self, input: &Input, is_pressed: bool) -> Option<Happening> {
+    fn follow_script(&mut self, input: &Input, is_pressed: bool) -> Option<Effect> {
         let Phase::Running { pictures, since, shown } = &mut self.phase else { return None };
         let frame = DisplayFrame {
             elapsed_s: (input.now - *since).as_secs_f64(),
@@ -103,11 +103,11 @@ impl Presenter {
             Cue::Show(index) if *shown == Some(index) => None,
             Cue::Show(index) => {
                 *shown = Some(index);
-                Some(Happening::Show(showing(&pictures[index])))
+                Some(Effect::Show(showing(&pictures[index])))
             }
             Cue::End(reply) => {
                 self.phase = Phase::Ended(reply.clone());
-                Some(Happening::End(reply))
+                Some(Effect::End(reply))
             }
         }
     }

@@ -8,7 +8,7 @@ use bevy::prelude::Resource;
 use super::cards::{Card, Circumstances};
 use super::direction::{Direction, Input};
 use super::draft::Draft;
-use super::presenter::{Happening, Presenter};
+use super::presenter::{Effect, Presenter};
 use super::saving::{Change, Failure, Saver};
 use crate::app::game::background::Background;
 use crate::app::game::display::Showing;
@@ -227,12 +227,12 @@ impl Session {
     fn present(&mut self, input: &Input, is_pressed: bool) -> Option<Direction> {
         let presenter = self.presenter.as_mut()?;
         let showing = match presenter.advance(input, is_pressed)? {
-            Happening::Show(showing) => showing,
-            Happening::End(reply) => {
+            Effect::Show(showing) => showing,
+            Effect::End(reply) => {
                 self.saver.save(Change::EndExposure(presenter.exposure.clone(), reply));
                 Showing::default()
             }
-            Happening::Fail(error) => {
+            Effect::Fail(error) => {
                 self.report(error);
                 return None;
             }

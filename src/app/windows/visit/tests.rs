@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::direction::{Direction, Input};
-use super::presenter::{Happening, Presenter};
+use super::presenter::{Effect, Presenter};
 use super::session::Session;
 use crate::app::game::display::{Content, Showing};
 use crate::lab::study::tests::Lab;
@@ -116,7 +116,7 @@ fn a_slow_disk_holds_up_no_frame_and_the_clock_starts_with_the_picture() {
 
     // An impatient second press does not end it.
     let up = pressed + Duration::from_secs(4);
-    assert!(matches!(wait_for(|| presenter.advance(&idle(up), true)), Happening::Show(_)));
+    assert!(matches!(wait_for(|| presenter.advance(&idle(up), true)), Effect::Show(_)));
     let ending = presenter.advance(&idle(up + Duration::from_millis(500)), true);
-    assert!(matches!(ending, Some(Happening::End(reply)) if reply == "0.5"));
+    assert!(matches!(ending, Some(Effect::End(reply)) if reply == "0.5"));
 }

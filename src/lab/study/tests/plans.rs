@@ -3,6 +3,7 @@ use std::hash::Hash;
 use std::path::Path;
 
 use itertools::Itertools;
+use serde_json::json;
 
 use crate::lab::study::{PlannedTrial, Protocol, Study};
 
@@ -57,13 +58,21 @@ fn one_set_of_orders_balances_any_number_of_conditions() {
 }
 
 #[test]
-fn the_published_plan_is_the_one_that_the_first_release_printed() {
+fn a_plan_is_the_one_that_the_first_release_printed() {
+    let study = json!({
+        "version": 1, "name": "s", "seed": 7, "repetitions": 2,
+        "baseline": ["normal"], "conditions": ["edges", "direct", "blind"],
+        "scenarios": ["street_a", "street_b", "street_c"],
+        "practice": [{"condition": "normal", "scenario": "practice"}],
+        "varies": ["crop_deg", "camera", "update_rate_hz", "display_delay_ms"],
+    });
+    let study: Study = serde_json::from_value(study).unwrap();
     let mut rows = String::new();
-    for walk in published().schedules().take(12).flatten() {
+    for walk in study.schedules().take(12).flatten() {
         let PlannedTrial { trial, condition, scenario, repetition, practice, .. } = walk;
         rows += &format!("{trial},{condition},{scenario},{repetition},{practice}\n");
     }
-    // phosnav study plan published --participants 12 | tail -n+2 | cut -d, -f2- | sha256sum
-    let printed = "f9619ef7b2ac01782e436ba353dfdb03e2e248b18c63ba6ab03efae7c08fc4e2";
+    // With 0.1.0: phosnav study plan s.json --participants 12 | tail -n+2 | cut -d, -f2- | sha256sum
+    let printed = "aea341745295ff8c5a8951627e0329a260dc1554fbb8a76423305822ef8f4dcc";
     assert_eq!(crate::files::sha256_hex(rows.as_bytes()), printed, "{rows}");
 }

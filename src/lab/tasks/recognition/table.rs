@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::design::{Recognition, Viewing};
-use super::trial::{Ending, Part};
+use super::trial::{Part, Takedown};
 use super::words::{is_no_answer, plain};
 use crate::files::{as_text_cell, csv_table};
 use crate::lab::tasks::Sitting;
@@ -80,11 +80,11 @@ impl Recognised {
 
     /// The row of a trial, once it has been seen and has come as far as an answer.
     fn of(viewing: &Viewing, sitting: &Sitting) -> Option<Self> {
-        let ending = sitting.replies.get(Part::Ending.item(viewing).as_str())?;
-        let response_time_s = match Ending::from_reply(&ending.value) {
-            Ending::Pressed { after_s } => Some(after_s),
-            Ending::TimedOut => None,
-            Ending::Unseen => return None,
+        let takedown = sitting.replies.get(Part::Exposure.item(viewing).as_str())?;
+        let response_time_s = match Takedown::from_reply(&takedown.value) {
+            Takedown::Pressed { after_s } => Some(after_s),
+            Takedown::TimedOut => None,
+            Takedown::Unseen => return None,
         };
         let said = match response_time_s {
             Some(_) => Some(sitting.value(&Part::Answer.item(viewing))?),
@@ -103,7 +103,7 @@ impl Recognised {
             answer,
             response_time_s,
             confidence: confidence.and_then(|value| value.parse().ok()),
-            time_utc: ending.time_utc,
+            time_utc: takedown.time_utc,
         })
     }
 }

@@ -17,7 +17,7 @@ use crate::lab::tasks::{
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     /// How the exposure ended.
-    Ending,
+    Exposure,
     /// What the participant took the object for.
     Answer,
     /// How sure the participant was.
@@ -30,7 +30,7 @@ impl Part {
     /// The item under which a visit keeps this part of a trial.
     pub fn item(self, viewing: &Viewing) -> String {
         let suffix = match self {
-            Self::Ending => "time_s",
+            Self::Exposure => "time_s",
             Self::Answer => "answer",
             Self::Confidence => "confidence",
             Self::Told => "told_s",
@@ -39,9 +39,9 @@ impl Part {
     }
 }
 
-/// How an exposure ended.
+/// Why a percept was taken down.
 #[derive(Clone, Copy)]
-pub(super) enum Ending {
+pub(super) enum Takedown {
     /// The participant pressed.
     Pressed { after_s: f64 },
     /// The time ran out.
@@ -50,7 +50,7 @@ pub(super) enum Ending {
     Unseen,
 }
 
-impl Ending {
+impl Takedown {
     /// The reply that `visit.json` keeps.
     fn to_reply(self) -> String {
         match self {
@@ -60,7 +60,7 @@ impl Ending {
         }
     }
 
-    /// The ending that `visit.json` has kept.
+    /// Reads a reply that `visit.json` has kept.
     pub fn from_reply(value: &str) -> Self {
         match value.parse() {
             Ok(after_s) => Self::Pressed { after_s },
@@ -86,16 +86,16 @@ impl Script for UntilRecognised {
     }
 
     fn cue(&self, frame: DisplayFrame) -> Cue {
-        let ending = if frame.is_hindered {
-            Ending::Unseen
+        let takedown = if frame.is_hindered {
+            Takedown::Unseen
         } else if frame.elapsed_s >= self.time_limit_s {
-            Ending::TimedOut
+            Takedown::TimedOut
         } else if frame.is_pressed {
-            Ending::Pressed { after_s: frame.elapsed_s }
+            Takedown::Pressed { after_s: frame.elapsed_s }
         } else {
             return Cue::Show(0);
         };
-        Cue::End(ending.to_reply())
+        Cue::End(takedown.to_reply())
     }
 }
 
@@ -114,7 +114,7 @@ pub(super) fn steps(recognition: &Recognition, setup: &Setup, sitting: &Sitting)
             time_limit_s: recognition.time_limit_s,
         };
         steps.push(Step::Exposure(Exposure {
-            id: id(Part::Ending),
+            id: id(Part::Exposure),
             title: title.clone(),
             text: "Press again as soon as you recognise the most important object.".into(),
             script: Arc::new(script),
@@ -136,8 +136,8 @@ fn follow_ups(
         let text = format!("That was: {}", viewing.stimulus.answer);
         return vec![(Part::Told, text, Awaits::Press { after_s: 0.0 })];
     }
-    let ending = sitting.value(&Part::Ending.item(viewing)).map(Ending::from_reply);
-    if matches!(ending, Some(Ending::TimedOut | Ending::Unseen)) {
+    let takedown = sitting.value(&Part::Exposure.item(viewing)).map(Takedown::from_reply);
+    if matches!(takedown, Some(Takedown::TimedOut | Takedown::Unseen)) {
         return Vec::new();
     }
     let naming = Awaits::Answer(naming(&recognition.choices));
