@@ -132,9 +132,7 @@ impl Findings {
         let mut pairs = tested.iter().map(|one| finding(data, measure, one)).collect_vec();
         for place in extreme_trials(measure, &observations) {
             let trial = trials[place];
-            let mut others = observations.clone();
-            others.remove(place);
-            let without = Comparisons::of(family, &others, margin);
+            let without = comparisons.without(place, family, &observations, margin);
             for (pair, with) in pairs.iter_mut().zip(tested) {
                 let without = without.between(with.conditions[0], with.conditions[1]);
                 if conclusion(Some(with)) == conclusion(without) {

@@ -37,6 +37,11 @@ impl Tally {
     pub fn rate(&self) -> f64 {
         self.total / self.exposure
     }
+
+    /// Whether two tallies are of the same scenarios and repetitions, whatever their values.
+    pub fn has_same_design(&self, other: &Self) -> bool {
+        self.trials == other.trials && self.covariates == other.covariates
+    }
 }
 
 /// The tallies, and what is known of the effects that they allow for.

@@ -84,10 +84,44 @@ impl Comparisons {
     /// Tests every pair for a difference and, with a `margin` above 1, for equivalence.
     pub fn of(family: Family, observations: &[Observation], margin: Option<f64>) -> Self {
         let within = Allowance::within_participants(family, observations);
+        Self::test_each(observations, margin, |conditions| {
+            Pair::new(family, observations, &within, conditions, None)
+        })
+    }
+
+    /// Gives what [`Self::of`] would without the observation at `place`, but sooner. `self` must
+    /// be the comparisons of all these `observations`.
+    pub fn without(
+        &self,
+        place: usize,
+        family: Family,
+        observations: &[Observation],
+        margin: Option<f64>,
+    ) -> Self {
+        let mut others = observations.to_vec();
+        let changed = others.remove(place).cell.condition;
+        let within = Allowance::within_participants(family, &others);
+        Self::test_each(&others, margin, |conditions| {
+            let earlier = self.between(conditions[0], conditions[1]).map(|one| &one.pair);
+            match earlier {
+                // Conditions that different people walked are fitted from their own trials alone.
+                Some(pair) if !pair.is_paired() && !conditions.contains(&changed) => {
+                    Ok(pair.clone())
+                }
+                _ => Pair::new(family, &others, &within, conditions, earlier),
+            }
+        })
+    }
+
+    fn test_each(
+        observations: &[Observation],
+        margin: Option<f64>,
+        pair_of: impl Fn([usize; 2]) -> Result<Pair, NoTest>,
+    ) -> Self {
         let conditions = observations.iter().map(|one| one.cell.condition).sorted().dedup();
         let mut all = Self::default();
         for conditions in conditions.array_combinations() {
-            let pair = match Pair::new(family, observations, &within, conditions) {
+            let pair = match pair_of(conditions) {
                 Ok(pair) => pair,
                 Err(reason) => {
                     all.untested.push((conditions, reason));

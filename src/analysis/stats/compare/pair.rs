@@ -1,14 +1,15 @@
 //! Two conditions: the test of any supposed ratio, and from it the estimate and its interval.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use nalgebra::DVector;
+use nalgebra::{DMatrix, DVector};
 
 use super::Observation;
 use super::allowance::{Allowance, Tally};
 use super::counts::{self, FEW_COUNTS};
-use super::student::{Mean, Precision, Share, mean_covariates};
+use super::student::{Mean, Precision, Share, covariate_spread, mean_covariates};
 use crate::analysis::stats::{Family, MIN_GROUPS};
 
 /// Conditions that different people walked are compared if each has at least this many.
@@ -56,7 +57,12 @@ pub struct Pair {
 #[derive(Debug, Clone)]
 enum People {
     /// Each participant has a tally under both conditions.
-    Paired(Vec<[Tally; 2]>, Precision),
+    Paired {
+        both: Vec<[Tally; 2]>,
+        precision: Precision,
+        /// The [`covariate_spread`], kept for tests of the same design.
+        spread: Arc<DMatrix<f64>>,
+    },
     /// Each condition has participants of its own.
     Apart([(Vec<Tally>, Precision); 2]),
 }
@@ -68,6 +74,7 @@ impl People {
         observations: &[Observation],
         within: &Allowance,
         conditions: [usize; 2],
+        earlier: Option<&Self>,
     ) -> Result<Self, NoTest> {
         let [first, second] = conditions.map(|condition| within.under(condition));
         let both = first
@@ -76,7 +83,7 @@ impl People {
             .collect_vec();
         let fewest_alone = first.len().min(second.len()) - both.len();
         if both.len() >= MIN_GROUPS.max(fewest_alone) {
-            return Self::paired(both, within);
+            return Self::paired(both, within, earlier);
         }
         if fewest_alone < MIN_IN_GROUP {
             return Err(NoTest::TooFewParticipants);
@@ -89,15 +96,30 @@ impl People {
         Self::apart(&Allowance::across_participants(family, &alone), conditions)
     }
 
-    fn paired(both: Vec<[Tally; 2]>, allowance: &Allowance) -> Result<Self, NoTest> {
+    fn paired(
+        both: Vec<[Tally; 2]>,
+        allowance: &Allowance,
+        earlier: Option<&Self>,
+    ) -> Result<Self, NoTest> {
         let share = |[first, second]: &[Tally; 2]| Share {
             variance: first.trials.recip() + second.trials.recip(),
             covariates: &first.covariates - &second.covariates,
         };
         let shares = both.iter().map(share).collect_vec();
         let imbalance = imbalance(allowance, &mean_covariates(&shares))?;
-        let precision = Precision::new(&shares, &allowance.covariance, imbalance);
-        Ok(Self::Paired(both, precision.ok_or(NoTest::Confounded)?))
+        let known = earlier.and_then(|earlier| earlier.spread_for(&both));
+        let spread = known.unwrap_or_else(|| Arc::new(covariate_spread(&shares)));
+        let precision = Precision::new(&shares, &spread, &allowance.covariance, imbalance);
+        Ok(Self::Paired { both, precision: precision.ok_or(NoTest::Confounded)?, spread })
+    }
+
+    /// The spread of these people's covariates, if it is also that of the `others`.
+    fn spread_for(&self, others: &[[Tally; 2]]) -> Option<Arc<DMatrix<f64>>> {
+        let Self::Paired { both, spread, .. } = self else { return None };
+        let mut tallies = both.as_flattened().iter().zip(others.as_flattened());
+        let is_same =
+            both.len() == others.len() && tallies.all(|(own, other)| own.has_same_design(other));
+        is_same.then(|| Arc::clone(spread))
     }
 
     fn apart(allowance: &Allowance, conditions: [usize; 2]) -> Result<Self, NoTest> {
@@ -110,7 +132,8 @@ impl People {
         let gap = mean_covariates(&shares[0]) - mean_covariates(&shares[1]);
         let imbalance_each = imbalance(allowance, &gap)? / 2.0;
         let group = |tallies: &BTreeMap<usize, Tally>, shares: &[Share]| {
-            let precision = Precision::new(shares, &allowance.covariance, imbalance_each);
+            let spread = covariate_spread(shares);
+            let precision = Precision::new(shares, &spread, &allowance.covariance, imbalance_each);
             Ok((tallies.values().cloned().collect(), precision.ok_or(NoTest::Confounded)?))
         };
         Ok(Self::Apart([group(tallies[0], &shares[0])?, group(tallies[1], &shares[1])?]))
@@ -119,7 +142,7 @@ impl People {
     /// Sums something over the tallies of each condition.
     fn sums(&self, part: fn(&Tally) -> f64) -> [f64; 2] {
         [0, 1].map(|side| match self {
-            Self::Paired(both, _) => both.iter().map(|tallies| part(&tallies[side])).sum(),
+            Self::Paired { both, .. } => both.iter().map(|tallies| part(&tallies[side])).sum(),
             Self::Apart(groups) => groups[side].0.iter().map(part).sum(),
         })
     }
@@ -127,20 +150,23 @@ impl People {
 
 /// The variance of the estimated effect of a `gap` between two conditions' covariates.
 fn imbalance(allowance: &Allowance, gap: &DVector<f64>) -> Result<f64, NoTest> {
-    match allowance.can_estimate(gap) {
-        true => Ok(gap.dot(&(&allowance.covariance * gap))),
-        false => Err(NoTest::Confounded),
+    if !allowance.can_estimate(gap) {
+        return Err(NoTest::Confounded);
     }
+    Ok(gap.dot(&(&allowance.covariance * gap)))
 }
 
 impl Pair {
+    /// An `earlier` test of the same conditions changes no result, but may save work.
     pub(super) fn new(
         family: Family,
         observations: &[Observation],
         within: &Allowance,
         conditions: [usize; 2],
+        earlier: Option<&Self>,
     ) -> Result<Self, NoTest> {
-        let people = People::new(family, observations, within, conditions)?;
+        let earlier = earlier.map(|pair| &pair.people);
+        let people = People::new(family, observations, within, conditions, earlier)?;
         let trials = people.sums(|tally| tally.trials);
         let censored = people.sums(|tally| tally.censored);
         let pair = Self {
@@ -162,13 +188,13 @@ impl Pair {
 
     /// Whether each participant is compared with themselves.
     pub fn is_paired(&self) -> bool {
-        matches!(self.people, People::Paired(..))
+        matches!(self.people, People::Paired { .. })
     }
 
     /// How many participants the test uses.
     pub fn participants(&self) -> usize {
         match &self.people {
-            People::Paired(both, _) => both.len(),
+            People::Paired { both, .. } => both.len(),
             People::Apart([first, second]) => first.0.len() + second.0.len(),
         }
     }
@@ -205,7 +231,7 @@ impl Pair {
     /// The mean of the participants' contrasts, which is expected to be zero at the true log ratio.
     fn mean_contrast(&self, log_ratio: f64) -> Mean {
         match &self.people {
-            People::Paired(both, precision) => {
+            People::Paired { both, precision, .. } => {
                 let contrast = |tallies: &[Tally; 2]| match self.family {
                     Family::Gamma => (tallies[0].rate() / tallies[1].rate()).ln() - log_ratio,
                     Family::NegativeBinomial => counts::contrast(tallies, log_ratio),
@@ -234,7 +260,7 @@ impl Pair {
             return student;
         }
         let strata = match &self.people {
-            People::Paired(both, _) => {
+            People::Paired { both, .. } => {
                 let stratum = |tally: &Tally| [tally.total, tally.exposure];
                 both.iter().map(|tallies| tallies.each_ref().map(stratum)).collect()
             }
@@ -267,7 +293,7 @@ impl Pair {
     /// be twice what it is at the estimate, or else as much as in the test against 1.
     fn variance_cap(&self, estimate: f64) -> impl Fn(f64) -> f64 {
         let both = match &self.people {
-            People::Paired(both, _) if self.family == Family::NegativeBinomial => Some(both),
+            People::Paired { both, .. } if self.family == Family::NegativeBinomial => Some(both),
             _ => None,
         };
         let information = move |at| {

@@ -17,6 +17,21 @@ pub(super) fn mean_covariates(shares: &[Share]) -> DVector<f64> {
     sum / shares.len() as f64
 }
 
+/// The weighted sums of squares and products of the participants' covariates about their centre.
+/// With many scenarios this is the costliest part of a test.
+pub(super) fn covariate_spread(shares: &[Share]) -> DMatrix<f64> {
+    let weight: f64 = shares.iter().map(|share| share.variance.recip()).sum();
+    let weighted: DVector<f64> =
+        shares.iter().map(|share| &share.covariates / share.variance).sum();
+    let centre = weighted / weight;
+    let mut spread = DMatrix::zeros(centre.len(), centre.len());
+    for share in shares {
+        let offset = &share.covariates - &centre;
+        spread.ger(share.variance.recip(), &offset, &offset, 1.0);
+    }
+    spread
+}
+
 /// How the scatter of a group's values gives the error of their mean.
 ///
 /// Effects that were estimated from the same trials take some of the scatter away, and add an
@@ -31,19 +46,16 @@ pub(super) struct Precision {
 }
 
 impl Precision {
-    /// `covariance` is that of the estimated effects, and `imbalance` is the variance that they
-    /// add to the mean. There is none if they leave under one degree of freedom.
-    pub fn new(shares: &[Share], covariance: &DMatrix<f64>, imbalance: f64) -> Option<Self> {
+    /// `spread` is the shares' [`covariate_spread`], `covariance` is that of the estimated effects,
+    /// and `imbalance` is the variance that those add to the mean. There is no precision if they
+    /// leave under one degree of freedom.
+    pub fn new(
+        shares: &[Share],
+        spread: &DMatrix<f64>,
+        covariance: &DMatrix<f64>,
+        imbalance: f64,
+    ) -> Option<Self> {
         let count = shares.len() as f64;
-        let weight: f64 = shares.iter().map(|share| share.variance.recip()).sum();
-        let weighted: DVector<f64> =
-            shares.iter().map(|share| &share.covariates / share.variance).sum();
-        let centre = weighted / weight;
-        let mut spread = DMatrix::zeros(centre.len(), centre.len());
-        for share in shares {
-            let offset = &share.covariates - &centre;
-            spread.ger(share.variance.recip(), &offset, &offset, 1.0);
-        }
         let leverage = covariance * spread;
         let free = count - 1.0 - leverage.trace();
         let squared = count - 1.0 - 2.0 * leverage.trace() + leverage.tr_dot(&leverage);

@@ -354,3 +354,20 @@ fn what_cannot_be_tested_gets_a_reason() {
     }
     assert_eq!(reason(Family::Gamma, &doubled), NoTest::Confounded);
 }
+
+#[test]
+fn leaving_a_trial_out_gives_exactly_what_starting_afresh_does() {
+    for (truth, is_between) in iproduct!([COLLISIONS, TIME], [false, true]) {
+        let truth = Truth { is_between, is_haphazard: true, ..truth.with_nuisances() };
+        let observations = truth.draw(8, 0);
+        let all = Comparisons::of(truth.family, &observations, Some(1.5));
+        assert_eq!(all.tested.len(), 6);
+        for place in (0..observations.len()).step_by(5) {
+            let mut others = observations.clone();
+            others.remove(place);
+            let afresh = Comparisons::of(truth.family, &others, Some(1.5));
+            let reused = all.without(place, truth.family, &observations, Some(1.5));
+            assert_eq!(format!("{reused:?}"), format!("{afresh:?}"));
+        }
+    }
+}
