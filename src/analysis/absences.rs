@@ -15,7 +15,7 @@ use crate::lab::study::{Person, Status};
 pub struct Absence {
     /// A folder such as `P03/trial-03`, a trial, a participant or a place in the study's plan.
     pub name: String,
-    /// Why, and what would mend it.
+    /// Why it is missing or unusable, and what would mend that.
     pub reason: String,
 }
 
@@ -69,7 +69,9 @@ pub(super) fn of_study(
     if !empty_slots.is_empty() {
         absences.push(Absence {
             name: format!("The plan's {}", numbered("slot", &empty_slots)),
-            reason: "no visit is there, though later slots have one, so the orders may be out of balance".into(),
+            reason: "no visit is there, though later slots have one, so the orders may be out of \
+                 balance"
+                .into(),
         });
     }
     absences

@@ -29,7 +29,8 @@ pub(super) fn field_of_view(data: &Dataset) -> Option<String> {
     };
     (by_field.len() > 1).then(|| {
         format!(
-            "The conditions differ in field of view, and their ratios include that. The view takes in {}.",
+            "The conditions differ in field of view, and their ratios include that. The view \
+             takes in {}.",
             by_field.iter().map(field).join("; ")
         )
     })
@@ -99,7 +100,8 @@ pub(super) fn limited_flashes(data: &Dataset) -> Option<String> {
     let each = each.map(|(name, share)| format!("{:.1}% under {name}", 100.0 * share)).join(", ");
     if most - least > LIMITED_SHARE_GAP {
         return Some(format!(
-            "The conditions differ in the share of frames that the flash limiter changed, and their ratios include that: {each}."
+            "The conditions differ in the share of frames that the flash limiter changed, and \
+             their ratios include that: {each}."
         ));
     }
     let uncounted = data.trials.iter().filter(|trial| trial.shown_frames.is_none());
@@ -108,7 +110,9 @@ pub(super) fn limited_flashes(data: &Dataset) -> Option<String> {
     let limited = limited.map(|trial| &trial.condition).unique().join(", ");
     (!limited.is_empty()).then(|| {
         format!(
-            "The flash limiter changed frames under {limited}, so the conditions may differ in that. The table has no shown_frames to give their share; analyse the folder of results."
+            "The flash limiter changed frames under {limited}, so the conditions may differ in \
+             that. The table has no shown_frames to give their share; analyse the folder of \
+             results."
         )
     })
 }
@@ -133,13 +137,15 @@ impl Dataset {
             let participants = trials.iter().map(|trial| trial.participant.clone()).dedup();
             format!("{version} ({})", first_few(&participants.collect_vec()))
         };
-        let change = match versions.contains_key(FIRST_RELEASE) {
-            true => format!("{FIRST_RELEASE} counted collisions differently"),
-            false => "A version may change what is shown or measured".into(),
+        let change = if versions.contains_key(FIRST_RELEASE) {
+            format!("{FIRST_RELEASE} counted collisions differently")
+        } else {
+            "A version may change what is shown or measured".into()
         };
         (versions.len() > 1).then(|| {
             format!(
-                "The trials are from different versions of phosnav: {}. {change}, so analyse each version's trials apart.",
+                "The trials are from different versions of phosnav: {}. {change}, so analyse \
+                 each version's trials apart.",
                 versions.iter().map(whose).join(" and ")
             )
         })

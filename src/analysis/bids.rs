@@ -15,6 +15,8 @@ use crate::files::{AtPath, FileError, as_text_cell, rounded, tidy_json};
 use crate::lab::record::measures::{Definition, MEASURES};
 use crate::lab::record::{Event, EventKind, Recording, Sample};
 use crate::lab::study::{Person, Status};
+use crate::pipeline::Condition;
+use crate::world::scenario::Scenario;
 
 /// BIDS caps ages here, since few people are older.
 const MAX_AGE: f64 = 89.0;
@@ -179,7 +181,7 @@ pub(super) fn scan_columns() -> Vec<(&'static str, &'static str)> {
     columns
 }
 
-/// `damaged` counts the trials that the analysis has and the dataset lacks.
+/// Writes the sidecars and the README. `damaged` counts the trials that the dataset lacks.
 fn write_descriptions(data: &Dataset, out: &Path, damaged: usize) -> Result<(), FileError> {
     let walkers = if data.simulated == Some(true) {
         "Simulated participants"
@@ -194,59 +196,56 @@ fn write_descriptions(data: &Dataset, out: &Path, damaged: usize) -> Result<(), 
             .collect()
     };
     let count = |kind| CHANNELS.iter().filter(|channel| channel[2] == kind).count();
+    let dataset = json!({
+        "Name": name,
+        "BIDSVersion": "1.10.0",
+        "DatasetType": "raw",
+        "GeneratedBy": [{"Name": "phosnav", "Version": env!("CARGO_PKG_VERSION")}],
+    });
+    let events = [("trial_type", "What happened"), ("obstacle", "What a collision was with")];
+    let street = json!({
+        "SpatialAxes": "RSP",
+        "RotationRule": "right-hand",
+        "RotationOrder": MISSING,
+        "Description": "The virtual street: x east, y up, z south. A head without rotation faces north.",
+    });
+    let channels = json!({"reference_frame": {"Levels": {"street": street}}});
+    let motion = json!({
+        "TaskName": "walk",
+        "TaskDescription": "Walk to a goal, avoiding obstacles.",
+        "TrackingSystemName": "phosnav: poses in the virtual street, one for each display frame",
+        "MotionChannelCount": CHANNELS.len(),
+        "TrackedPointsCount": 2,
+        "MissingValues": MISSING,
+        "POSChannelCount": count("POS"),
+        "ORNTChannelCount": count("ORNT"),
+        "LATENCYChannelCount": count("LATENCY"),
+        "MiscChannelCount": count("MISC"),
+    });
     let files = [
-        (
-            "dataset_description.json",
-            json!({
-                "Name": name, "BIDSVersion": "1.10.0", "DatasetType": "raw",
-                "GeneratedBy": [{"Name": "phosnav", "Version": env!("CARGO_PKG_VERSION")}],
-            }),
-        ),
+        ("dataset_description.json", dataset),
         ("participants.json", described(&[("simulated", "Whether the participant was a program")])),
         ("scans.json", described(&scan_columns())),
-        (
-            "task-walk_events.json",
-            described(&[
-                ("trial_type", "What happened"),
-                ("obstacle", "What a collision was with"),
-            ]),
-        ),
-        (
-            "task-walk_tracksys-phosnav_channels.json",
-            json!({"reference_frame": {"Levels": {"street": {
-                "SpatialAxes": "RSP", "RotationRule": "right-hand", "RotationOrder": MISSING,
-                "Description": "The virtual street: x east, y up, z south. A head without rotation faces north.",
-            }}}}),
-        ),
-        (
-            "task-walk_tracksys-phosnav_motion.json",
-            json!({
-                "TaskName": "walk", "TaskDescription": "Walk to a goal, avoiding obstacles.",
-                "TrackingSystemName": "phosnav: poses in the virtual street, one for each display frame",
-                "MotionChannelCount": CHANNELS.len(), "TrackedPointsCount": 2, "MissingValues": MISSING,
-                "POSChannelCount": count("POS"), "ORNTChannelCount": count("ORNT"),
-                "LATENCYChannelCount": count("LATENCY"), "MiscChannelCount": count("MISC"),
-            }),
-        ),
+        ("task-walk_events.json", described(&events)),
+        ("task-walk_tracksys-phosnav_channels.json", channels),
+        ("task-walk_tracksys-phosnav_motion.json", motion),
     ];
-    files
-        .iter()
-        .try_for_each(|(name, contents)| write(&out.join(name), format!("{contents:#}\n")))?;
-    let lacking = match damaged {
-        0 => String::new(),
-        count => format!(
-            "\nFinished trials that are left out because their recordings are damaged or missing: {count}.\n"
-        ),
-    };
-    write(
-        &out.join("README"),
-        format!(
-            "{name}.\n\nEach run is one trial, and each subject's scans.tsv has its condition, scenario and \
-         measures. Practice, earlier attempts and unfinished trials are left out. Samples are not \
-         evenly spaced: the channel `time` has their moments, without pauses. stimuli/ has the \
-         scenarios and conditions as phosnav reads them.\n{lacking}"
-        ),
-    )
+    for (name, contents) in files {
+        write(&out.join(name), format!("{contents:#}\n"))?;
+    }
+    let mut readme = format!(
+        "{name}.\n\nEach run is one trial, and each subject's scans.tsv has its condition, \
+         scenario and measures. Practice, earlier attempts and unfinished trials are left out. \
+         Samples are not evenly spaced: the channel `time` has their moments, without pauses. \
+         stimuli/ has the scenarios and conditions as phosnav reads them.\n"
+    );
+    if damaged > 0 {
+        readme += &format!(
+            "\nFinished trials that are left out because their recordings are damaged or \
+             missing: {damaged}.\n"
+        );
+    }
+    write(&out.join("README"), readme)
 }
 
 fn write_stimuli(walks: &[&Walk], out: &Path) -> Result<(), FileError> {
@@ -255,20 +254,13 @@ fn write_stimuli(walks: &[&Walk], out: &Path) -> Result<(), FileError> {
     };
     for (number, walk) in firsts(|trial| &trial.scenario) {
         let manifest = walk.whole_manifest()?;
-        let scenario = crate::world::scenario::Scenario {
-            schema: None,
-            description: String::new(),
-            ..manifest.scenario
-        };
+        let scenario = Scenario { schema: None, description: String::new(), ..manifest.scenario };
         write(&out.join(format!("stimuli/scenario-{number}.json")), tidy_json(&scenario))?;
     }
     for (number, walk) in firsts(|trial| &trial.condition) {
         let manifest = walk.whole_manifest()?;
-        let condition = crate::pipeline::Condition {
-            schema: None,
-            description: String::new(),
-            ..manifest.condition
-        };
+        let condition =
+            Condition { schema: None, description: String::new(), ..manifest.condition };
         write(&out.join(format!("stimuli/condition-{number}.json")), tidy_json(&condition))?;
     }
     Ok(())
@@ -276,13 +268,15 @@ fn write_stimuli(walks: &[&Walk], out: &Path) -> Result<(), FileError> {
 
 fn write_tsv(path: &Path, rows: impl IntoIterator<Item = impl Serialize>) -> Result<(), FileError> {
     let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
-    rows.into_iter().try_for_each(|row| writer.serialize(row)).at_path(path)?;
+    for row in rows {
+        writer.serialize(row).at_path(path)?;
+    }
     write(path, writer.into_inner().at_path(path)?)
 }
 
 fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
-    path.parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| std::fs::write(path, contents))
-        .at_path(path)
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder).at_path(path)?;
+    }
+    std::fs::write(path, contents).at_path(path)
 }

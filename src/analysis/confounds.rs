@@ -20,7 +20,11 @@ pub(super) fn find(data: &Dataset) -> Vec<String> {
         found.extend(apparatus::limited_flashes(data));
     }
     if !data.trials.iter().filter_map(|trial| trial.headset).all_equal() {
-        found.push("Some trials were walked in a headset and some on a monitor. The analysis does not allow for that.".into());
+        found.push(
+            "Some trials were walked in a headset and some on a monitor. The analysis does not \
+             allow for that."
+                .into(),
+        );
     }
     let by_repetition =
         data.trials.iter().map(|trial| (trial.repetition, &trial.scenario)).unique().collect_vec();
@@ -28,7 +32,11 @@ pub(super) fn find(data: &Dataset) -> Vec<String> {
         && by_repetition.iter().map(|(_, scenario)| scenario).all_unique()
         && data.repetitions()[0] < data.repetitions()[1]
     {
-        found.push("Each scenario was walked in only one repetition, so learning cannot be told from the scenario.".into());
+        found.push(
+            "Each scenario was walked in only one repetition, so learning cannot be told from \
+             the scenario."
+                .into(),
+        );
     }
     found
 }
@@ -58,15 +66,23 @@ fn order(data: &Dataset) -> Vec<String> {
             .filter(|(_, (before, both))| before == both && *both > 0)
             .map(|(late, _)| late)
             .collect_vec();
-        let place = match always.len() {
-            0 => None,
-            count if count == others.len() => Some("first".into()),
-            _ => Some(format!("before {}", always.iter().join(" and "))),
-        };
-        found.extend(place.map(|place| format!("{early} always came {place}, so those differences include whatever practice and fatigue do.")));
+        if !always.is_empty() {
+            let place = if always.len() == others.len() {
+                "first".into()
+            } else {
+                format!("before {}", always.iter().join(" and "))
+            };
+            found.push(format!(
+                "{early} always came {place}, so those differences include whatever practice and \
+                 fatigue do."
+            ));
+        }
         for (late, (before, both)) in others {
             if before < both && 4 * before >= 3 * both {
-                found.push(format!("{early} came before {late} for {before} of {both} participants, so their order is not balanced."));
+                found.push(format!(
+                    "{early} came before {late} for {before} of {both} participants, so their \
+                     order is not balanced."
+                ));
             }
         }
     }
@@ -79,28 +95,36 @@ fn coverage(data: &Dataset) -> Vec<String> {
         let met = data.under(name).map(|trial| &trial.scenario).counts();
         let missed =
             data.scenarios.iter().filter(|scenario| !met.contains_key(scenario)).join(", ");
-        found.extend((!missed.is_empty()).then(|| format!("{name} was never walked on {missed}, so its ratios rest on each scenario being equally hard under every condition.")));
-        let (walkers, all) = (
-            data.under(name).map(|trial| &trial.participant).dedup().count(),
-            data.participants.len(),
-        );
-        found.extend((walkers < all).then(|| format!("Only {walkers} of the {all} participants have a trial under {name}, so its ratios rest on fewer of them, or compare different people.")));
+        if !missed.is_empty() {
+            found.push(format!(
+                "{name} was never walked on {missed}, so its ratios rest on each scenario being \
+                 equally hard under every condition."
+            ));
+        }
+        let walkers = data.under(name).map(|trial| &trial.participant).dedup().count();
+        let all = data.participants.len();
+        if walkers < all {
+            found.push(format!(
+                "Only {walkers} of the {all} participants have a trial under {name}, so its \
+                 ratios rest on fewer of them, or compare different people."
+            ));
+        }
     }
     found
 }
 
 fn latency(data: &Dataset) -> Option<String> {
-    let median_ms = |name| {
-        Some((
-            name,
-            quantile(
-                &data.under(name).filter_map(|trial| trial.latency_median_ms).collect_vec(),
-                0.5,
-            )?,
-        ))
+    let median_ms = |name: &str| {
+        let latencies_ms = data.under(name).filter_map(|trial| trial.latency_median_ms);
+        quantile(&latencies_ms.collect_vec(), 0.5)
     };
-    let medians = data.conditions.iter().map(String::as_str).filter_map(median_ms);
+    let medians = data.conditions.iter().filter_map(|name| Some((name, median_ms(name)?)));
     let ((quick, quick_ms), (slow, slow_ms)) =
         medians.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option()?;
-    (slow_ms - quick_ms > LATENCY_GAP_MS).then(|| format!("The conditions differ in latency: {quick_ms:.0} ms under {quick}, but {slow_ms:.0} ms under {slow}."))
+    (slow_ms - quick_ms > LATENCY_GAP_MS).then(|| {
+        format!(
+            "The conditions differ in latency: {quick_ms:.0} ms under {quick}, but {slow_ms:.0} \
+             ms under {slow}."
+        )
+    })
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::selection::{select, unify_names};
 use super::{Absence, Exclusion, Measure, Trial, Walk, absences, ids, walks};
 use crate::analysis::stats::Cell;
-use crate::files::{FileError, Source};
+use crate::files::{AtPath, FileError, Source};
 use crate::lab::record::{Results, plain_spelling};
 use crate::lab::study::{Margins, Materials, Person, Protocol, Records, Status};
 use crate::pipeline::{self, PUBLISHED};
@@ -30,9 +30,9 @@ pub struct Options {
 pub struct Dataset {
     /// The name of the file or folder.
     pub name: String,
-    /// Those that count, by participant and number. There is at least one.
+    /// The trials that count, by participant and number. There is at least one.
     pub trials: Vec<Trial>,
-    /// The others.
+    /// The trials that do not count.
     pub excluded: Vec<Exclusion>,
     /// The folders, trials and people that the study should have, and that have no row.
     pub left_out: Vec<Absence>,
@@ -42,11 +42,11 @@ pub struct Dataset {
     pub damaged: Vec<Absence>,
     /// Who walked the trials that count.
     pub participants: Vec<String>,
-    /// Their conditions. The first is the reference.
+    /// The conditions of the trials that count. The first is the reference.
     pub conditions: Vec<String>,
     /// The conditions apart from the baseline, or all if that would leave fewer than two.
     pub compared: Vec<String>,
-    /// Their scenarios. The first is the reference.
+    /// The scenarios of the trials that count. The first is the reference.
     pub scenarios: Vec<String>,
     /// The modelled measures: the paper's, and any other in which some trial has a value.
     pub measures: Vec<Measure>,
@@ -60,7 +60,7 @@ pub struct Dataset {
     pub materials: Option<Materials>,
     /// The folder in which the trials' own folders would be.
     pub results: Results,
-    /// The study that was run there.
+    /// The study that was run in the folder of results.
     pub records: Option<Records>,
     /// What a reader should know about how the data were read.
     pub notes: Vec<String>,
@@ -75,22 +75,28 @@ impl Dataset {
         let name = whole.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut notes = Vec::new();
         let mut left_out = Vec::new();
-        let mut rows = match path.is_dir() {
-            true => read_folder(&results, &mut notes, &mut left_out)?,
-            false => Trial::read_all(&Source::read(path)?)?,
+        let mut rows = if path.is_dir() {
+            read_folder(&results, &mut notes, &mut left_out)?
+        } else {
+            Trial::read_all(&Source::read(path)?)?
         };
         let is_named_so = name.to_lowercase().starts_with("simulated");
         if (options.simulated || is_named_so) && rows.iter().any(|row| row.simulated.is_none()) {
-            rows.iter_mut().for_each(|row| _ = row.simulated.get_or_insert(true));
-            notes.extend((!options.simulated).then(|| {
-                "The data count as simulated because the file's name says so. A column called simulated overrides that.".into()
-            }));
+            for row in &mut rows {
+                row.simulated.get_or_insert(true);
+            }
+            if !options.simulated {
+                notes.push(
+                    "The data count as simulated because the file's name says so. A column \
+                     called simulated overrides that."
+                        .into(),
+                );
+            }
         }
 
         let records = records_of(&results, &rows)?;
         let people = records.as_ref().map_or(&[][..], |records| &records.people);
-        let spellings = ids::unify(&mut rows, &recorded_ids(&results, people));
-        notes.extend(spellings.map_err(|problem| FileError::at(path, problem))?);
+        notes.extend(ids::unify(&mut rows, &recorded_ids(&results, people)).at_path(path)?);
         Trial::sort(&mut rows);
         if !people.is_empty() {
             notes.extend(strangers(people, &rows));
@@ -103,47 +109,42 @@ impl Dataset {
             .map(|materials| materials.study.equivalence_margins.clone())
             .unwrap_or_default();
         if sealed.is_some_and(|sealed| sealed.study.equivalence_margins != margins) {
-            notes.push("The equivalence margins are not those that the study stated before its first visit.".into());
+            notes.push(
+                "The equivalence margins are not those that the study stated before its first \
+                 visit."
+                    .into(),
+            );
         }
-        let [baseline, others, layouts] = materials.map_or_else(
-            || [vec![PUBLISHED[0]], PUBLISHED[1..].into(), Vec::new()],
-            |materials| materials.names(),
-        );
+        let [baseline, others, layouts] = match materials {
+            Some(materials) => materials.names(),
+            None => [vec![PUBLISHED[0]], PUBLISHED[1..].into(), Vec::new()],
+        };
         let order = [baseline.clone(), others].concat();
         unify_names(
             rows.iter_mut().map(|row| &mut row.condition),
             &[order.clone(), pipeline::BUNDLED.names()].concat(),
         );
         unify_names(rows.iter_mut().map(|row| &mut row.scenario), &layouts);
-        let (mut trials, excluded) =
-            select(rows, people).map_err(|problem| FileError::at(path, problem))?;
+        let (mut trials, excluded) = select(rows, people).at_path(path)?;
 
         let participants = levels(trials.iter().map(|row| &row.participant), &[]);
         let conditions = levels(trials.iter().map(|row| &row.condition), &order);
         let scenarios = levels(trials.iter().map(|row| &row.scenario), &layouts);
         if conditions.len() > MAX_CONDITIONS || scenarios.len() > MAX_SCENARIOS {
-            let (conditions, scenarios) = (conditions.len(), scenarios.len());
-            return Err(FileError::at(
-                path,
-                format!(
-                    "has {conditions} conditions and {scenarios} scenarios; the limits are {MAX_CONDITIONS} and {MAX_SCENARIOS}"
-                ),
-            ));
+            let problem = format!(
+                "has {} conditions and {} scenarios; the limits are {MAX_CONDITIONS} and \
+                 {MAX_SCENARIOS}",
+                conditions.len(),
+                scenarios.len()
+            );
+            return Err(FileError::at(path, problem));
         }
         let compared = conditions
             .iter()
             .filter(|name| !baseline.contains(&name.as_str()))
             .cloned()
             .collect_vec();
-        let unfinished = people.iter().filter(|person| {
-            person.status != Status::Complete && participants.contains(&person.id)
-        });
-        let unfinished = unfinished.map(|person| &person.id).join(", ");
-        notes.extend((!unfinished.is_empty()).then(|| {
-            format!(
-                "These withdrew or have not finished, and their trials so far count: {unfinished}."
-            )
-        }));
+        notes.extend(unfinished(people, &participants));
         let (walks, damaged) = walks::read(&results, &mut trials);
         Ok(Self {
             name,
@@ -218,7 +219,11 @@ fn read_folder(
         return index;
     }
     if results.index_path().exists() && !index.is_ok_and(|index| index == trials) {
-        notes.push("trials.csv differs from the trials' own folders, and the folders were analysed. To analyse an edited table, name the file.".into());
+        notes.push(
+            "trials.csv differs from the trials' own folders, and the folders were analysed. To \
+             analyse an edited table, name the file."
+                .into(),
+        );
     }
     left_out.extend(absences::of_folders(results)?);
     Ok(trials)
@@ -243,6 +248,16 @@ fn recorded_ids(results: &Results, people: &[Person]) -> BTreeSet<String> {
     own.chain(people.iter().map(|person| person.id.clone())).collect()
 }
 
+/// A note on the participants whose visits are not complete.
+fn unfinished(people: &[Person], participants: &[String]) -> Option<String> {
+    let incomplete = people.iter().filter(|person| person.status != Status::Complete);
+    let ids = incomplete.map(|person| &person.id).filter(|id| participants.contains(id)).join(", ");
+    (!ids.is_empty()).then(|| {
+        format!("These withdrew or have not finished, and their trials so far count: {ids}.")
+    })
+}
+
+/// A note on the participants who have trials but no visit.
 fn strangers(people: &[Person], rows: &[Trial]) -> Option<String> {
     let ids = rows.iter().map(|row| &row.participant).dedup();
     let ids = ids.filter(|&id| people.iter().all(|person| person.id != *id)).join(", ");

@@ -19,7 +19,10 @@ pub(super) fn warnings(data: &Dataset) -> Vec<String> {
     });
     let dropped = trials_over(data, MAX_DROPPED_SHARE, dropped_share).map(|trials| {
         let limit = 100.0 * MAX_DROPPED_SHARE;
-        format!("Over {limit:.0}% of the percepts were dropped, so the view changed less often than its condition says, in {trials}.")
+        format!(
+            "Over {limit:.0}% of the percepts were dropped, so the view changed less often than \
+             its condition says, in {trials}."
+        )
     });
     [missed, differing_periods(data), dropped].into_iter().flatten().collect()
 }
@@ -51,7 +54,8 @@ fn differing_periods(data: &Dataset) -> Option<String> {
         periods.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option()?;
     (slow_ms > MAX_PERIOD_RATIO * quick_ms).then(|| {
         format!(
-            "The display ran at different rates: its period was {quick_ms:.1} ms in {}, but {slow_ms:.1} ms in {}.",
+            "The display ran at different rates: its period was {quick_ms:.1} ms in {}, but \
+             {slow_ms:.1} ms in {}.",
             quick.title(),
             slow.title()
         )

@@ -222,7 +222,8 @@ fn untested(
         withheld.map(|pair| format!("{} against {}", pair.first, pair.second)).join(", ");
     if measure.margin(&data.margins).is_some() && !withheld.is_empty() {
         notes.push(format!(
-            "Equivalence is not tested for {withheld}: over {:.0}% of a condition's trials ran out of time, and the limit makes times look alike.",
+            "Equivalence is not tested for {withheld}: over {:.0}% of a condition's trials ran \
+             out of time, and the limit makes times look alike.",
             100.0 * MAX_CENSORED_SHARE
         ));
     }

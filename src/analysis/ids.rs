@@ -7,13 +7,32 @@ use itertools::Itertools;
 use super::Trial;
 use crate::lab::record::plain_spelling;
 
+/// Spellings that may be one person or two.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the ids {spellings} differ only in letter case or leading zeros, but {doubt}, so it is not \
+     known who is who; give one person one id, and different people clearly different ones"
+)]
+pub(super) struct AmbiguousIds {
+    spellings: String,
+    doubt: Doubt,
+}
+
+/// Why several spellings may be several people.
+#[derive(Debug, thiserror::Error)]
+enum Doubt {
+    #[error("{} each have a folder", .0.join(" and "))]
+    Folders(Vec<String>),
+    #[error("each has a trial {0}")]
+    SharedTrial(u32),
+}
+
 /// Gives each participant one spelling, and returns a note on each id that had several. `recorded`
-/// holds the ids that have a visit or trials of their own in the folder. The error names spellings
-/// that may be one person or two.
+/// holds the ids that have a visit or trials of their own in the folder.
 pub(super) fn unify(
     rows: &mut [Trial],
     recorded: &BTreeSet<String>,
-) -> Result<Vec<String>, String> {
+) -> Result<Vec<String>, AmbiguousIds> {
     let recorded = recorded.iter().into_group_map_by(|id| plain_spelling(id));
     let mut alike = BTreeMap::<_, Vec<_>>::new();
     for row in rows.iter() {
@@ -31,18 +50,19 @@ pub(super) fn unify(
         let all = spellings.iter().sorted().join(" and ");
         if known.len() > 1 && spellings.len() == known.len() {
             notes.push(format!(
-                "{all} count as different participants, since each has a folder of their own. If they are one person, give them one id and distinct trial and repetition numbers in a copy of trials.csv, and analyse that."
+                "{all} count as different participants, since each has a folder of their own. If \
+                 they are one person, give them one id and distinct trial and repetition numbers \
+                 in a copy of trials.csv, and analyse that."
             ));
             continue;
         }
-        let doubt = match known.len() > 1 {
-            true => Some(format!("{} each have a folder", known.iter().join(" and "))),
-            false => shared_trial(&rows).map(|trial| format!("each has a trial {trial}")),
+        let doubt = if known.len() > 1 {
+            Some(Doubt::Folders(known.iter().map(ToString::to_string).collect()))
+        } else {
+            shared_trial(&rows).map(Doubt::SharedTrial)
         };
         if let Some(doubt) = doubt {
-            return Err(format!(
-                "the ids {all} differ only in letter case or leading zeros, but {doubt}, so it is not known who is who; give one person one id, and different people clearly different ones"
-            ));
+            return Err(AmbiguousIds { spellings: all, doubt });
         }
         // A spreadsheet strips zeros and never adds them, so the longest spelling is the original.
         let uses = |id: &String| rows.iter().filter(|row| row.participant == *id).count();

@@ -21,7 +21,8 @@ impl Measure {
     /// The paper's measures, which every table must have, in the order of a report.
     pub const OF_PAPER: [Self; 3] = [Self::COLLISIONS, Self::TIME, Self::DEVIATION];
 
-    /// Every modelled measure: first the paper's, and then the others in the order of their columns.
+    /// Every modelled measure: first the paper's, and then the others in the order of their
+    /// columns.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         let modelled = values::modelled().map(|definition| Self(definition.column));
         let others = modelled.filter(|measure| !Self::OF_PAPER.contains(measure));

@@ -12,11 +12,11 @@ const FEWEST_TO_DIFFER: usize = 6;
 /// The compared conditions in one repetition.
 #[derive(Debug, Serialize)]
 pub struct RankTests {
-    /// Which.
+    /// The repetition's number.
     pub repetition: u32,
-    /// Those with a value under every condition.
+    /// The participants with a value under every condition.
     pub n_participants: usize,
-    /// The others.
+    /// The participants who lack a value under some condition.
     pub excluded: Vec<String>,
     /// The test over all conditions.
     pub friedman: Option<Friedman>,
@@ -29,28 +29,28 @@ pub struct RankTests {
 /// Two conditions, first minus second.
 #[derive(Debug, Serialize)]
 pub struct Pair {
-    /// One condition.
+    /// The condition before the minus sign.
     pub first: String,
-    /// The other.
+    /// The condition after the minus sign.
     pub second: String,
-    /// Their test.
+    /// The test of the differences.
     #[serde(flatten)]
     pub test: SignedRank,
-    /// Adjusted over all pairs.
+    /// The p-value after Holm's adjustment over all pairs.
     pub p_holm: f64,
 }
 
 /// The first repetition minus the last.
 #[derive(Debug, Serialize)]
 pub struct RepetitionTest {
-    /// Without one, each participant's mean over the compared conditions is tested.
+    /// The condition. Without one, each participant's mean over the compared conditions is tested.
     pub condition: Option<String>,
     /// The participants' mean difference.
     pub mean_difference: f64,
     /// The test.
     #[serde(flatten)]
     pub test: SignedRank,
-    /// Adjusted over the single conditions.
+    /// The p-value after Holm's adjustment over the single conditions.
     pub p_holm: Option<f64>,
 }
 
@@ -81,14 +81,24 @@ impl RankTests {
             warnings: Vec::new(),
         };
         if rows.len() < 2 || data.compared.len() < 2 {
-            tests.warnings.push("There are no rank tests: they need two participants with values under two conditions or more.");
+            tests.warnings.push(
+                "There are no rank tests: they need two participants with values under two \
+                 conditions or more.",
+            );
             return tests;
         }
         tests.friedman = friedman(&rows);
-        tests.warnings.extend(tests.friedman.is_none().then_some(
-            "There is no Friedman test: nobody's values differ between the conditions.",
-        ));
-        tests.warnings.extend((rows.len() < FEWEST_TO_DIFFER).then_some("With under six participants no exact Wilcoxon test can reach p < 0.05, and the other p-values are rough."));
+        if tests.friedman.is_none() {
+            tests
+                .warnings
+                .push("There is no Friedman test: nobody's values differ between the conditions.");
+        }
+        if rows.len() < FEWEST_TO_DIFFER {
+            tests.warnings.push(
+                "With under six participants no exact Wilcoxon test can reach p < 0.05, and the \
+                 other p-values are rough.",
+            );
+        }
         let pairs = (0..data.compared.len()).array_combinations().collect_vec();
         let found = pairs
             .iter()
@@ -131,7 +141,9 @@ impl RepetitionTest {
             .filter_map(|name| test(std::slice::from_ref(name), Some(name)))
             .collect_vec();
         let adjusted = holm(&each.iter().map(|one| one.test.p).collect_vec());
-        each.iter_mut().zip(adjusted).for_each(|(one, p)| one.p_holm = Some(p));
+        for (one, p) in each.iter_mut().zip(adjusted) {
+            one.p_holm = Some(p);
+        }
         test(&data.compared, None).into_iter().chain(each).collect()
     }
 }

@@ -15,23 +15,23 @@ pub const NO_ANSWER: &str = "(no answer)";
 /// The recognition trials under one condition.
 #[derive(Debug, Clone, Serialize)]
 pub struct RecognitionSummary {
-    /// Its name.
+    /// The condition's name.
     pub condition: String,
-    /// Who saw it.
+    /// The participants who saw the condition.
     pub n_participants: usize,
     /// Trials with the right answer.
     pub n_correct: usize,
-    /// Trials with another.
+    /// Trials with a wrong answer.
     pub n_incorrect: usize,
-    /// Trials with none. They count against the accuracy.
+    /// Trials with no answer. They count against the accuracy.
     pub n_no_answer: usize,
     /// The mean over participants of their share of right answers.
     pub accuracy: f64,
-    /// Its 95% interval by Student's t, cut to lie from 0 to 1, if the participants differ at all.
+    /// The accuracy's 95% t interval, cut to lie from 0 to 1, if the participants differ at all.
     pub accuracy_interval: Option<[f64; 2]>,
-    /// Of the right answers.
+    /// The response times of the right answers.
     pub response_time_s: Option<Description>,
-    /// Of all answers.
+    /// The confidence of all answers.
     pub confidence: Option<Description>,
     /// For each right answer, how often each answer was given.
     pub confusions: BTreeMap<String, BTreeMap<String, usize>>,
@@ -49,9 +49,10 @@ impl RecognitionSummary {
         records.recognised.iter().filter(|row| !is_replaced(row)).cloned().collect()
     }
 
-    /// One for each condition that has trials, in the study's order.
+    /// A summary of each condition that has trials, in the study's order.
     pub fn all(records: &Records) -> Vec<Self> {
-        let (materials, trials) = (&records.materials, Self::trials(records));
+        let materials = &records.materials;
+        let trials = Self::trials(records);
         let files =
             materials.study.recognition.iter().flat_map(|recognition| &recognition.conditions);
         files.filter_map(|file| Self::of(&materials.conditions.get(file)?.name, &trials)).collect()
@@ -66,19 +67,11 @@ impl RecognitionSummary {
         };
         let shares =
             Description::of(trials.chunk_by(|a, b| a.participant == b.participant).map(share))?;
-        let half_width = shares.sd.filter(|_| shares.max > shares.min).and_then(|sd| {
-            Some(
-                StudentsT::new(0.0, 1.0, shares.n as f64 - 1.0).ok()?.inverse_cdf(0.975) * sd
-                    / (shares.n as f64).sqrt(),
-            )
-        });
         let mut confusions = BTreeMap::<_, BTreeMap<_, _>>::new();
         for row in &trials {
-            *confusions
-                .entry(row.truth.clone())
-                .or_default()
-                .entry(row.answer.clone().unwrap_or(NO_ANSWER.into()))
-                .or_default() += 1;
+            let answer = row.answer.clone().unwrap_or(NO_ANSWER.into());
+            let counts = confusions.entry(row.truth.clone()).or_default();
+            *counts.entry(answer).or_default() += 1;
         }
         Some(Self {
             condition: condition.into(),
@@ -87,8 +80,7 @@ impl RecognitionSummary {
             n_incorrect: with(Verdict::Incorrect).count(),
             n_no_answer: with(Verdict::NoAnswer).count(),
             accuracy: shares.mean,
-            accuracy_interval: half_width
-                .map(|half| [-half, half].map(|offset| (shares.mean + offset).clamp(0.0, 1.0))),
+            accuracy_interval: interval_of_mean_share(&shares),
             response_time_s: Description::of(
                 with(Verdict::Correct).filter_map(|row| row.response_time_s),
             ),
@@ -99,7 +91,7 @@ impl RecognitionSummary {
         })
     }
 
-    /// Its accuracy in per cent, with the interval.
+    /// The accuracy in per cent, with its interval.
     pub fn accuracy_text(&self) -> String {
         let interval = self.accuracy_interval.map_or(String::new(), |[low, high]| {
             format!(" ({:.1} to {:.1})", 100.0 * low, 100.0 * high)
@@ -108,24 +100,30 @@ impl RecognitionSummary {
     }
 }
 
+/// Student's 95% interval, cut to lie from 0 to 1. Shares that are all equal have none.
+fn interval_of_mean_share(shares: &Description) -> Option<[f64; 2]> {
+    let sd = shares.sd.filter(|_| shares.max > shares.min)?;
+    let count = shares.n as f64;
+    let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(0.975);
+    let reach = t * sd / count.sqrt();
+    Some([shares.mean - reach, shares.mean + reach].map(|end| end.clamp(0.0, 1.0)))
+}
+
 #[test]
 fn accuracy_is_a_mean_over_participants_with_students_interval() {
-    let row = |(participant, right): (&str, usize)| {
-        let (participant, outcome) = (participant.to_owned(), move |index| {
-            if index < right { Verdict::Correct } else { Verdict::NoAnswer }
-        });
-        (0..10).map(move |index| Recognised {
-            participant: participant.clone(),
-            outcome: outcome(index),
-            ..Default::default()
-        })
-    };
-    let found = RecognitionSummary::of(
-        "",
-        &Vec::from_iter([("a", 4), ("b", 5), ("c", 6)].into_iter().flat_map(row)),
-    )
-    .unwrap();
-    // The tables give 4.303 for two degrees of freedom, and the standard error is 0.1 over the root of 3.
+    let mut trials = Vec::new();
+    for (participant, right) in [("a", 4), ("b", 5), ("c", 6)] {
+        for index in 0..10 {
+            trials.push(Recognised {
+                participant: participant.into(),
+                outcome: if index < right { Verdict::Correct } else { Verdict::NoAnswer },
+                ..Default::default()
+            });
+        }
+    }
+    let found = RecognitionSummary::of("", &trials).unwrap();
+    // The tables give 4.303 for two degrees of freedom, and the standard error is 0.1 over the root
+    // of 3.
     assert!((found.accuracy_interval.unwrap()[1] - (0.5 + 0.4303 / 3_f64.sqrt())).abs() < 1e-4);
     assert_eq!((found.n_correct, found.n_no_answer), (15, 15));
 }

@@ -11,16 +11,46 @@ use crate::lab::study::Person;
 /// A trial that is left out.
 #[derive(Debug, Clone, Serialize)]
 pub struct Exclusion {
-    /// Whose.
+    /// Who walked the trial.
     pub participant: String,
-    /// Its number.
+    /// The trial's number.
     pub trial: u32,
-    /// Which attempt at it.
+    /// Which attempt at the trial this was.
     pub attempt: Option<u32>,
-    /// Its condition.
+    /// The trial's condition.
     pub condition: String,
-    /// Why.
+    /// Why the trial is left out.
     pub reason: String,
+}
+
+/// What is wrong with a table's rows as a whole. Trials are named by their titles.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum SelectionError {
+    #[error("{0} leaves simulated empty, though other trials have it; write true or false")]
+    SimulatedUnknown(String),
+    #[error("has no trial to analyse")]
+    NoRows,
+    #[error("has no trial to analyse; all are left out ({})", .reasons.join("; "))]
+    AllLeftOut { reasons: Vec<String> },
+    #[error("{0} is there twice; remove one row, or number them in a column attempt")]
+    TrialTwice(String),
+    #[error(
+        "{participant} has {condition}, repetition {repetition} twice, as trials {first} and \
+         {second}; remove one row, or give both one trial number and tell them apart in a column \
+         attempt"
+    )]
+    RepetitionTwice {
+        participant: String,
+        condition: String,
+        repetition: u32,
+        first: u32,
+        second: u32,
+    },
+    #[error(
+        "the {noun} {name:?} was not the same in {first} as in {second} ({noun}_hash differs); in \
+         a copy of trials.csv, give each version its own name or remove one, and analyse that"
+    )]
+    TwoVersions { noun: &'static str, name: String, first: String, second: String },
 }
 
 /// Gives names that differ only in letter case one spelling: a known one, or else the first.
@@ -36,17 +66,14 @@ pub(super) fn unify_names<'a>(names: impl Iterator<Item = &'a mut String>, known
 pub(super) fn select(
     rows: Vec<Trial>,
     people: &[Person],
-) -> Result<(Vec<Trial>, Vec<Exclusion>), String> {
+) -> Result<(Vec<Trial>, Vec<Exclusion>), SelectionError> {
     let counts_alone = |row: &&Trial| !row.practice && row.outcome.is_finished();
     let mut finished = rows.iter().filter(counts_alone);
     let has_people = finished.clone().any(|row| row.simulated == Some(false));
     if finished.clone().any(|row| row.simulated.is_some())
         && let Some(row) = finished.find(|row| row.simulated.is_none())
     {
-        return Err(format!(
-            "{} leaves simulated empty, though other trials have it; write true or false",
-            row.title()
-        ));
+        return Err(SelectionError::SimulatedUnknown(row.title()));
     }
     let key = |row: &Trial| {
         (row.participant.clone(), row.trial, row.practice, row.simulated == Some(true))
@@ -57,20 +84,23 @@ pub(super) fn select(
         .iter()
         .filter_map(|person| Some((&person.id, person.replaced_by.as_ref()?)))
         .collect();
-    let reason = |row: &Trial| match last_attempts[&key(row)] {
-        _ if row.practice => Some("practice".into()),
-        _ if has_people && row.simulated == Some(true) => {
+    let reason = |row: &Trial| {
+        let last = last_attempts[&key(row)];
+        if row.practice {
+            Some("practice".into())
+        } else if has_people && row.simulated == Some(true) {
             Some("simulated, and never pooled with people".into())
-        }
-        last if row.attempt.unwrap_or(1) < last => {
+        } else if row.attempt.unwrap_or(1) < last {
             Some(format!("an earlier attempt; attempt {last} is the last"))
+        } else if !row.outcome.is_finished() {
+            Some(row.outcome.name().into())
+        } else {
+            let other = replacements.get(&row.participant)?;
+            Some(format!("the participant was replaced by {other}"))
         }
-        _ if !row.outcome.is_finished() => Some(row.outcome.name().into()),
-        _ => replacements
-            .get(&row.participant)
-            .map(|other| format!("the participant was replaced by {other}")),
     };
-    let (mut kept, mut excluded) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut excluded = Vec::new();
     for row in rows {
         match reason(&row) {
             None => kept.push(row),
@@ -80,11 +110,12 @@ pub(super) fn select(
             }
         }
     }
+    if kept.is_empty() && excluded.is_empty() {
+        return Err(SelectionError::NoRows);
+    }
     if kept.is_empty() {
-        let reasons = excluded.iter().map(|row| &row.reason).unique().join("; ");
-        let detail =
-            if reasons.is_empty() { reasons } else { format!("; all are left out ({reasons})") };
-        return Err(format!("has no trial to analyse{detail}"));
+        let reasons = excluded.into_iter().map(|row| row.reason).unique().collect();
+        return Err(SelectionError::AllLeftOut { reasons });
     }
     require_no_duplicates(&kept)?;
     require_one_version(
@@ -98,43 +129,43 @@ pub(super) fn select(
     Ok((kept, excluded))
 }
 
-fn require_no_duplicates(trials: &[Trial]) -> Result<(), String> {
+fn require_no_duplicates(trials: &[Trial]) -> Result<(), SelectionError> {
     if let Some(twin) = trials.iter().duplicates_by(|row| (&row.participant, row.trial)).next() {
-        return Err(format!(
-            "{} is there twice; remove one row, or number them in a column attempt",
-            twin.title()
-        ));
+        return Err(SelectionError::TrialTwice(twin.title()));
     }
     let mut cells = BTreeMap::<_, Vec<_>>::new();
-    trials.iter().for_each(|row| {
-        cells.entry((&row.participant, &row.condition, row.repetition)).or_default().push(row)
-    });
+    for row in trials {
+        cells.entry((&row.participant, &row.condition, row.repetition)).or_default().push(row);
+    }
     // A design may walk each condition on several scenarios in each repetition, but then as a rule.
     let is_crossed = 2 * cells.values().filter(|rows| rows.len() > 1).count() > cells.len();
     let mut pairs = cells.values().flat_map(|rows| rows.iter().array_combinations());
-    pairs.find(|[a, b]| !is_crossed || a.scenario == b.scenario).map_or(Ok(()), |[a, b]| {
-        Err(format!(
-            "{} has {}, repetition {} twice, as trials {} and {}; remove one row, or give both one \
-             trial number and tell them apart in a column attempt",
-            a.participant, a.condition, a.repetition, a.trial, b.trial
-        ))
-    })
+    match pairs.find(|[a, b]| !is_crossed || a.scenario == b.scenario) {
+        None => Ok(()),
+        Some([first, second]) => Err(SelectionError::RepetitionTwice {
+            participant: first.participant.clone(),
+            condition: first.condition.clone(),
+            repetition: first.repetition,
+            first: first.trial,
+            second: second.trial,
+        }),
+    }
 }
 
 fn require_one_version<'a>(
-    noun: &str,
+    noun: &'static str,
     rows: impl Iterator<Item = (&'a String, &'a Option<String>, &'a Trial)>,
-) -> Result<(), String> {
+) -> Result<(), SelectionError> {
     let mut firsts = HashMap::new();
     for (name, hash, row) in rows.filter(|(_, hash, _)| hash.is_some()) {
         let &mut (first_hash, first) = firsts.entry(name).or_insert((hash, row));
         if first_hash != hash {
-            return Err(format!(
-                "the {noun} {name:?} was not the same in {} as in {} ({noun}_hash differs); in a \
-                 copy of trials.csv, give each version its own name or remove one, and analyse that",
-                first.title(),
-                row.title()
-            ));
+            return Err(SelectionError::TwoVersions {
+                noun,
+                name: name.clone(),
+                first: first.title(),
+                second: row.title(),
+            });
         }
     }
     Ok(())

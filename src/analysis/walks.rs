@@ -17,18 +17,18 @@ const DRAWN_WITHIN_M: f64 = 0.04;
 /// A trial with its folder.
 #[derive(Debug)]
 pub struct Walk {
-    /// Its row.
+    /// The trial's row.
     pub trial: Trial,
-    /// Its folder.
+    /// The trial's folder.
     pub folder: PathBuf,
-    /// Its manifest, without the things in its scenario.
+    /// The trial's manifest, without the things in its scenario.
     pub manifest: Manifest,
-    /// Where it went, unless its recording is damaged.
+    /// Where the walker went, unless the recording is damaged.
     pub trail: Option<Trail>,
 }
 
 impl Walk {
-    /// Its manifest, with the things in its scenario.
+    /// Reads the trial's manifest again, with the things in its scenario.
     pub fn whole_manifest(&self) -> Result<Manifest, FileError> {
         read_manifest(&self.folder)
     }
@@ -57,7 +57,9 @@ pub(super) fn read(results: &Results, trials: &mut [Trial]) -> (Vec<Walk>, Vec<A
             None if walk.is_none() && has_folders => Some("it has no folder".into()),
             None => None,
         };
-        damaged.extend(reason.map(|reason| Absence { name: trial.title(), reason }));
+        if let Some(reason) = reason {
+            damaged.push(Absence { name: trial.title(), reason });
+        }
         walks.extend(walk);
     }
     (walks, damaged)

@@ -40,89 +40,121 @@ fn synonym(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("write SAID=MEANT, as in auto=car")
 }
 
+/// All that the command writes and prints.
+struct Report {
+    page: Page,
+    /// The name and contents of each CSV file.
+    tables: Vec<(&'static str, Vec<u8>)>,
+    /// The contents of `results.json`.
+    results: Value,
+    /// The analysis of the walks, unless the study has none.
+    analysis: Option<Analysis>,
+}
+
 impl Analyze {
     pub fn run(self) -> anyhow::Result<()> {
-        let mut records = if self.input.is_dir() {
-            Records::read(&Results { path: self.input.clone() })?
-        } else {
-            None
-        };
-        for row in records.iter_mut().flat_map(|records| &mut records.recognised) {
-            self.same.iter().for_each(|(said, meant)| row.equate(said, meant));
-        }
+        let records = self.records()?;
         let recognition = records.as_ref().map_or(Vec::new(), RecognitionSummary::all);
-        let (page, mut tables, mut results, analysis) =
-            match records.as_ref().map(|records| &records.materials.study) {
-                Some(study) if !study.has_walks() => {
-                    anyhow::ensure!(
-                        !recognition.is_empty(),
-                        "{} holds no trial yet",
-                        self.input.display()
-                    );
-                    (Page::of_recognition(&study.name, &recognition), Vec::new(), json!({}), None)
-                }
-                _ => {
-                    let options = Options { study: self.study.clone(), simulated: self.simulated };
-                    let data = Dataset::read(&self.input, &options)?;
-                    let analysis = Analysis::of(&data);
-                    (
-                        Page::new(&data, &analysis, &recognition),
-                        Vec::from_iter(analysis.tables(&data)),
-                        json!(analysis),
-                        Some(analysis),
-                    )
-                }
-            };
-        if let Some(records) = records.filter(|_| !recognition.is_empty()) {
-            tables.push(("recognition", Recognised::table(&RecognitionSummary::trials(&records))));
+        let Report { page, mut tables, mut results, analysis } =
+            self.report(records.as_ref(), &recognition)?;
+        if let Some(records) = &records
+            && !recognition.is_empty()
+        {
+            tables.push(("recognition", Recognised::table(&RecognitionSummary::trials(records))));
             results["recognition"] = json!(recognition);
             results["recognition_synonyms"] = json!(self.same);
-            let rows = &records.recognised;
-            let strays = rows
-                .iter()
-                .filter_map(|row| row.answer.as_ref())
-                .filter(|answer| rows.iter().all(|row| row.truth != **answer));
-            let strays = strays.unique().join(", ");
-            if !strays.is_empty() {
-                eprintln!(
-                    "note: these answers are right for no picture; if one is a synonym, add --same SAID=MEANT: {strays}"
-                );
-            }
+            note_stray_answers(&records.recognised);
         }
-        let figures = page
-            .figures
-            .into_iter()
-            .map(|(name, svg)| (format!("figures/{name}.svg"), svg.into_bytes()));
-        let tables = tables.into_iter().map(|(name, csv)| (format!("tables/{name}.csv"), csv));
-        let mut files = Vec::from_iter(figures.chain(tables));
+
+        let mut files = Vec::new();
+        for (name, svg) in page.figures {
+            files.push((format!("figures/{name}.svg"), svg.into_bytes()));
+        }
+        for (name, csv) in tables {
+            files.push((format!("tables/{name}.csv"), csv));
+        }
         results["files"] = files.iter().map(|(name, _)| name.as_str()).collect();
         files.push(("report.html".into(), page.html.into_bytes()));
         files.push(("results.json".into(), format!("{results:#}\n").into_bytes()));
-
-        let earlier = earlier_files(&self.out);
-        let mut names = files.iter().map(|(name, _)| name).chain(&earlier);
-        names.try_for_each(|name| require_distinct(&self.input, &self.out.join(name)))?;
-        for path in earlier.iter().map(|name| self.out.join(name)).filter(|path| path.is_file()) {
-            fs::remove_file(&path).at_path(&path)?;
-        }
-        files
-            .iter()
-            .try_for_each(|(name, contents)| write_atomically(&self.out.join(name), contents))?;
+        self.replace_files(&files)?;
 
         if self.json {
             print(format_args!("{results:#}"))?;
         } else {
-            analysis.iter().try_for_each(print_findings)?;
-            recognition.iter().try_for_each(|summary| {
-                print(format_args!(
-                    "Recognised under {}: {}",
-                    summary.condition,
-                    summary.accuracy_text()
-                ))
-            })?;
+            if let Some(analysis) = &analysis {
+                print_findings(analysis)?;
+            }
+            for summary in &recognition {
+                let accuracy = summary.accuracy_text();
+                print(format_args!("Recognised under {}: {accuracy}", summary.condition))?;
+            }
         }
         eprintln!("Wrote {}", self.out.join("report.html").display());
         Ok(())
+    }
+
+    /// The study that was run in the input folder, with the synonyms of `--same` applied.
+    fn records(&self) -> anyhow::Result<Option<Records>> {
+        if !self.input.is_dir() {
+            return Ok(None);
+        }
+        let mut records = Records::read(&Results { path: self.input.clone() })?;
+        for row in records.iter_mut().flat_map(|records| &mut records.recognised) {
+            for (said, meant) in &self.same {
+                row.equate(said, meant);
+            }
+        }
+        Ok(records)
+    }
+
+    fn report(
+        &self,
+        records: Option<&Records>,
+        recognition: &[RecognitionSummary],
+    ) -> anyhow::Result<Report> {
+        if let Some(records) = records
+            && !records.materials.study.has_walks()
+        {
+            anyhow::ensure!(!recognition.is_empty(), "{} holds no trial yet", self.input.display());
+            let page = Page::of_recognition(&records.materials.study.name, recognition);
+            return Ok(Report { page, tables: Vec::new(), results: json!({}), analysis: None });
+        }
+        let options = Options { study: self.study.clone(), simulated: self.simulated };
+        let data = Dataset::read(&self.input, &options)?;
+        let analysis = Analysis::of(&data);
+        Ok(Report {
+            page: Page::new(&data, &analysis, recognition),
+            tables: analysis.tables(&data),
+            results: json!(analysis),
+            analysis: Some(analysis),
+        })
+    }
+
+    /// Writes these files into the output folder, in place of those of the last analysis.
+    fn replace_files(&self, files: &[(String, Vec<u8>)]) -> anyhow::Result<()> {
+        let earlier = earlier_files(&self.out);
+        for name in files.iter().map(|(name, _)| name).chain(&earlier) {
+            require_distinct(&self.input, &self.out.join(name))?;
+        }
+        for path in earlier.iter().map(|name| self.out.join(name)).filter(|path| path.is_file()) {
+            fs::remove_file(&path).at_path(&path)?;
+        }
+        for (name, contents) in files {
+            write_atomically(&self.out.join(name), contents)?;
+        }
+        Ok(())
+    }
+}
+
+fn note_stray_answers(rows: &[Recognised]) {
+    let answers = rows.iter().filter_map(|row| row.answer.as_ref());
+    let strays = answers.filter(|answer| rows.iter().all(|row| row.truth != **answer));
+    let strays = strays.unique().join(", ");
+    if !strays.is_empty() {
+        eprintln!(
+            "note: these answers are right for no picture; if one is a synonym, add --same \
+             SAID=MEANT: {strays}"
+        );
     }
 }
 
@@ -144,7 +176,9 @@ fn print_findings(analysis: &Analysis) -> anyhow::Result<()> {
     print(overview(analysis))?;
     for (title, sentences) in sections(analysis) {
         print(format_args!("\n{title}"))?;
-        sentences.iter().try_for_each(|sentence| print(format_args!("- {sentence}")))?;
+        for sentence in sentences {
+            print(format_args!("- {sentence}"))?;
+        }
     }
     Ok(())
 }

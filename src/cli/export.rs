@@ -31,14 +31,13 @@ impl Export {
             eprintln!("note: {note}");
         }
         let out = std::path::absolute(&self.out).at_path(&self.out)?;
-        if let Some(key) = self.key.as_ref().filter(|key| {
-            key.exists() || std::path::absolute(key).is_ok_and(|key| key.starts_with(&out))
-        }) {
-            return Err(FileError::at(
-                key,
-                "must be a new file, and outside the dataset, which it would identify",
-            )
-            .into());
+        if let Some(key) = &self.key {
+            let is_inside = std::path::absolute(key).is_ok_and(|key| key.starts_with(&out));
+            if key.exists() || is_inside {
+                let problem =
+                    "must be a new file, and outside the dataset, which it would identify";
+                return Err(FileError::at(key, problem).into());
+            }
         }
         // Half a dataset must not pass for a whole one.
         let parent = out.parent().unwrap_or(&out);

@@ -5,12 +5,15 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use serde_json::json;
 
+use super::flags::check_flag;
 use super::output::{print, progress, require_distinct};
 use crate::analysis::report::power_curve;
 use crate::analysis::stats::MIN_GROUPS;
 use crate::analysis::stats::power::{self, MAX_SD, Plan};
 use crate::analysis::{Dataset, Measure, Model, Options, Trial};
-use crate::files::{require_unique, require_within, suggestion, write_atomically};
+use crate::files::{require_unique, suggestion, write_atomically};
+use crate::lab::record::Settings;
+use crate::lab::study::MARGIN;
 
 /// The sizes that are tried, unless others are given. Each is a balanced set of three conditions.
 const LADDER: [usize; 14] = [6, 12, 18, 24, 30, 36, 48, 60, 72, 96, 120, 180, 240, 360];
@@ -35,7 +38,8 @@ pub struct Power {
     /// The standard deviation of the participants' log means
     #[arg(long, value_name = "SD")]
     participant_sd: Option<f64>,
-    /// The standard deviation, in logs, of how well each condition suits each participant [default: the pilot's, or 0.3]
+    /// The standard deviation, in logs, of how well each condition suits each participant [default:
+    /// the pilot's, or 0.3]
     #[arg(long, value_name = "SD")]
     participant_condition_sd: Option<f64>,
     /// Theta for collisions, or the Gamma shape. Larger is less scatter
@@ -96,6 +100,18 @@ fn named_mean(text: &str) -> Result<(String, f64), String> {
     pair.ok_or("write a condition and its mean, as in edges=4.3".into())
 }
 
+fn print_curve(curve: &[power::Power]) -> anyhow::Result<()> {
+    print("\nparticipants  power  95% interval    unadjusted  without a test")?;
+    for point in curve {
+        let [low, high] = point.power_ci95;
+        print(format_args!(
+            "{:>12}  {:.3}  {low:.3} to {high:.3}  {:>10.3}  {:>14}",
+            point.participants, point.power, point.power_unadjusted, point.studies_without_fit
+        ))?;
+    }
+    Ok(())
+}
+
 /// What a pilot says, or else the command line.
 struct Assumed {
     means: Vec<(String, f64)>,
@@ -115,12 +131,14 @@ impl Power {
                 out.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("svg")),
                 "--out must name an SVG file, such as power.svg"
             );
-            self.pilot.iter().try_for_each(|pilot| require_distinct(pilot, out))?;
+            if let Some(pilot) = &self.pilot {
+                require_distinct(pilot, out)?;
+            }
         }
         let assumed = self.assumed()?;
         let plan = self.plan(&assumed)?;
-        let (curve, names) =
-            (self.curve(&plan), assumed.means.iter().map(|(name, _)| name).collect_vec());
+        let curve = self.curve(&plan);
+        let names = assumed.means.iter().map(|(name, _)| name).collect_vec();
         let [first, second] = plan.contrast;
         let aim = self
             .margin
@@ -138,14 +156,20 @@ impl Power {
         let needed =
             curve.iter().find(|point| point.power >= self.target).map(|point| point.participants);
         if self.json {
-            return print(format_args!(
-                "{:#}",
-                json!({
-                    "simulated": true, "measure": self.measure.column(), "contrast": [names[first], names[second]], "ratio": ratio,
-                    "conditions": names, "assumed": plan, "notes": assumed.notes, "studies": self.studies, "target": self.target,
-                    "participants_needed": needed, "curve": curve,
-                })
-            ));
+            let report = json!({
+                "simulated": true,
+                "measure": self.measure,
+                "contrast": [names[first], names[second]],
+                "ratio": ratio,
+                "conditions": names,
+                "assumed": plan,
+                "notes": assumed.notes,
+                "studies": self.studies,
+                "target": self.target,
+                "participants_needed": needed,
+                "curve": curve,
+            });
+            return print(format_args!("{report:#}"));
         }
         let means = names
             .iter()
@@ -154,24 +178,14 @@ impl Power {
             .join(", ");
         print(format_args!("{title}, from {} simulated studies of each size.", self.studies))?;
         print(format_args!(
-            "Assumed: means {means}; participant SD {:.3}; participant-by-condition SD {:.2}; dispersion {:.3}. Everyone walks every condition; repetitions: {}.",
+            "Assumed: means {means}; participant SD {:.3}; participant-by-condition SD {:.2}; \
+             dispersion {:.3}. Everyone walks every condition; repetitions: {}.",
             plan.participant_sd, plan.participant_condition_sd, plan.dispersion, plan.repetitions
         ))?;
-        assumed.notes.iter().try_for_each(print)?;
-        print("\nparticipants  power  95% interval    unadjusted  without a test")?;
-        for power::Power {
-            participants,
-            power,
-            power_ci95: [low, high],
-            power_unadjusted,
-            studies_without_fit,
-            ..
-        } in &curve
-        {
-            print(format_args!(
-                "{participants:>12}  {power:.3}  {low:.3} to {high:.3}  {power_unadjusted:>10.3}  {studies_without_fit:>14}"
-            ))?;
+        for note in &assumed.notes {
+            print(note)?;
         }
+        print_curve(&curve)?;
         print(match needed {
             Some(count) => format!(
                 "\n{count} participants is the smallest of these with a power of {}.",
@@ -182,16 +196,15 @@ impl Power {
     }
 
     fn assumed(&self) -> anyhow::Result<Assumed> {
-        let (means, notes) = (self.means.clone(), Vec::new());
         let stated = Assumed {
-            means,
+            means: self.means.clone(),
             participant_sd: 0.0,
             participant_condition_sd: PARTICIPANT_CONDITION_SD,
             dispersion: 1.0,
             repetitions: 2,
             scenarios: 3,
-            time_limit_s: 360.0,
-            notes,
+            time_limit_s: Settings::default().time_limit_s,
+            notes: Vec::new(),
         };
         let Some(pilot) = &self.pilot else { return Ok(stated) };
         let data = Dataset::read(pilot, &Options::default())?;
@@ -205,13 +218,15 @@ impl Power {
         let Some(fitted) = model.fitted else {
             bail!("{}: {} State the effects with --means instead", pilot.display(), notes.join(" "))
         };
-        notes.extend(
-            (data.simulated == Some(true))
-                .then(|| "The pilot is simulated data, and no evidence about people.".into()),
-        );
-        notes.extend(self.ratio.is_none().then(|| {
-            "A pilot's own ratio is uncertain. Give the smallest that matters with --ratio.".into()
-        }));
+        if data.simulated == Some(true) {
+            notes.push("The pilot is simulated data, and no evidence about people.".into());
+        }
+        if self.ratio.is_none() {
+            notes.push(
+                "A pilot's own ratio is uncertain. Give the smallest that matters with --ratio."
+                    .into(),
+            );
+        }
         let cells =
             data.trials.iter().unique_by(|trial| (&trial.participant, &trial.condition)).count();
         let limits_s = data
@@ -254,14 +269,17 @@ impl Power {
         let Some(found) = comparisons.between(first, second).filter(|one| one.pair.is_paired())
         else {
             assumed.notes.push(format!(
-                "The pilot cannot say how people differ in this contrast, so an SD of {PARTICIPANT_CONDITION_SD} is assumed."
+                "The pilot cannot say how people differ in this contrast, so an SD of \
+                 {PARTICIPANT_CONDITION_SD} is assumed."
             ));
             return Ok(());
         };
         let pilot = self.unchanged_plan(assumed, contrast);
         assumed.participant_condition_sd = pilot.matching_sd(found.pair.contrast_variance());
         assumed.notes.push(
-            "The participant-by-condition SD makes the contrast scatter as in the pilot. A small pilot leaves it uncertain, so try others with --participant-condition-sd.".into(),
+            "The participant-by-condition SD makes the contrast scatter as in the pilot. A small \
+             pilot leaves it uncertain, so try others with --participant-condition-sd."
+                .into(),
         );
         Ok(())
     }
@@ -317,29 +335,23 @@ impl Power {
             self.participant_condition_sd.unwrap_or(plan.participant_condition_sd);
         plan.dispersion = self.dispersion.unwrap_or(plan.dispersion);
         plan.repetitions = self.repetitions.unwrap_or(plan.repetitions);
-        let mut checks = vec![
-            require_unique("conditions", names.iter().map(|name| name.to_lowercase())),
-            require_within("the number of conditions", names.len() as f64, 2.0..=24.0),
-            require_within("--ratio", self.ratio.unwrap_or(1.0), 0.001..=1000.0),
-            require_within("--participant-sd", plan.participant_sd, 0.0..=MAX_SD),
-            require_within(
-                "--participant-condition-sd",
-                plan.participant_condition_sd,
-                0.0..=MAX_SD,
-            ),
-            require_within("--dispersion", plan.dispersion, 0.1..=1e9),
-            require_within("--margin", self.margin.unwrap_or(2.0), crate::lab::study::MARGIN),
-            require_within("--time-limit-s", limit_s, 0.1..=36_000.0),
-            require_within("--target", self.target, 0.05..=0.999),
-        ];
+        let lowercase_names = names.iter().map(|name| name.to_lowercase());
+        require_unique("conditions", lowercase_names).map_err(anyhow::Error::msg)?;
+        check_flag("the number of conditions", names.len() as f64, 2.0..=24.0)?;
+        check_flag("--ratio", self.ratio.unwrap_or(1.0), 0.001..=1000.0)?;
+        check_flag("--participant-sd", plan.participant_sd, 0.0..=MAX_SD)?;
+        check_flag("--participant-condition-sd", plan.participant_condition_sd, 0.0..=MAX_SD)?;
+        check_flag("--dispersion", plan.dispersion, 0.1..=1e9)?;
+        check_flag("--margin", self.margin.unwrap_or(2.0), MARGIN)?;
+        check_flag("--time-limit-s", limit_s, 0.1..=36_000.0)?;
+        check_flag("--target", self.target, 0.05..=0.999)?;
         let most = if self.measure.is_count() { 100.0 } else { 36_000.0 };
-        checks.extend(names.iter().zip(&plan.means).map(|(name, &mean)| {
-            require_within(&format!("the mean of {name}"), mean, 1e-4..=most)
-        }));
-        checks.extend(self.participants.iter().map(|&count| {
-            require_within("--participants", count as f64, MIN_GROUPS as f64..=2000.0)
-        }));
-        checks.into_iter().collect::<Result<(), _>>().map_err(anyhow::Error::msg)?;
+        for (name, &mean) in names.iter().zip(&plan.means) {
+            check_flag(&format!("the mean of {name}"), mean, 1e-4..=most)?;
+        }
+        for &count in &self.participants {
+            check_flag("--participants", count as f64, MIN_GROUPS as f64..=2000.0)?;
+        }
         Ok(plan)
     }
 
@@ -350,14 +362,16 @@ impl Power {
             self.participants.iter().copied().sorted().dedup().collect_vec()
         };
         let bar = progress(sizes.len(), "sizes");
-        let curve = bar
-            .wrap_iter(sizes.into_iter())
-            .map(|participants| plan.power(participants, self.studies as usize, self.seed));
-        let curve = curve
-            .take_while_inclusive(|point| {
-                !self.participants.is_empty() || point.power < self.target.midpoint(1.0)
-            })
-            .collect();
+        let ample = self.target.midpoint(1.0);
+        let mut curve = Vec::new();
+        for participants in bar.wrap_iter(sizes.into_iter()) {
+            let point = plan.power(participants, self.studies as usize, self.seed);
+            let is_enough = self.participants.is_empty() && point.power >= ample;
+            curve.push(point);
+            if is_enough {
+                break;
+            }
+        }
         bar.finish_and_clear();
         curve
     }

@@ -39,11 +39,10 @@ impl Scale {
     }
 
     fn px(&self, value: f64) -> f64 {
-        let (place, [low, high]) = (if self.is_log { value.ln() } else { value }, self.ends);
-        rounded(
-            self.ends_px[0] + (place - low) / (high - low) * (self.ends_px[1] - self.ends_px[0]),
-            1,
-        )
+        let place = if self.is_log { value.ln() } else { value };
+        let [low, high] = self.ends;
+        let [low_px, high_px] = self.ends_px;
+        rounded(low_px + (place - low) / (high - low) * (high_px - low_px), 1)
     }
 
     fn ticks(&self) -> Vec<f64> {
@@ -142,28 +141,24 @@ impl Chart<'_> {
 
     pub fn x_axis(&mut self, title: &str) {
         let [top_px, bottom_px] = self.top_and_bottom_px();
-        for (tick, x_px) in
-            Vec::from_iter(self.x.ticks().into_iter().map(|tick| (tick, self.x.px(tick))))
-        {
+        for tick in self.x.ticks() {
+            let x_px = self.x.px(tick);
             self.rule([[x_px, top_px], [x_px, bottom_px]], FAINT, 1.0);
             self.document.append(label(&tick.to_string(), [x_px, bottom_px + 17.0], "middle"));
         }
-        self.document.append(label(
-            title,
-            [self.x.ends_px[0].midpoint(self.x.ends_px[1]), bottom_px + 37.0],
-            "middle",
-        ));
+        let middle_px = self.x.ends_px[0].midpoint(self.x.ends_px[1]);
+        self.document.append(label(title, [middle_px, bottom_px + 37.0], "middle"));
     }
 
     pub fn y_axis(&mut self, title: &str) {
         let [left_px, right_px] = self.x.ends_px;
-        for (tick, y_px) in
-            Vec::from_iter(self.y.ticks().into_iter().map(|tick| (tick, self.y.px(tick))))
-        {
+        for tick in self.y.ticks() {
+            let y_px = self.y.px(tick);
             self.rule([[left_px, y_px], [right_px, y_px]], FAINT, 1.0);
             self.document.append(label(&tick.to_string(), [left_px - 6.0, y_px + 4.0], "end"));
         }
-        let [x_px, y_px] = [left_px - 46.0, self.y.ends_px[0].midpoint(self.y.ends_px[1])];
+        let x_px = left_px - 46.0;
+        let y_px = self.y.ends_px[0].midpoint(self.y.ends_px[1]);
         self.document.append(
             label(title, [x_px, y_px], "middle")
                 .set("transform", format!("rotate(-90 {x_px} {y_px})")),

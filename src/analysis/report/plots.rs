@@ -25,28 +25,27 @@ pub(super) fn participants(data: &Dataset, measure: Measure) -> Document {
             .collect_vec()
     };
     let lines = data.visits().map(means).collect_vec();
-    let (count, most) = (
-        data.conditions.len() as f64,
-        lines.iter().flatten().fold(0.0, |most, at| at[1].max(most)),
-    );
+    let count = data.conditions.len() as f64;
+    let most = lines.iter().flatten().fold(0.0, |most, at| at[1].max(most));
     let column_px =
         data.conditions.iter().fold(560.0 / count, |px, name| px.max(width_px(name) + 12.0));
     let right_px = LEFT_PX + count * column_px;
     let mut document = sheet([right_px + 16.0, 300.0], data.simulated == Some(true));
-    let (x, y) = (
-        Scale::linear([-0.5, count - 0.5], [LEFT_PX, right_px]),
-        Scale::from_zero(most, [270.0, 26.0]),
-    );
+    let x = Scale::linear([-0.5, count - 0.5], [LEFT_PX, right_px]);
+    let y = Scale::from_zero(most, [270.0, 26.0]);
     let mut chart = Chart { document: &mut document, x, y };
     chart.y_axis(&measure.definition().heading());
     for line in &lines {
         chart.line(line.iter().copied(), PALE, 1.0);
-        line.iter().for_each(|&at| chart.dot(at, PALE, 2.5));
+        for &at in line {
+            chart.dot(at, PALE, 2.5);
+        }
     }
     for (at, name) in (0..).map(f64::from).zip(&data.conditions) {
         let values = lines.iter().flatten().filter(|point| point[0] == at).map(|point| point[1]);
-        Description::of(values)
-            .inspect(|all| chart.line([[at - 0.15, all.mean], [at + 0.15, all.mean]], BLUE, 4.0));
+        if let Some(all) = Description::of(values) {
+            chart.line([[at - 0.15, all.mean], [at + 0.15, all.mean]], BLUE, 4.0);
+        }
         let x_px = chart.px([at, 0.0])[0];
         chart.document.append(label(name, [x_px, 290.0], "middle"));
     }
@@ -87,7 +86,8 @@ pub(super) fn forest(data: &Dataset, measure: Measure, pairs: &[&Finding]) -> Do
 /// The residuals against a uniform distribution, and against the predictions.
 pub(super) fn residuals(found: &Diagnostics, is_simulated: bool) -> Document {
     let mut document = sheet([640.0, 280.0], is_simulated);
-    let (y, count) = (Scale::linear([0.0, 1.0], [234.0, 26.0]), found.residuals.len() as f64);
+    let y = Scale::linear([0.0, 1.0], [234.0, 26.0]);
+    let count = found.residuals.len() as f64;
     let radius_px = if count > 500.0 { 1.2 } else { 2.2 };
     let mut chart =
         Chart { document: &mut document, x: Scale::linear([0.0, 1.0], [LEFT_PX, 300.0]), y };
@@ -101,24 +101,19 @@ pub(super) fn residuals(found: &Diagnostics, is_simulated: bool) -> Document {
         Scale::from_zero(found.predictions.iter().copied().fold(0.0, f64::max), [384.0, 620.0]);
     chart.x_axis("Predicted mean");
     chart.y_axis("Residual");
-    found
-        .predictions
-        .iter()
-        .zip(&found.residuals)
-        .for_each(|(&mean, &residual)| chart.dot([mean, residual], BLUE, radius_px));
+    for (&mean, &residual) in found.predictions.iter().zip(&found.residuals) {
+        chart.dot([mean, residual], BLUE, radius_px);
+    }
     document
 }
 
 /// Power against the number of participants, as SVG.
 pub fn power_curve(title: &str, curve: &[Power], target: f64) -> String {
-    let mut document = sheet([(width_px(title) + 190.0).max(640.0), 340.0], true).add(label(
-        title,
-        [LEFT_PX, 15.0],
-        "start",
-    ));
+    let mut document = sheet([(width_px(title) + 190.0).max(640.0), 340.0], true);
+    document.append(label(title, [LEFT_PX, 15.0], "start"));
     let most = curve.iter().map(|point| point.participants).max().unwrap_or(1) as f64;
-    let (x, y) =
-        (Scale::from_zero(most, [LEFT_PX, 620.0]), Scale::linear([0.0, 1.0], [294.0, 30.0]));
+    let x = Scale::from_zero(most, [LEFT_PX, 620.0]);
+    let y = Scale::linear([0.0, 1.0], [294.0, 30.0]);
     let mut chart = Chart { document: &mut document, x, y };
     chart.x_axis("Participants");
     chart.y_axis("Power");

@@ -9,19 +9,19 @@ use crate::frame::quantile;
 /// A sample in a few numbers.
 #[derive(Debug, Clone, Serialize)]
 pub struct Description {
-    /// Its size.
+    /// The number of values.
     pub n: usize,
-    /// Its mean.
+    /// The arithmetic mean.
     pub mean: f64,
-    /// Its standard deviation, if it has two values or more.
+    /// The standard deviation, if there are two values or more.
     pub sd: Option<f64>,
-    /// Its median.
+    /// The median.
     pub median: f64,
-    /// Its smallest value.
+    /// The smallest value.
     pub min: f64,
-    /// Its largest.
+    /// The largest value.
     pub max: f64,
-    /// Its most frequent value, the smallest of them in a tie, unless all values differ.
+    /// The most frequent value, the smallest of them in a tie, unless all values differ.
     pub mode: Option<f64>,
 }
 

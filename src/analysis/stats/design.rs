@@ -6,11 +6,11 @@ use nalgebra::{DMatrix, DVector};
 /// A trial's place in the design.
 #[derive(Debug, Clone, Copy)]
 pub struct Cell {
-    /// Its condition. The lowest that occurs is the reference.
+    /// The condition's number. The lowest that occurs is the reference.
     pub condition: usize,
-    /// Its scenario, likewise.
+    /// The scenario's number. The lowest that occurs is the reference.
     pub scenario: usize,
-    /// Its repetition, which counts as a number.
+    /// The repetition, whose effect is a slope.
     pub repetition: u32,
 }
 
@@ -58,7 +58,8 @@ impl Design {
             .chain(has_repetition.then_some(Term::Repetition))
             .chain(beyond_first(|cell| cell.scenario).map(Term::Scenario))
             .chain(beyond_first(|cell| cell.condition).map(Term::Condition));
-        let (mut terms, mut basis) = (Vec::new(), Vec::<DVector<f64>>::new());
+        let mut terms = Vec::new();
+        let mut basis = Vec::<DVector<f64>>::new();
         for term in candidates {
             let column = DVector::from_fn(cells.len(), |row, _| term.value(&cells[row]));
             let rest = basis.iter().fold(column, |rest, unit| &rest - unit * unit.dot(&rest));

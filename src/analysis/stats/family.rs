@@ -34,11 +34,11 @@ impl From<f64> for Response {
 /// Derivatives of a log-likelihood by eta = log mu.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Slopes {
-    /// The first.
+    /// The first derivative.
     pub score: f64,
-    /// Minus the second: the observed curvature.
+    /// Minus the second derivative: the observed curvature.
     pub weight: f64,
-    /// Minus the third.
+    /// Minus the third derivative.
     pub weight_slope: f64,
 }
 
@@ -76,7 +76,8 @@ impl Spread {
     }
 
     pub fn slopes(&self, response: Response, mean: f64) -> Slopes {
-        let (y, level) = (response.value, self.level);
+        let y = response.value;
+        let level = self.level;
         match self.family {
             Family::NegativeBinomial => {
                 let shrink = 1.0 / (1.0 + level * mean);
@@ -92,18 +93,24 @@ impl Spread {
         }
     }
 
-    /// Without the terms that `constant` has.
+    /// One response's log-likelihood, without the terms that `constant` has.
     pub fn contribution(&self, response: Response, mean: f64) -> Contribution {
-        let (y, level) = (response.value, self.level);
+        let y = response.value;
+        let level = self.level;
         match self.family {
             Family::NegativeBinomial => {
-                let (excess, shrink) = (level * mean, 1.0 / (1.0 + level * mean));
+                let excess = level * mean;
+                let shrink = 1.0 / (1.0 + level * mean);
                 let log = excess.ln_1p();
                 // ln(1 + x) / x and its slope, by their series where the quotients cancel.
-                let (ratio, ratio_slope) = match excess < 1e-5 {
-                    true => (1.0 - excess / 2.0 + excess * excess / 3.0, excess / 1.5 - 0.5),
-                    false => (log / excess, (shrink - log / excess) / excess),
+                let is_small = excess < 1e-5;
+                let ratio = if is_small {
+                    1.0 - excess / 2.0 + excess * excess / 3.0
+                } else {
+                    log / excess
                 };
+                let ratio_slope =
+                    if is_small { excess / 1.5 - 0.5 } else { (shrink - log / excess) / excess };
                 let by_level = [
                     -mean * (y * shrink + mean * ratio_slope),
                     mean * (mean - y) * shrink * shrink,
@@ -136,53 +143,58 @@ impl Spread {
     }
 
     /// The terms of the whole log-likelihood that do not depend on the means, and their slope.
-    pub fn constant(&self, tally: &Tally) -> (f64, f64) {
+    pub fn constant(&self, constants: &Constants) -> (f64, f64) {
         let level = self.level;
         let (sum, slope) = match self.family {
             Family::NegativeBinomial => {
-                (0..).zip(&tally.above).fold((0.0, 0.0), |(sum, slope), (count, above)| {
-                    let count = f64::from(count);
+                let mut sum = 0.0;
+                let mut slope = 0.0;
+                for (count, above) in (0..).map(f64::from).zip(&constants.above) {
                     let by_level = above * count / (1.0 + count * level);
-                    (sum + above * (count * level).ln_1p(), slope + 2.0 * self.parameter * by_level)
-                })
+                    sum += above * (count * level).ln_1p();
+                    slope += 2.0 * self.parameter * by_level;
+                }
+                (sum, slope)
             }
             // Stirling's series, where the exact terms would cancel.
             Family::Gamma if level > 1e4 => (
-                tally.uncensored * ((level / TAU).ln() / 2.0 - 1.0 / (12.0 * level)),
-                tally.uncensored * (0.5 + 1.0 / (12.0 * level)),
+                constants.uncensored * ((level / TAU).ln() / 2.0 - 1.0 / (12.0 * level)),
+                constants.uncensored * (0.5 + 1.0 / (12.0 * level)),
             ),
             Family::Gamma => (
-                tally.uncensored * (level * (level.ln() - 1.0) - ln_gamma(level)),
-                tally.uncensored * level * (level.ln() - digamma(level)),
+                constants.uncensored * (level * (level.ln() - 1.0) - ln_gamma(level)),
+                constants.uncensored * level * (level.ln() - digamma(level)),
             ),
         };
-        (sum + tally.fixed, slope)
+        (sum + constants.fixed, slope)
     }
 }
 
 /// What the constant terms need to know of the responses.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct Constants {
     /// How many counts exceed 0, 1, 2, ...
     above: Vec<f64>,
     uncensored: f64,
     fixed: f64,
 }
 
-impl Tally {
+impl Constants {
     pub fn of(family: Family, responses: &[Response]) -> Self {
-        let mut tally = Self::default();
+        let mut constants = Self::default();
         for &Response { value, .. } in responses.iter().filter(|response| !response.is_censored) {
-            tally.uncensored += 1.0;
+            constants.uncensored += 1.0;
             if family == Family::Gamma {
-                tally.fixed -= value.ln();
+                constants.fixed -= value.ln();
             } else {
-                tally.fixed -= ln_gamma(value + 1.0);
-                tally.above.resize(tally.above.len().max(value as usize), 0.0);
-                tally.above[..value as usize].iter_mut().for_each(|count| *count += 1.0);
+                constants.fixed -= ln_gamma(value + 1.0);
+                constants.above.resize(constants.above.len().max(value as usize), 0.0);
+                for count in &mut constants.above[..value as usize] {
+                    *count += 1.0;
+                }
             }
         }
-        tally
+        constants
     }
 }
 

@@ -28,15 +28,15 @@ pub struct Observations {
 /// Why there is no fit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum FitError {
-    /// There are fewer than [`MIN_GROUPS`].
+    /// There are fewer groups than [`MIN_GROUPS`].
     #[error("there are too few participants: it needs {MIN_GROUPS}, and has {0}")]
     TooFewGroups(usize),
     /// There are fewer than two responses for each parameter.
     #[error("there are too few trials: it needs {needed}, and has {found}")]
     TooFewRows {
-        /// Responses.
+        /// The number of responses.
         found: usize,
-        /// Twice the parameters.
+        /// Twice the number of parameters.
         needed: usize,
     },
     /// The responses have no scatter to speak of.
@@ -54,9 +54,9 @@ pub enum FitError {
 pub struct Fit {
     /// The distribution of the responses.
     pub family: Family,
-    /// One for each column of the design, on the log scale.
+    /// The effect of each column of the design, on the log scale.
     pub coefficients: DVector<f64>,
-    /// Their covariance, from the Hessian over all parameters.
+    /// The coefficients' covariance, from the Hessian over all parameters.
     pub covariance: DMatrix<f64>,
     /// The standard deviation of the random intercepts.
     pub group_sd: f64,
@@ -71,8 +71,11 @@ pub struct Fit {
 impl Fit {
     /// Fits a model with a log link and one random intercept.
     pub fn new(family: Family, data: &Observations) -> Result<Self, FitError> {
-        let (laplace, count) = (Laplace::new(family, data), data.design.ncols());
-        let (groups, found, needed) = (laplace.groups.len(), data.responses.len(), 2 * (count + 2));
+        let laplace = Laplace::new(family, data);
+        let count = data.design.ncols();
+        let groups = laplace.groups.len();
+        let found = data.responses.len();
+        let needed = 2 * (count + 2);
         if groups < MIN_GROUPS {
             return Err(FitError::TooFewGroups(groups));
         } else if found < needed {

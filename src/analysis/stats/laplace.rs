@@ -8,7 +8,7 @@ use std::convert::Infallible;
 
 use nalgebra::{DVector, DVectorView};
 
-use super::family::{Slopes, Spread, Tally};
+use super::family::{Constants, Slopes, Spread};
 use super::{Family, Observations};
 
 /// The optimiser's trial steps must not overflow.
@@ -19,18 +19,17 @@ pub(super) struct Laplace<'a> {
     data: &'a Observations,
     /// Each group's rows.
     pub groups: Vec<Vec<usize>>,
-    tally: Tally,
+    constants: Constants,
 }
 
 impl<'a> Laplace<'a> {
     pub fn new(family: Family, data: &'a Observations) -> Self {
         let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
-        data.groups
-            .iter()
-            .enumerate()
-            .for_each(|(row, id)| groups.entry(id).or_default().push(row));
-        let tally = Tally::of(family, &data.responses);
-        Self { family, data, groups: groups.into_values().collect(), tally }
+        for (row, id) in data.groups.iter().enumerate() {
+            groups.entry(id).or_default().push(row);
+        }
+        let constants = Constants::of(family, &data.responses);
+        Self { family, data, groups: groups.into_values().collect(), constants }
     }
 
     /// Minus the log-likelihood, and its gradient.
@@ -40,20 +39,25 @@ impl<'a> Laplace<'a> {
         let spread = Spread::new(self.family, parameter);
         let etas = &self.data.design * DVectorView::from_slice(coefficients, coefficients.len());
         let means = etas.map(|eta| eta.clamp(-MAX_ETA, MAX_ETA).exp());
-        let (mut log_lik, mut by_parameter) = spread.constant(&self.tally);
-        let (mut by_eta, mut by_sd) = (DVector::zeros(means.len()), 0.0);
+        let (mut log_lik, mut by_parameter) = spread.constant(&self.constants);
+        let mut by_eta = DVector::zeros(means.len());
+        let mut by_sd = 0.0;
         let mut slopes = Vec::new();
         for rows in &self.groups {
             let mode = self.mode(rows, means.as_slice(), sd, &spread);
             let factor = (sd * mode).exp();
-            let (mut sum, mut sum_by_parameter) = (Slopes::default(), [0.0; 3]);
+            let mut sum = Slopes::default();
+            let mut sum_by_parameter = [0.0; 3];
             slopes.clear();
             for &row in rows {
-                let (response, mean) = (self.data.responses[row], means[row] * factor);
-                let (own, part) =
-                    (spread.slopes(response, mean), spread.contribution(response, mean));
+                let response = self.data.responses[row];
+                let mean = means[row] * factor;
+                let own = spread.slopes(response, mean);
+                let part = spread.contribution(response, mean);
                 log_lik += part.log_lik;
-                (0..3).for_each(|of| sum_by_parameter[of] += part.by_parameter[of]);
+                for (sum, slope) in sum_by_parameter.iter_mut().zip(part.by_parameter) {
+                    *sum += slope;
+                }
                 sum.score += own.score;
                 sum.weight += own.weight;
                 sum.weight_slope += own.weight_slope;
@@ -61,7 +65,8 @@ impl<'a> Laplace<'a> {
             }
             let curvature = 1.0 + sd * sd * sum.weight;
             log_lik -= (mode * mode + curvature.ln()) / 2.0;
-            // What the log-likelihood loses as the weights grow, and as the mode's shift moves them.
+            // What the log-likelihood loses as the weights grow, and as the mode's shift moves
+            // them.
             let by_weight = sd * sd / (2.0 * curvature);
             let by_mode = by_weight * sum.weight_slope * sd / curvature;
             for (&row, own) in rows.iter().zip(&slopes) {
@@ -81,19 +86,28 @@ impl<'a> Laplace<'a> {
 
     /// The group's most likely standardised intercept. Its log-density is concave.
     fn mode(&self, rows: &[usize], means: &[f64], sd: f64, spread: &Spread) -> f64 {
-        let (mut mode, mut low, mut high) = (0.0_f64, f64::NEG_INFINITY, f64::INFINITY);
+        let mut mode = 0.0_f64;
+        let mut low = f64::NEG_INFINITY;
+        let mut high = f64::INFINITY;
         for _ in 0..200 {
             let factor = (sd * mode).exp();
-            let (score, weight) = rows.iter().fold((0.0, 0.0), |(score, weight), &row| {
+            let mut score = 0.0;
+            let mut weight = 0.0;
+            for &row in rows {
                 let own = spread.slopes(self.data.responses[row], means[row] * factor);
-                (score + own.score, weight + own.weight)
-            });
+                score += own.score;
+                weight += own.weight;
+            }
             // Newton's step, held to a factor of e in the mean and to what brackets the mode.
             let step = (sd * score - mode) / (1.0 + sd * sd * weight);
             if step.abs() < 1e-7 || step.is_nan() {
                 return mode + step;
             }
-            (low, high) = if step > 0.0 { (mode, high) } else { (low, mode) };
+            if step > 0.0 {
+                low = mode;
+            } else {
+                high = mode;
+            }
             let next = mode + step / (step * sd).abs().max(1.0);
             mode = if low < next && next < high { next } else { low.midpoint(high) };
         }

@@ -1,4 +1,5 @@
-//! Statistics, on numbers alone: comparisons of conditions, mixed models, rank tests, residuals and power.
+//! Statistics, on numbers alone: comparisons of conditions, mixed models, rank tests, residuals and
+//! power.
 
 pub mod compare;
 mod describe;

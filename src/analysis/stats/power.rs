@@ -44,11 +44,11 @@ pub struct Plan {
 /// The power of one size of study.
 #[derive(Debug, Clone, Serialize)]
 pub struct Power {
-    /// Its participants.
+    /// The participants in each study.
     pub participants: usize,
     /// The share of studies that succeeded, after Holm's adjustment over all pairs.
     pub power: f64,
-    /// Wilson's 95% interval for that share.
+    /// Wilson's 95% interval for the power.
     pub power_ci95: [f64; 2],
     /// The share that succeeded without the adjustment.
     pub power_unadjusted: f64,

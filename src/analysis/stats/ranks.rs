@@ -12,9 +12,9 @@ const EXACT_BELOW: usize = 50;
 pub struct Friedman {
     /// The statistic.
     pub chi_squared: f64,
-    /// One less than the conditions.
+    /// The degrees of freedom: one less than the conditions.
     pub df: usize,
-    /// Its p-value.
+    /// The p-value.
     pub p: f64,
     /// How far the participants agree on the order, from 0 to 1.
     pub kendall_w: f64,
@@ -23,28 +23,33 @@ pub struct Friedman {
 /// Wilcoxon's two-sided signed-rank test.
 #[derive(Debug, Clone, Serialize)]
 pub struct SignedRank {
-    /// The pairs.
+    /// The number of pairs.
     pub n_pairs: usize,
-    /// Those that do not differ, which are dropped before ranking.
+    /// The pairs that do not differ, which are dropped before ranking.
     pub n_zero: usize,
-    /// Whether some of the others differ equally.
+    /// Whether some of the ranked pairs differ equally.
     pub ties: bool,
     /// "exact", or "normal" with corrections for ties and continuity.
     pub method: &'static str,
     /// The sum of the ranks of the positive differences.
     pub v: f64,
-    /// Its p-value.
+    /// The two-sided p-value.
     pub p: f64,
 }
 
 /// Ranks from 1, with ties at their mean, and the sum of t^3 - t over the ties.
 fn mid_ranks(values: &[f64]) -> (Vec<f64>, f64) {
     let order = (0..values.len()).sorted_by(|&a, &b| values[a].total_cmp(&values[b])).collect_vec();
-    let (mut ranks, mut ties, mut below) = (vec![0.0; values.len()], 0.0, 0.0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut ties = 0.0;
+    let mut below = 0.0;
     for run in order.chunk_by(|&a, &b| values[a] == values[b]) {
         let count = run.len() as f64;
-        run.iter().for_each(|&at| ranks[at] = below + (count + 1.0) / 2.0);
-        (ties, below) = (ties + count.powi(3) - count, below + count);
+        for &at in run {
+            ranks[at] = below + (count + 1.0) / 2.0;
+        }
+        ties = ties + count.powi(3) - count;
+        below += count;
     }
     (ranks, ties)
 }
@@ -52,10 +57,14 @@ fn mid_ranks(values: &[f64]) -> (Vec<f64>, f64) {
 /// Tests rows of one value for each condition. There is no test if every row is one tie.
 pub fn friedman(rows: &[Vec<f64>]) -> Option<Friedman> {
     let conditions = rows.first()?.len();
-    let (n, k) = (rows.len() as f64, conditions as f64);
-    let (mut sums, mut ties) = (vec![0.0; conditions], 0.0);
+    let n = rows.len() as f64;
+    let k = conditions as f64;
+    let mut sums = vec![0.0; conditions];
+    let mut ties = 0.0;
     for (ranks, row_ties) in rows.iter().map(|row| mid_ranks(row)) {
-        sums.iter_mut().zip(ranks).for_each(|(sum, rank)| *sum += rank);
+        for (sum, rank) in sums.iter_mut().zip(ranks) {
+            *sum += rank;
+        }
         ties += row_ties;
     }
     let squares: f64 = sums.iter().map(|sum| (sum - n * (k + 1.0) / 2.0).powi(2)).sum();
@@ -76,8 +85,8 @@ pub fn signed_rank(differences: impl IntoIterator<Item = f64>) -> SignedRank {
         .zip(&kept)
         .filter(|(_, delta)| **delta > 0.0)
         .fold(0.0, |v, (rank, _)| v + rank);
-    let (n, is_exact) =
-        (kept.len() as f64, kept.len() == all.len() && ties == 0.0 && kept.len() < EXACT_BELOW);
+    let n = kept.len() as f64;
+    let is_exact = kept.len() == all.len() && ties == 0.0 && kept.len() < EXACT_BELOW;
     let lower = v.min(n * (n + 1.0) / 2.0 - v);
     let tail = if is_exact || kept.is_empty() {
         exact_tail(kept.len(), lower as usize)
@@ -100,14 +109,17 @@ fn exact_tail(n: usize, most: usize) -> f64 {
     let mut subsets = vec![0.0; most + 1];
     subsets[0] = 1.0;
     for rank in 1..=n {
-        (rank..=most).rev().for_each(|sum| subsets[sum] += subsets[sum - rank]);
+        for sum in (rank..=most).rev() {
+            subsets[sum] += subsets[sum - rank];
+        }
     }
     subsets.iter().sum::<f64>() / 2_f64.powi(n as i32)
 }
 
 /// Holm's adjustment of a family of p-values.
 pub fn holm(ps: &[f64]) -> Vec<f64> {
-    let (mut adjusted, mut largest) = (ps.to_vec(), 0.0_f64);
+    let mut adjusted = ps.to_vec();
+    let mut largest = 0.0_f64;
     for (place, at) in (0..ps.len()).sorted_by(|&a, &b| ps[a].total_cmp(&ps[b])).enumerate() {
         largest = largest.max(super::bonferroni(ps[at], ps.len() - place));
         adjusted[at] = largest;

@@ -16,10 +16,10 @@ const SIMULATIONS: usize = 1000;
 
 /// A statistic of the data over its mean in the simulations.
 #[derive(Debug, Clone, Serialize)]
-pub struct Comparison {
-    /// 1 is as expected.
+pub struct Discrepancy {
+    /// The observed statistic over the expected one.
     pub ratio: f64,
-    /// Two-sided.
+    /// The two-sided p-value.
     pub p: f64,
 }
 
@@ -34,12 +34,12 @@ pub struct Diagnostics {
     /// Each response's mean by the fixed effects.
     #[serde(skip)]
     pub predictions: Vec<f64>,
-    /// The Kolmogorov-Smirnov test of their uniformity.
+    /// The Kolmogorov-Smirnov test of the residuals' uniformity.
     pub uniformity_p: Option<f64>,
     /// The variance about the predictions.
-    pub dispersion: Option<Comparison>,
+    pub dispersion: Option<Discrepancy>,
     /// The number of zeros, for counts.
-    pub zero_inflation: Option<Comparison>,
+    pub zero_inflation: Option<Discrepancy>,
     /// Responses beyond all their simulations.
     pub outliers: usize,
 }
@@ -63,7 +63,8 @@ impl Diagnostics {
                 values.iter().filter(|&&value| value == 0.0).count() as f64,
             ]
         };
-        let (mut places, mut simulated) = (vec![[0_usize; 2]; observed.len()], Vec::new());
+        let mut places = vec![[0_usize; 2]; observed.len()];
+        let mut simulated = Vec::new();
         for _ in 0..SIMULATIONS {
             let values = simulate(
                 fit.family,
@@ -84,7 +85,7 @@ impl Diagnostics {
             let at_most = simulated.iter().filter(|each| each[of] <= found).count();
             let at_least = simulated.iter().filter(|each| each[of] >= found).count();
             let tail = (at_most.min(at_least) + 1) as f64 / (SIMULATIONS + 1) as f64;
-            (mean > 0.0).then(|| Comparison { ratio: found / mean, p: (2.0 * tail).min(1.0) })
+            (mean > 0.0).then(|| Discrepancy { ratio: found / mean, p: (2.0 * tail).min(1.0) })
         };
         // Ties are broken at random, or counts could not look uniform.
         let quantile = |&[below, equal]: &[usize; 2]| {

@@ -1,5 +1,7 @@
 //! How well a saliency map predicts fixations: the eight metrics of Bylinskii et al. (2019).
 
+use std::collections::HashSet;
+
 use glam::{DVec2, UVec2};
 use serde::Serialize;
 
@@ -14,47 +16,47 @@ pub struct Fixations {
     pub size_px: UVec2,
     /// The pixel of each fixation.
     pub own_px: Vec<UVec2>,
-    /// Those that were made on other pictures.
+    /// The pixel of each fixation that was made on another picture.
     pub others_px: Vec<UVec2>,
-    /// A Gaussian around each of its own, row by row.
+    /// The sum of a Gaussian around each of the picture's own fixations, row by row.
     pub density: Vec<f64>,
 }
 
-/// Higher is better, but for `kl` and `emd`. The areas use every negative and no jitter, so they are exact.
+/// A map's scores. Higher is better, but for `kl` and `emd`. The three AUC scores compare fixations
+/// with every other pixel, not with a random sample, so they are the same in each run.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct SaliencyScores {
     /// The area under the curve whose thresholds are the values at the fixations.
     pub auc_judd: f64,
     /// The chance that a fixation is more salient than any pixel.
     pub auc_borji: f64,
-    /// The same against other pictures' fixations, which a centre bias does not help with.
+    /// The chance that a fixation is more salient than another picture's, which a centre bias does
+    /// not help with.
     pub auc_shuffled: Option<f64>,
     /// The mean z-score at the fixations.
     pub nss: f64,
-    /// The correlation with the density.
+    /// The map's correlation with the density of the fixations.
     pub cc: f64,
-    /// The overlap with it.
+    /// The map's overlap with the density of the fixations.
     pub sim: f64,
-    /// The divergence from it, in nats.
+    /// The map's divergence from the density of the fixations, in nats.
     pub kl: f64,
-    /// The earth mover's distance to it, in pixels.
+    /// The earth mover's distance from the map to the density of the fixations, in pixels.
     pub emd: f64,
 }
 
 impl Fixations {
-    /// There must be at least one of its own, and all must lie in the picture.
+    /// The picture must have at least one fixation of its own, and all must lie in it.
     pub fn new(size_px: UVec2, own_px: Vec<UVec2>, others_px: Vec<UVec2>, sigma_px: f64) -> Self {
         let mut density = vec![0.0; size_px.element_product() as usize];
         for at_px in &own_px {
-            let [across, down] = [0, 1].map(|axis| {
-                Vec::from_iter((0..size_px[axis]).map(|px| {
-                    (-0.5 * (f64::from(px.abs_diff(at_px[axis])) / sigma_px).powi(2)).exp()
-                }))
-            });
-            for (row, down) in
-                density.chunks_exact_mut(across.len()).zip(down).filter(|(_, down)| *down > 1e-30)
-            {
-                row.iter_mut().zip(&across).for_each(|(sum, across)| *sum += down * across);
+            let across = gaussian(size_px.x, at_px.x, sigma_px);
+            let down = gaussian(size_px.y, at_px.y, sigma_px);
+            let rows = density.chunks_exact_mut(across.len()).zip(down);
+            for (row, down) in rows.filter(|(_, down)| *down > 1e-30) {
+                for (sum, across) in row.iter_mut().zip(&across) {
+                    *sum += down * across;
+                }
             }
         }
         Self { size_px, own_px, others_px, density }
@@ -64,19 +66,14 @@ impl Fixations {
     pub fn score(&self, saliency: &[f64]) -> SaliencyScores {
         let index = |at_px: &UVec2| (at_px.y * self.size_px.x + at_px.x) as usize;
         let at = |places_px: &[UVec2]| sorted(places_px.iter().map(|at_px| saliency[index(at_px)]));
-        let (positives, fixated) = (
-            at(&self.own_px),
-            std::collections::HashSet::<_>::from_iter(self.own_px.iter().map(index)),
-        );
-        let unfixated = sorted(
-            saliency
-                .iter()
-                .enumerate()
-                .filter(|(pixel, _)| !fixated.contains(pixel))
-                .map(|(_, &value)| value),
-        );
-        let ([own_z, true_z], [own, truth]) =
-            ([saliency, &self.density].map(z_scores), [saliency, &self.density].map(shares));
+        let positives = at(&self.own_px);
+        let fixated: HashSet<_> = self.own_px.iter().map(index).collect();
+        let others = (0..saliency.len()).filter(|pixel| !fixated.contains(pixel));
+        let unfixated = sorted(others.map(|pixel| saliency[pixel]));
+        let own_z = z_scores(saliency);
+        let true_z = z_scores(&self.density);
+        let own = shares(saliency);
+        let truth = shares(&self.density);
         let pairs = own.iter().zip(&truth);
         SaliencyScores {
             auc_judd: auc_judd(&positives, &unfixated),
@@ -102,10 +99,17 @@ impl Fixations {
         for (pixel, surplus) in (0..).zip(surpluses) {
             let cell = UVec2::new(pixel % self.size_px.x, pixel / self.size_px.x) / block_px;
             let (at_px, mass) = &mut masses[(cell.y * cells.x + cell.x) as usize];
-            (*at_px, *mass) = ((cell * block_px).as_dvec2(), *mass + surplus);
+            *at_px = (cell * block_px).as_dvec2();
+            *mass += surplus;
         }
         earth_movers_distance(&masses)
     }
+}
+
+/// A Gaussian with a peak of 1, at each pixel of one side of a picture.
+fn gaussian(side_px: u32, centre_px: u32, sigma_px: f64) -> Vec<f64> {
+    let sigmas_away = |px: u32| f64::from(px.abs_diff(centre_px)) / sigma_px;
+    (0..side_px).map(|px| (-0.5 * sigmas_away(px).powi(2)).exp()).collect()
 }
 
 fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {

@@ -71,7 +71,9 @@ fn data_that_cannot_carry_a_model_get_a_reason() {
     );
     let mut data = study(Family::Gamma, 8, [0.3, f64::INFINITY], 1e9);
     assert_eq!(error(Family::Gamma, &data), FitError::NoScatter);
-    (0..32).for_each(|row| data.responses[row] = (data.design[(row, 1)] * (row % 5) as f64).into());
+    for row in 0..32 {
+        data.responses[row] = (data.design[(row, 1)] * (row % 5) as f64).into();
+    }
     assert_eq!(error(Family::NegativeBinomial, &data), FitError::NotConverged);
 }
 
@@ -102,7 +104,9 @@ fn diagnostics_pass_a_right_model_and_catch_surplus_zeros() {
     };
     let mut data = study(Family::NegativeBinomial, 100, [0.2, 4.0], 1e9);
     assert!(check(&data).iter().all(|&p| p > 0.05));
-    data.responses.iter_mut().step_by(5).for_each(|response| response.value = 0.0);
+    for response in data.responses.iter_mut().step_by(5) {
+        response.value = 0.0;
+    }
     assert!(check(&data).iter().all(|&p| p < 0.01));
 }
 

@@ -8,9 +8,9 @@ pub const ALPHA: f64 = 0.05;
 /// An estimate on the log scale.
 #[derive(Debug, Clone, Copy)]
 pub struct Estimate {
-    /// Its value.
+    /// The estimated value.
     pub value: f64,
-    /// Its standard error.
+    /// The value's standard error.
     pub se: f64,
 }
 
@@ -45,7 +45,9 @@ pub fn bonferroni(p: f64, tests: usize) -> f64 {
 /// The chance that some pair of so many `means` differs by `z` standard errors or more.
 pub fn tukey_p(z: f64, means: usize) -> f64 {
     const STEP: f64 = 0.05;
-    let (normal, range, others) = (Normal::standard(), z.abs() * 2_f64.sqrt(), means as f64 - 1.0);
+    let normal = Normal::standard();
+    let range = z.abs() * 2_f64.sqrt();
+    let others = means as f64 - 1.0;
     // The largest mean is at x, and not all the others are within the range below it.
     let density = |x: f64| {
         let all_within = others * (-normal.cdf(x - range) / normal.cdf(x)).ln_1p();

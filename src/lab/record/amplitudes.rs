@@ -19,7 +19,7 @@ pub(super) const AMPLITUDES: &str = "amplitudes.csv.gz";
 pub struct Stimulation {
     /// The frame's number, as in `frames.csv`. A frame that is missing there was dropped.
     pub frame: u64,
-    /// When its head pose was read. It is not rounded, so that a replay repeats the flash limiter.
+    /// When the head pose was read. It is not rounded, so that a replay repeats the flash limiter.
     pub time_s: f64,
     /// One amplitude for each electrode.
     pub amplitudes: Vec<f32>,
@@ -27,8 +27,9 @@ pub struct Stimulation {
 
 /// The header line, before it is compressed.
 pub(super) fn header(electrodes: &[String]) -> Vec<u8> {
-    let names = electrodes.iter().map(|name| as_text_cell(name));
-    csv_bytes([Vec::from_iter(["frame".into(), "time_s".into()].into_iter().chain(names))])
+    let mut titles = vec!["frame".to_owned(), "time_s".to_owned()];
+    titles.extend(electrodes.iter().map(|name| as_text_cell(name)));
+    csv_bytes([titles])
 }
 
 /// One gzip member. Members can be appended to one another, and still read as one file.

@@ -1,5 +1,6 @@
 //! A folder of results. Each attempt's own folder is the truth, and `trials.csv` is their index.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,8 @@ use super::rows::ResultFile;
 use super::tables::{INDEX, index_bytes};
 use super::{Manifest, ParticipantId, Slot, Summary};
 use crate::files::{
-    AtPath, FileError, Source, Versioned, read_record, tidy_json, write_atomically,
+    AtPath, FileError, Source, Versioned, paths_in, read_record, sha256_hex, tidy_json,
+    write_atomically,
 };
 
 pub(super) const RESULT: &str = "result.json";
@@ -21,7 +23,7 @@ pub enum Placement {
     Next {
         /// Who walks.
         participant: ParticipantId,
-        /// Whether it is practice, which has its own count.
+        /// Whether the trial is practice, which has its own count of repetitions.
         practice: bool,
     },
     /// As the next attempt at a trial that a study has planned.
@@ -30,9 +32,9 @@ pub enum Placement {
 
 /// A trial that has been given its folder.
 pub struct Begun {
-    /// Its place among the results.
+    /// The trial's place among the results.
     pub slot: Slot,
-    /// Its row so far, which says that it was interrupted.
+    /// The trial's row so far, which says that it was interrupted.
     pub summary: Summary,
     /// While this is open, other programs can tell that the trial is still running.
     pub running: File,
@@ -87,7 +89,8 @@ impl Results {
         self.path.join("study.json")
     }
 
-    /// Where the model file with this hash is kept, so that trials can be replayed without the original.
+    /// Where the model file with this hash is kept, so that trials can be replayed without the
+    /// original.
     pub fn model_path(&self, sha256: &str) -> PathBuf {
         self.path
             .join("_models")
@@ -101,12 +104,10 @@ impl Results {
 
     /// Every attempt's summary, by participant, trial and attempt.
     pub fn summaries(&self) -> Result<Vec<Summary>, FileError> {
-        let folders = self.participant_folders()?;
-        let mut summaries = folders
-            .iter()
-            .map(|folder| self.summaries_in(folder))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
+        let mut summaries = Vec::new();
+        for folder in self.participant_folders()? {
+            summaries.extend(self.summaries_in(&folder)?);
+        }
         summaries.sort_by(|a, b| a.participant.cmp(&b.participant));
         Ok(summaries)
     }
@@ -194,11 +195,9 @@ impl Results {
             }
         }
         let manifest = manifest(slot.clone());
-        write_atomically(
-            &self.folder_of(&slot).join("manifest.json"),
-            tidy_json(&manifest).as_bytes(),
-        )?;
-        let running = locked(&self.folder_of(&slot).join(RUNNING))?;
+        let folder = self.folder_of(&slot);
+        write_atomically(&folder.join("manifest.json"), tidy_json(&manifest).as_bytes())?;
+        let running = locked(&folder.join(RUNNING))?;
         // Another phosnav may ship other weights under the same name.
         let networks = manifest
             .equipment
@@ -272,25 +271,27 @@ pub(super) fn read_summary(attempt: &Path) -> Result<Summary, FileError> {
 }
 
 /// Tells apart files that share a name. The letter keeps spreadsheets from taking it for a number.
-fn short_hash(
-    file: &impl serde::Serialize,
-    parts: &std::collections::BTreeMap<String, String>,
-) -> String {
+fn short_hash(file: &impl serde::Serialize, parts: &BTreeMap<String, String>) -> String {
     let mut contents = serde_json::json!(file);
-    contents
-        .as_object_mut()
-        .map(|keys| ["$schema", "description"].map(|key| keys.shift_remove(key)));
-    format!("h{}", &crate::files::sha256_hex(format!("{contents}{parts:?}").as_bytes())[..10])
+    if let Some(keys) = contents.as_object_mut() {
+        keys.shift_remove("$schema");
+        keys.shift_remove("description");
+    }
+    let hash = sha256_hex(format!("{contents}{parts:?}").as_bytes());
+    format!("h{}", &hash[..10])
 }
 
 fn subfolders(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
-    Ok(crate::files::paths_in(folder)?.into_iter().filter(|path| path.is_dir()).collect())
+    Ok(paths_in(folder)?.into_iter().filter(|path| path.is_dir()).collect())
 }
 
 /// Whether two paths, however spelt, lead to one folder.
 pub(crate) fn is_same_folder(first: &Path, second: &Path) -> bool {
-    first == second
-        || first
-            .canonicalize()
-            .is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
+    if first == second {
+        return true;
+    }
+    match (first.canonicalize(), second.canonicalize()) {
+        (Ok(first), Ok(second)) => first == second,
+        _ => false,
+    }
 }

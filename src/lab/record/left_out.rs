@@ -14,9 +14,9 @@ use crate::files::{AtPath, FileError, paths_in};
 /// A folder whose trials do not count.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct LeftOut {
-    /// Its path from the results folder, such as `P03/trial-03`.
+    /// The folder's path from the results folder, such as `P03/trial-03`.
     pub folder: String,
-    /// Why it does not count, and what would mend that.
+    /// Why the folder does not count, and what would mend that.
     pub reason: String,
 }
 

@@ -13,7 +13,7 @@ use crate::pipeline::{Condition, Scene, Viewer};
 use crate::world::Rules;
 use crate::world::scenario::{BODY_HEIGHT_M, Course, Models, Scenario, Street};
 
-/// No window is wider.
+/// The widest window that the settings may ask for.
 pub const WIDEST_WINDOW_DEG: f32 = 90.0;
 
 /// The first release of phosnav. It recorded no amplitudes, and some of its rules have changed.
@@ -28,7 +28,7 @@ pub struct Manifest {
     pub program_version: String,
     /// The moment of the start signal.
     pub started_utc: jiff::Timestamp,
-    /// Whose trial it is, and which.
+    /// The participant, and the trial's place among their trials.
     pub slot: Slot,
     /// Who walked.
     pub walker: Walker,
@@ -40,7 +40,7 @@ pub struct Manifest {
     pub participant_seed: u64,
     /// The window, the body and the cues.
     pub settings: Settings,
-    /// What it ran on.
+    /// What the trial ran on.
     pub equipment: Equipment,
     /// The condition, with every default filled in.
     pub condition: Condition,
@@ -65,7 +65,7 @@ impl Manifest {
         self.program_version == FIRST_RELEASE
     }
 
-    /// Who looked.
+    /// The participant as the pipeline knows them.
     pub fn viewer(&self) -> Viewer {
         self.settings.viewer(&self.slot.participant, self.seed)
     }
@@ -107,15 +107,15 @@ impl Manifest {
 pub struct Slot {
     /// Who walked.
     pub participant: ParticipantId,
-    /// Its number among the participant's trials, from 1.
+    /// The trial's number among the participant's trials, from 1.
     pub trial: u32,
     /// 1, or more if the trial was done again.
     pub attempt: u32,
     /// Counts the participant's trials under this condition, from 1.
     pub repetition: u32,
-    /// Whether it is left out of the analysis.
+    /// Whether the trial is practice, and so left out of the analysis.
     pub practice: bool,
-    /// The hash of the study that planned it, if one did.
+    /// The hash of the study that planned the trial, if one did.
     pub study_sha256: Option<String>,
 }
 

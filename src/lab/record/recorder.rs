@@ -76,8 +76,12 @@ fn write(inbox: &Receiver<Row>, mut tables: Vec<Table>) -> Result<(), FileError>
         if !stimulations.is_empty() {
             batches.push(amplitudes::compressed(&csv_bytes(stimulations)));
         }
-        tables.iter_mut().zip(batches).try_for_each(|(table, lines)| table.append(&lines))?;
-        tables.iter().try_for_each(|table| table.file.sync_data().at_path(&table.path))?;
+        for (table, lines) in tables.iter_mut().zip(batches) {
+            table.append(&lines)?;
+        }
+        for table in &tables {
+            table.file.sync_data().at_path(&table.path)?;
+        }
     }
     Ok(())
 }
@@ -90,19 +94,19 @@ struct Table {
 
 impl Table {
     fn create(path: PathBuf, header: &[u8]) -> Result<Self, FileError> {
-        let mut table =
-            Self { file: File::create_new(&path).at_path(&path)?, path, whole_bytes: 0 };
+        let file = File::create_new(&path).at_path(&path)?;
+        let mut table = Self { file, path, whole_bytes: 0 };
         table.append(header)?;
         Ok(table)
     }
 
     /// Writes whole lines in one call, so that a kill does not leave half a number.
     fn append(&mut self, lines: &[u8]) -> Result<(), FileError> {
-        // A full disk may have taken part of a line.
-        self.file
-            .write_all(lines)
-            .inspect_err(|_| drop(self.file.set_len(self.whole_bytes)))
-            .at_path(&self.path)?;
+        if let Err(error) = self.file.write_all(lines) {
+            // A full disk may have taken part of a line.
+            drop(self.file.set_len(self.whole_bytes));
+            return Err(FileError::at(&self.path, error));
+        }
         self.whole_bytes += lines.len() as u64;
         Ok(())
     }

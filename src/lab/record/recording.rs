@@ -23,7 +23,7 @@ pub struct Recording {
     pub events: Vec<Event>,
     /// The percepts that were shown.
     pub frames: Vec<FrameRow>,
-    /// Its row of `trials.csv`, unless that has been lost.
+    /// The trial's row of `trials.csv`, unless that has been lost.
     pub summary: Option<Summary>,
 }
 
@@ -89,9 +89,9 @@ impl Recording {
     fn first_damage(&self) -> Option<(&'static str, String)> {
         let summary = self.summary.as_ref()?;
         let duration_s = summary.duration_s?;
-        let span_s = [self.samples[0].time_s, self.duration_s()];
-        if span_s[0] > 0.0 || (span_s[1] - duration_s).abs() > 0.001 {
-            let [from_s, to_s] = span_s;
+        let from_s = self.samples[0].time_s;
+        let to_s = self.duration_s();
+        if from_s > 0.0 || (to_s - duration_s).abs() > 0.001 {
             let damage =
                 format!("it runs from {from_s} to {to_s} s, but the trial lasted {duration_s} s");
             return Some(("samples.csv", damage));
@@ -119,18 +119,19 @@ impl Recording {
 
     /// The poses up to a moment. Times in the files are rounded to a tenth of a millisecond.
     pub fn samples_until(&self, time_s: f64) -> &[Sample] {
-        &self.samples
-            [..self.samples.partition_point(|sample| sample.time_s <= time_s + 5e-5).max(1)]
+        let count = self.samples.partition_point(|sample| sample.time_s <= time_s + 5e-5);
+        &self.samples[..count.max(1)]
     }
 
-    /// The latest gaze at a moment. It holds through a blink, and is straight ahead if none was followed.
+    /// The latest gaze at a moment. It holds through a blink, and is straight ahead if none was
+    /// followed.
     pub fn gaze_at(&self, time_s: f64) -> glam::Vec2 {
-        let followed = self.manifest.condition.gaze == crate::pipeline::Gaze::Live;
-        let mut samples = self.samples_until(time_s).iter().rev().take_while(|_| followed);
-        samples
-            .find_map(|sample| sample.gaze_x_deg.zip(sample.gaze_y_deg))
-            .unwrap_or_default()
-            .into()
+        if self.manifest.condition.gaze != crate::pipeline::Gaze::Live {
+            return glam::Vec2::ZERO;
+        }
+        let mut latest_first = self.samples_until(time_s).iter().rev();
+        let gaze_deg = latest_first.find_map(|sample| sample.gaze_x_deg.zip(sample.gaze_y_deg));
+        gaze_deg.unwrap_or_default().into()
     }
 
     /// The latest pose at a moment.

@@ -11,7 +11,7 @@ use crate::pipeline::{Arrival, Stages};
 /// A row of `samples.csv`: the body and the eye at one display frame.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Sample {
-    /// Since the start signal, without pauses.
+    /// The time since the start signal, without pauses.
     pub time_s: f64,
     /// The body's centre, east.
     pub x_m: f64,
@@ -31,9 +31,9 @@ pub struct Sample {
     pub roll_deg: f64,
     /// The goal cue: the nearest goal, clockwise from the head's heading.
     pub goal_bearing_deg: f64,
-    /// The eye, to the right of straight ahead. Empty unless it is being followed.
+    /// The gaze, to the right of straight ahead. Empty unless the eye is being followed.
     pub gaze_x_deg: Option<f32>,
-    /// The eye, above straight ahead.
+    /// The gaze, above straight ahead. Empty unless the eye is being followed.
     pub gaze_y_deg: Option<f32>,
 }
 
@@ -47,22 +47,17 @@ impl Sample {
         gaze_deg: Option<Vec2>,
     ) -> Self {
         let Attitude { heading_deg, pitch_deg, roll_deg } = Attitude::of(eye.rotation);
-        let [eye_x_m, eye_y_m, eye_z_m] = eye.position_m.to_array().map(|m| rounded(m, 4));
-        let [heading_deg, pitch_deg, roll_deg] =
-            [heading_deg, pitch_deg, roll_deg].map(|deg| rounded(deg, 3));
-        let [time_s, x_m, z_m] = [time_s, body_m.x, body_m.y].map(|value| rounded(value, 4));
-        let goal_bearing_deg = rounded(goal_bearing_deg, 3);
         Self {
-            time_s,
-            x_m,
-            z_m,
-            eye_x_m,
-            eye_y_m,
-            eye_z_m,
-            heading_deg,
-            pitch_deg,
-            roll_deg,
-            goal_bearing_deg,
+            time_s: rounded(time_s, 4),
+            x_m: rounded(body_m.x, 4),
+            z_m: rounded(body_m.y, 4),
+            eye_x_m: rounded(eye.position_m.x, 4),
+            eye_y_m: rounded(eye.position_m.y, 4),
+            eye_z_m: rounded(eye.position_m.z, 4),
+            heading_deg: rounded(heading_deg, 3),
+            pitch_deg: rounded(pitch_deg, 3),
+            roll_deg: rounded(roll_deg, 3),
+            goal_bearing_deg: rounded(goal_bearing_deg, 3),
             gaze_x_deg: gaze_deg.map(|deg| deg.x),
             gaze_y_deg: gaze_deg.map(|deg| deg.y),
         }
@@ -75,11 +70,14 @@ impl Sample {
 
     /// The eye's pose.
     pub fn eye(&self) -> Pose {
-        let [heading_deg, pitch_deg, roll_deg] =
-            [self.heading_deg, self.pitch_deg, self.roll_deg].map(|deg| deg as f32);
+        let attitude = Attitude {
+            heading_deg: self.heading_deg as f32,
+            pitch_deg: self.pitch_deg as f32,
+            roll_deg: self.roll_deg as f32,
+        };
         Pose {
             position_m: dvec3(self.eye_x_m, self.eye_y_m, self.eye_z_m).as_vec3(),
-            rotation: Attitude { heading_deg, pitch_deg, roll_deg }.rotation(),
+            rotation: attitude.rotation(),
         }
     }
 }
@@ -114,11 +112,11 @@ pub enum EventKind {
 /// A row of `events.csv`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Event {
-    /// Since the start signal, without pauses.
+    /// The time since the start signal, without pauses.
     pub time_s: f64,
     /// What happened.
     pub event: EventKind,
-    /// To what, or why.
+    /// What the event happened to, or why it happened.
     pub detail: String,
     /// The body's centre, east.
     pub x_m: f64,
@@ -136,27 +134,27 @@ impl Event {
 /// A row of `frames.csv`: one percept that was shown.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct FrameRow {
-    /// Its number. A gap is a dropped frame.
+    /// The percept's number. A gap is a dropped frame.
     pub frame: u64,
-    /// When its head pose was read.
+    /// When the percept's head pose was read.
     pub time_s: f64,
-    /// From then until it was submitted to the display.
+    /// The time from the reading of the head pose to the percept's submission to the display.
     pub latency_ms: f64,
     /// From frame to percept, on the wall clock. Empty if no pipeline ran.
     pub pipeline_ms: Option<f64>,
     /// The share of electrodes that were on. Empty without an implant.
     pub active_share: Option<f64>,
-    /// How many display frames after its pose it was shown.
+    /// How many display frames after its pose the percept was shown.
     pub display_frames: u64,
-    /// Whether the flash limiter changed it.
+    /// Whether the flash limiter changed the percept.
     pub flash_limited: bool,
-    /// Whether it missed the display frame at which the display delay was over.
+    /// Whether the percept missed the display frame at which the display delay was over.
     pub late: bool,
-    /// The gaze that it was made for, to the right. Empty unless the condition follows one.
+    /// The percept's gaze, to the right of straight ahead. Empty unless the condition follows one.
     pub gaze_x_deg: Option<f32>,
-    /// The same, upward.
+    /// The percept's gaze, above straight ahead. Empty unless the condition follows one.
     pub gaze_y_deg: Option<f32>,
-    /// A point (x, z) on each obstacle that it shows, if the condition selects any.
+    /// A point (x, z) on each obstacle that the percept shows, if the condition selects any.
     #[serde(skip)]
     pub anchors_m: Option<Vec<Vec2>>,
 }

@@ -27,7 +27,7 @@ pub struct Timings {
     pub last_drop_s: Option<f64>,
     /// The time from one refresh of the headset's display to the next, if there is a headset.
     pub display_period_s: Option<f64>,
-    /// Refreshes of that display for which no new frame was submitted.
+    /// Refreshes of the headset's display for which no new frame was submitted.
     pub missed_frames: u64,
     /// When the last refresh was missed.
     pub last_missed_s: Option<f64>,
@@ -50,7 +50,9 @@ impl Timings {
         }
         self.next_frame = row.frame + 1;
         self.latencies_ms.push(row.latency_ms);
-        self.active_shares.extend(row.active_share);
+        if let Some(share) = row.active_share {
+            self.active_shares.push(share);
+        }
     }
 
     /// Adds a headset's frame, to be shown at `time_s` and `elapsed_s` after the one before.

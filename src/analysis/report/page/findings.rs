@@ -11,7 +11,8 @@ const MAX_LISTED: usize = 6;
 pub fn overview(analysis: &Analysis) -> String {
     let kind =
         if analysis.simulated == Some(true) { "simulated participant" } else { "participant" };
-    let (trials, reached) = (analysis.n_rows, analysis.n_rows - analysis.n_timeouts);
+    let trials = analysis.n_rows;
+    let reached = analysis.n_rows - analysis.n_timeouts;
     let timeouts = analysis.descriptives.iter().filter(|summary| summary.n_timeouts > 0);
     let timeouts = listed(timeouts.map(|summary| {
         format!("{} of {} under {}", summary.n_timeouts, summary.n_trials, summary.condition)
@@ -71,10 +72,13 @@ fn of(analysis: &Analysis, measure: Measure) -> Vec<String> {
             if open.len() > MAX_LISTED { counted(open.len(), "pair") } else { listed(open) };
         let caveat = match margin {
             Some(margin) => {
-                format!("Nor was equivalence within a factor of {margin}: the data leave this open.")
+                format!(
+                    "Nor was equivalence within a factor of {margin}: the data leave this open."
+                )
             }
             None => {
-                "That is no evidence that they are alike, and the study states no margin to test that."
+                "That is no evidence that they are alike, and the study states no margin to test \
+                 that."
                     .into()
             }
         };
@@ -82,7 +86,11 @@ fn of(analysis: &Analysis, measure: Measure) -> Vec<String> {
     }
     let has_timeouts = |finding: &Finding| finding.timeouts_first + finding.timeouts_second > 0;
     if measure == Measure::TIME && analysis.findings_of(measure).any(has_timeouts) {
-        sentences.push("A timeout counts as the time limit, though the walk would have taken longer. So a ratio understates how slow a condition with timeouts is.".into());
+        sentences.push(
+            "A timeout counts as the time limit, though the walk would have taken longer. So a \
+             ratio understates how slow a condition with timeouts is."
+                .into(),
+        );
     }
     sentences.extend_from_slice(&analysis.finding_notes[measure]);
     sentences
@@ -156,11 +164,12 @@ impl<'a> Oriented<'a> {
     fn qualifications(&self) -> String {
         let finding = self.finding;
         let mut sentences = String::new();
-        let timeouts =
+        let sides =
             [(finding.timeouts_first, &finding.first), (finding.timeouts_second, &finding.second)];
-        let timeouts = timeouts.into_iter().filter(|(count, _)| *count > 0);
+        let with_timeouts = sides.into_iter().filter(|(count, _)| *count > 0);
         let timeouts = listed(
-            timeouts.map(|(count, name)| format!("{} under {name}", counted(count, "timeout"))),
+            with_timeouts
+                .map(|(count, name)| format!("{} under {name}", counted(count, "timeout"))),
         );
         if finding.measure == Measure::TIME && finding.differs() && !timeouts.is_empty() {
             sentences += &format!(" That counts {timeouts}.");

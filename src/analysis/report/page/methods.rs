@@ -6,10 +6,13 @@ use super::statistics;
 use crate::analysis::report::words::{counted, listed, number};
 use crate::analysis::stats::Description;
 use crate::analysis::{Analysis, Dataset, Walk};
-use crate::lab::record::{Manifest, Settings};
+use crate::lab::record::Manifest;
 use crate::pipeline::Gaze;
 
-/// The paragraphs.
+/// More scenarios than this are counted rather than named.
+const MOST_SCENARIOS_NAMED: usize = 6;
+
+/// The paragraphs of the methods section.
 pub(super) fn methods(data: &Dataset, analysis: &Analysis) -> Vec<String> {
     let walks = &data.walks;
     let apparatus = match walks.len() {
@@ -40,126 +43,143 @@ fn participants(data: &Dataset) -> String {
         .filter(|person| data.participants.contains(&person.id));
     let sexes = people.clone().filter_map(|person| person.sex.as_ref()).counts();
     let sexes = sexes.into_iter().sorted().map(|(sex, count)| format!("{count} {sex}"));
-    let ages = Description::of(people.filter_map(|person| person.age));
-    let details = sexes
-        .chain(
-            ages.map(|age| format!("aged {} to {}, mean {}", age.min, age.max, number(age.mean))),
-        )
-        .join(", ");
+    let mut details = sexes.collect_vec();
+    if let Some(age) = Description::of(people.filter_map(|person| person.age)) {
+        details.push(format!("aged {} to {}, mean {}", age.min, age.max, number(age.mean)));
+    }
+    let noun = if data.simulated == Some(true) { "simulated participant" } else { "participant" };
+    let mut who = counted(data.participants.len(), noun);
+    if !details.is_empty() {
+        who += &format!(" ({})", details.join(", "));
+    }
+    let conditions = listed(&data.conditions);
+    let scenarios = if data.scenarios.len() > MOST_SCENARIOS_NAMED {
+        counted(data.scenarios.len(), "scenario")
+    } else {
+        format!("the scenarios {}", listed(&data.scenarios))
+    };
+    let trials = counted(data.trials.len(), "trial");
+    let excluded = data.excluded.len();
+    let were = if excluded == 1 { "was" } else { "were" };
     format!(
-        "{}{} walked under {}, on {}. {} counted, and {} left out.",
-        counted(
-            data.participants.len(),
-            if data.simulated == Some(true) { "simulated participant" } else { "participant" }
-        ),
-        if details.is_empty() { details } else { format!(" ({details})") },
-        listed(&data.conditions),
-        if data.scenarios.len() > 6 {
-            counted(data.scenarios.len(), "scenario")
-        } else {
-            format!("the scenarios {}", listed(&data.scenarios))
-        },
-        counted(data.trials.len(), "trial"),
-        match data.excluded.len() {
-            1 => "1 was".into(),
-            count => format!("{count} were"),
-        },
+        "{who} walked under {conditions}, on {scenarios}. {trials} counted, and {excluded} {were} \
+         left out."
     )
 }
 
 /// Where the trials differ in something, every value is named.
 fn apparatus(data: &Dataset, walks: &[Walk]) -> String {
-    let each = |fact: &dyn Fn(&Manifest) -> String| {
+    let each = |fact: fn(&Manifest) -> String| {
         walks.iter().map(|walk| fact(&walk.manifest)).unique().join(" or ")
     };
-    let setting = |fact: fn(&Settings) -> String| each(&|manifest| fact(&manifest.settings));
-    let named = |cues: &[(bool, &str)]| {
-        Some(listed(cues.iter().filter(|cue| cue.0).map(|cue| cue.1)))
-            .filter(|cues| !cues.is_empty())
-    };
-    let dates = walks
-        .iter()
-        .map(|walk| walk.manifest.started_utc.strftime("%Y-%m-%d").to_string())
-        .minmax()
-        .into_option();
-    format!(
-        "Trials were recorded with phosnav {} ({}), {}, and drawn by {}.{} The street was seen through a head-locked window of {} \
-         degrees before the {} eye, from a height of {} m. The top speed was {} m/s, and the time limit {} s. The goal's \
-         bearing was shown by {}, and a collision by {}. The flash limiter was {}.{}",
-        each(&|manifest| manifest.program_version.clone()),
-        dates.map_or(String::new(), |(first, last)| [first, last].iter().dedup().join(" to ")),
-        each(&|Manifest { equipment, .. }| match &equipment.headset {
-            Some(headset) => format!("in a headset ({headset})"),
-            None if equipment.headless => "without a display, in simulated time".into(),
-            None => "on a monitor".into(),
-        }),
-        each(&|manifest| manifest.equipment.gpu.clone()),
-        match data.simulated {
-            Some(true) => format!(
-                " The simulated walker was {}.",
-                each(&|manifest| serde_json::json!(manifest.walker).to_string())
-            ),
-            _ => String::new(),
-        },
-        setting(|settings| settings.window_deg.to_string()),
-        setting(|settings| format!("{:?}", settings.eye).to_lowercase()),
-        setting(|settings| settings.eye_height_m.to_string()),
-        setting(|settings| settings.speed_mps.to_string()),
-        setting(|settings| settings.time_limit_s.to_string()),
-        each(&|Manifest { settings, equipment, .. }| {
-            named(&[
-                (settings.goal_tick, "a tick at the window's rim"),
-                (settings.goal_sound && equipment.audio.is_some(), "a sound"),
-            ])
-            .unwrap_or("nothing".into())
-        }),
-        each(&|Manifest { settings, equipment, .. }| {
-            named(&[
-                (settings.bump_sound && equipment.audio.is_some(), "a sound"),
-                (settings.bump_pulse && equipment.headset.is_some(), "a pulse"),
-            ])
-            .unwrap_or("the halt alone".into())
-        }),
-        setting(|settings| if settings.flash_limiter { "on" } else { "off" }.into()),
-        match data.trials.len() - walks.len() {
-            0 => String::new(),
-            count => format!(" This leaves out {} without a folder.", counted(count, "trial")),
-        },
-    )
+    let version = each(|manifest| manifest.program_version.clone());
+    let dates = dates(walks);
+    let display = each(display);
+    let gpu = each(|manifest| manifest.equipment.gpu.clone());
+    let mut text = format!(
+        "Trials were recorded with phosnav {version} ({dates}), {display}, and drawn by {gpu}."
+    );
+    if data.simulated == Some(true) {
+        let walker = each(|manifest| serde_json::json!(manifest.walker).to_string());
+        text += &format!(" The simulated walker was {walker}.");
+    }
+    let window_deg = each(|manifest| manifest.settings.window_deg.to_string());
+    let eye = each(|manifest| format!("{:?}", manifest.settings.eye).to_lowercase());
+    let height_m = each(|manifest| manifest.settings.eye_height_m.to_string());
+    let speed_mps = each(|manifest| manifest.settings.speed_mps.to_string());
+    let limit_s = each(|manifest| manifest.settings.time_limit_s.to_string());
+    let goal_cues = each(goal_cues);
+    let bump_cues = each(bump_cues);
+    let limiter =
+        each(|manifest| if manifest.settings.flash_limiter { "on" } else { "off" }.into());
+    text += &format!(
+        " The street was seen through a head-locked window of {window_deg} degrees before the \
+         {eye} eye, from a height of {height_m} m. The top speed was {speed_mps} m/s, and the time \
+         limit {limit_s} s. The goal's bearing was shown by {goal_cues}, and a collision by \
+         {bump_cues}. The flash limiter was {limiter}."
+    );
+    let folderless = data.trials.len() - walks.len();
+    if folderless > 0 {
+        text += &format!(" This leaves out {} without a folder.", counted(folderless, "trial"));
+    }
+    text
+}
+
+/// The day of the walks, or the first day and the last.
+fn dates(walks: &[Walk]) -> String {
+    let days = walks.iter().map(|walk| walk.manifest.started_utc.strftime("%Y-%m-%d").to_string());
+    match days.minmax().into_option() {
+        Some((first, last)) => [first, last].iter().dedup().join(" to "),
+        None => String::new(),
+    }
+}
+
+fn display(Manifest { equipment, .. }: &Manifest) -> String {
+    match &equipment.headset {
+        Some(headset) => format!("in a headset ({headset})"),
+        None if equipment.headless => "without a display, in simulated time".into(),
+        None => "on a monitor".into(),
+    }
+}
+
+fn goal_cues(Manifest { settings, equipment, .. }: &Manifest) -> String {
+    let has_sound = settings.goal_sound && equipment.audio.is_some();
+    let cues = [(settings.goal_tick, "a tick at the window's rim"), (has_sound, "a sound")];
+    given(cues).unwrap_or("nothing".into())
+}
+
+fn bump_cues(Manifest { settings, equipment, .. }: &Manifest) -> String {
+    let has_sound = settings.bump_sound && equipment.audio.is_some();
+    let has_pulse = settings.bump_pulse && equipment.headset.is_some();
+    given([(has_sound, "a sound"), (has_pulse, "a pulse")]).unwrap_or("the halt alone".into())
+}
+
+/// The cues that were given, in words, if any was.
+fn given(cues: [(bool, &str); 2]) -> Option<String> {
+    let names = listed(cues.into_iter().filter(|(is_given, _)| *is_given).map(|(_, name)| name));
+    (!names.is_empty()).then_some(names)
 }
 
 fn condition(Manifest { condition, equipment, .. }: &Manifest) -> String {
-    let mut facts = Vec::from_iter(
-        Some(condition.description.trim().trim_end_matches('.').to_owned())
-            .filter(|words| !words.is_empty()),
-    );
-    facts.extend(condition.uses_camera().then(|| {
-        format!(
+    let mut facts = Vec::new();
+    let description = condition.description.trim().trim_end_matches('.');
+    if !description.is_empty() {
+        facts.push(description.to_owned());
+    }
+    if condition.uses_camera() {
+        facts.push(format!(
             "a crop of {} degrees at {} Hz, shown after {} ms",
             condition.crop_deg, condition.update_rate_hz, condition.display_delay_ms
-        )
-    }));
-    let gaze = match &condition.gaze {
-        Gaze::Fixed => None,
+        ));
+    }
+    if condition.crop_centred {
+        facts.push("centred on the camera's axis".into());
+    }
+    if condition.zoom != 1.0 {
+        facts.push(format!("magnified {} times", condition.zoom));
+    }
+    if condition.retina {
+        facts.push("through a parvocellular retina filter".into());
+    }
+    match &condition.gaze {
+        Gaze::Fixed => {}
         Gaze::Live if equipment.headset.is_some() => {
-            Some("gaze from the headset's eye tracker".into())
+            facts.push("gaze from the headset's eye tracker".into());
         }
-        Gaze::Live => Some("gaze from the mouse".into()),
-        Gaze::Recording(path) => Some(format!("gaze from the recording {path}")),
-    };
-    facts.extend(condition.crop_centred.then(|| "centred on the camera's axis".into()));
-    facts.extend((condition.zoom != 1.0).then(|| format!("magnified {} times", condition.zoom)));
-    facts.extend(condition.retina.then(|| "through a parvocellular retina filter".into()));
-    facts.extend(gaze);
-    facts.extend(condition.periphery.as_ref().map(|periphery| {
-        format!("natural vision around a scotoma of {} degrees", periphery.scotoma_deg)
-    }));
-    facts.extend(condition.prosthesis.as_ref().map(ToString::to_string));
-    facts.extend(equipment.networks.iter().map(|network| {
-        format!(
+        Gaze::Live => facts.push("gaze from the mouse".into()),
+        Gaze::Recording(path) => facts.push(format!("gaze from the recording {path}")),
+    }
+    if let Some(periphery) = &condition.periphery {
+        facts.push(format!("natural vision around a scotoma of {} degrees", periphery.scotoma_deg));
+    }
+    if let Some(prosthesis) = &condition.prosthesis {
+        facts.push(prosthesis.to_string());
+    }
+    for network in &equipment.networks {
+        facts.push(format!(
             "the network {} (SHA-256 {:.12}, on {})",
             network.name, network.sha256, network.provider
-        )
-    }));
+        ));
+    }
     format!("{}: {}.", condition.name, facts.join("; "))
 }

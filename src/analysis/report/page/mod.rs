@@ -20,9 +20,9 @@ use crate::lab::pictures::Map;
 
 /// A report and its figures.
 pub struct Page {
-    /// The page.
+    /// The whole page.
     pub html: String,
-    /// The name and SVG of each figure in it.
+    /// The name and SVG of each figure on the page.
     pub figures: Vec<(String, String)>,
 }
 
@@ -37,27 +37,25 @@ impl Page {
     /// Lays out an analysis.
     pub fn new(data: &Dataset, analysis: &Analysis, recognition: &[RecognitionSummary]) -> Self {
         let mut writer = Writer { data, analysis, tables: Tables(analysis), figures: Vec::new() };
-        let title = format!(
-            "{}{}",
-            data.name,
-            if data.simulated == Some(true) { " (simulated data)" } else { "" }
-        );
+        let suffix = if data.simulated == Some(true) { " (simulated data)" } else { "" };
+        let title = format!("{}{suffix}", data.name);
+        let questionnaires =
+            analysis.questionnaires.chunk_by(|a, b| a.questionnaire == b.questionnaire);
+        let is_nothing_left_out = analysis.excluded.is_empty()
+            && analysis.left_out.is_empty()
+            && analysis.missing_values.is_empty();
         let body = html! {
             @if data.simulated != Some(false) { p.banner { (analysis.note) } }
             (writer.summary())
             @for measure in analysis.measures() { (writer.measure(measure)) }
             (recognition::section(recognition))
             @if !analysis.questionnaires.is_empty() { h2 { "Questionnaires" } }
-            @for items in analysis.questionnaires.chunk_by(|a, b| a.questionnaire == b.questionnaire) {
-                (writer.tables.questionnaire(items))
-            }
+            @for items in questionnaires { (writer.tables.questionnaire(items)) }
             (writer.paths())
             h2 { "Methods" }
             @for paragraph in methods::methods(data, analysis) { p { (paragraph) } }
             h2 { "Trials left out" }
-            @if analysis.excluded.is_empty() && analysis.left_out.is_empty() && analysis.missing_values.is_empty() {
-                p { "None." }
-            }
+            @if is_nothing_left_out { p { "None." } }
             @for absence in &analysis.left_out { p.caveat { (absence) "." } }
             (writer.tables.excluded())
             (writer.tables.missing_values())
@@ -101,7 +99,8 @@ impl Writer<'_> {
             p {
                 (overview(self.analysis))
                 @if !self.analysis.findings.is_empty() {
-                    " Ratios are for a typical participant. Their 95% intervals and p-values are adjusted for the pairs of conditions in each measure."
+                    " Ratios are for a typical participant. Their 95% intervals and p-values are \
+                     adjusted for the pairs of conditions in each measure."
                 }
             }
             @for (title, sentences) in sections(self.analysis) {
@@ -122,18 +121,33 @@ impl Writer<'_> {
         let band = measure
             .margin(&data.margins)
             .map_or("", |_| " The green band is the margin of equivalence.");
+        let participants = self.figure(
+            format!("{column}-participants"),
+            plots::participants(data, measure),
+            &format!("Each participant's mean, and in blue the mean of those.{at_limit}"),
+        );
+        let mut ratios = html! {};
+        if !pairs.is_empty() {
+            ratios = self.figure(
+                format!("{column}-ratios"),
+                plots::forest(data, measure, &pairs),
+                &format!("The findings: ratios with adjusted 95% intervals.{at_limit}{band}"),
+            );
+        }
         html! {
             h2 { (capitalised(measure.noun())) }
-            (self.figure(format!("{column}-participants"), plots::participants(data, measure), &format!("Each participant's mean, and in blue the mean of those.{at_limit}")))
+            (participants)
             (self.tables.descriptives(measure))
-            @if !pairs.is_empty() {
-                (self.figure(format!("{column}-ratios"), plots::forest(data, measure, &pairs), &format!("The findings: ratios with adjusted 95% intervals.{at_limit}{band}")))
-            }
+            (ratios)
             (self.tables.findings(measure))
             h3 { "The paper's mixed model, for comparison" }
             (self.papers_models(measure, has_timeouts))
             h3 { "The paper's rank tests" }
-            @if has_timeouts { p.caveat { "These leave out the timeouts, which flatters a condition that has them." } }
+            @if has_timeouts {
+                p.caveat {
+                    "These leave out the timeouts, which flatters a condition that has them."
+                }
+            }
             (self.tables.rank_tests(&self.analysis.rank_tests[measure]))
             (self.tables.repetitions(&self.analysis.repetition_tests[measure]))
         }
@@ -149,18 +163,29 @@ impl Writer<'_> {
             @if model.converged { p.caveat { (PAPERS_METHOD) } }
             (self.model(&format!("All repetitions.{completed}"), measure, model))
             (self.tables.coefficients(model))
-            @if let Some(found) = diagnostics {
-                (self.figure(format!("{}-residuals", measure.column()), plots::residuals(found, analysis.simulated == Some(true)), &diagnosis(found)))
-                @if found.shows_misfit() { p.caveat { "The diagnostics show that this model fits poorly." } }
-            }
+            @if let Some(found) = diagnostics { (self.diagnostics(measure, found)) }
             @if has_timeouts {
-                (self.model("All repetitions. A timeout counts as “at least the limit”.", measure, &analysis.completion_time_censored_s))
+                @let caption = "All repetitions. A timeout counts as “at least the limit”.";
+                (self.model(caption, measure, &analysis.completion_time_censored_s))
             }
             @if let Some(last) = &analysis.last_repetition {
-                (self.model(&format!("Repetition {} alone.{completed}", last.repetition), measure, &last.models[measure]))
+                @let alone = format!("Repetition {} alone", last.repetition);
+                (self.model(&format!("{alone}.{completed}"), measure, &last.models[measure]))
                 @if has_timeouts {
-                    (self.model(&format!("Repetition {} alone, with timeouts as censored.", last.repetition), measure, &last.completion_time_censored_s))
+                    @let caption = format!("{alone}, with timeouts as censored.");
+                    (self.model(&caption, measure, &last.completion_time_censored_s))
                 }
+            }
+        }
+    }
+
+    fn diagnostics(&mut self, measure: Measure, found: &Diagnostics) -> Markup {
+        let name = format!("{}-residuals", measure.column());
+        let plot = plots::residuals(found, self.analysis.simulated == Some(true));
+        html! {
+            (self.figure(name, plot, &diagnosis(found)))
+            @if found.shows_misfit() {
+                p.caveat { "The diagnostics show that this model fits poorly." }
             }
         }
     }
@@ -180,24 +205,20 @@ impl Writer<'_> {
                 data.walks.iter().filter(|walk| walk.trial.scenario == *scenario).collect_vec();
             let Some(first) = on_it.first() else { continue };
             let map = first.course().map(|course| Map::new(&course, 560.0));
-            let panels = (1..).zip(&data.conditions).filter_map(|(way, condition)| {
-                let trails = on_it
-                    .iter()
-                    .filter(|walk| walk.trial.condition == *condition)
-                    .filter_map(|walk| walk.trail.as_ref())
-                    .collect_vec();
-                let document = map
-                    .as_ref()
-                    .ok()
-                    .filter(|_| !trails.is_empty())?
-                    .with_trails(&trails, data.simulated == Some(true));
-                Some(self.figure(
-                    format!("paths-scenario-{street}-condition-{way}"),
-                    document,
-                    &format!("{condition}: {}", counted(trails.len(), "walk")),
-                ))
-            });
-            let panels = panels.collect_vec();
+            let mut panels = Vec::new();
+            for (way, condition) in (1..).zip(&data.conditions) {
+                let walks = on_it.iter().filter(|walk| walk.trial.condition == *condition);
+                let trails = walks.filter_map(|walk| walk.trail.as_ref()).collect_vec();
+                if let Ok(map) = &map
+                    && !trails.is_empty()
+                {
+                    panels.push(self.figure(
+                        format!("paths-scenario-{street}-condition-{way}"),
+                        map.with_trails(&trails, data.simulated == Some(true)),
+                        &format!("{condition}: {}", counted(trails.len(), "walk")),
+                    ));
+                }
+            }
             maps.push(html! {
                 h3 { (scenario) }
                 @if let Err(error) = &map { p.caveat { "Its map cannot be drawn: " (error) } }
@@ -209,17 +230,19 @@ impl Writer<'_> {
 }
 
 fn diagnosis(found: &Diagnostics) -> String {
-    let comparisons = [("Dispersion", &found.dispersion), ("Zeros", &found.zero_inflation)];
-    let comparisons = comparisons.into_iter().filter_map(|(name, test)| {
-        test.as_ref().map(|test| {
-            format!(" {name}: {} times the expected, {}.", number(test.ratio), p_is(test.p))
-        })
-    });
-    format!(
-        "Residuals from {} simulations. Under a right model they follow the diagonal, and spread evenly at every prediction.{}{} Outliers: {}.",
-        found.simulations,
-        found.uniformity_p.map_or(String::new(), |p| format!(" Uniformity: {}.", p_is(p))),
-        String::from_iter(comparisons),
-        found.outliers,
-    )
+    let mut text = format!(
+        "Residuals from {} simulations. Under a right model they follow the diagonal, and spread \
+         evenly at every prediction.",
+        found.simulations
+    );
+    if let Some(p) = found.uniformity_p {
+        text += &format!(" Uniformity: {}.", p_is(p));
+    }
+    for (name, test) in [("Dispersion", &found.dispersion), ("Zeros", &found.zero_inflation)] {
+        if let Some(test) = test {
+            let ratio = number(test.ratio);
+            text += &format!(" {name}: {ratio} times the expected, {}.", p_is(test.p));
+        }
+    }
+    format!("{text} Outliers: {}.", found.outliers)
 }

@@ -1,10 +1,15 @@
 //! The report's section on the recognition trials.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use maud::{Markup, html};
 
 use crate::analysis::report::words::optional;
 use crate::analysis::{NO_ANSWER, RecognitionSummary};
+
+const HEADINGS: [&str; 7] =
+    ["Participants", "Correct", "Incorrect", "No answer", "Accuracy", "Time (s)", "Confidence"];
 
 pub(super) fn section(summaries: &[RecognitionSummary]) -> Markup {
     html! {
@@ -12,22 +17,32 @@ pub(super) fn section(summaries: &[RecognitionSummary]) -> Markup {
             h2 { "Recognition" }
             table {
                 caption {
-                    "Accuracy is the mean over participants, with a 95% t interval; no answer counts as wrong. "
-                    "The time is the median of the right answers, and confidence the mean, from 1 to 5. Replaced participants are left out."
+                    "Accuracy is the mean over participants, with a 95% t interval; no answer "
+                    "counts as wrong. The time is the median of the right answers, and confidence "
+                    "the mean, from 1 to 5. Replaced participants are left out."
                 }
                 thead { tr {
                     th.text { "Condition" }
-                    @for title in ["Participants", "Correct", "Incorrect", "No answer", "Accuracy", "Time (s)", "Confidence"] { th { (title) } }
+                    @for heading in HEADINGS { th { (heading) } }
                 } }
-                tbody { @for summary in summaries { tr {
-                    td.text { (summary.condition) }
-                    @for count in [summary.n_participants, summary.n_correct, summary.n_incorrect, summary.n_no_answer] { td { (count) } }
-                    td { (summary.accuracy_text()) }
-                    td { (optional(summary.response_time_s.as_ref().map(|times| times.median))) }
-                    td { (optional(summary.confidence.as_ref().map(|scores| scores.mean))) }
-                } } }
+                tbody { @for summary in summaries { (row(summary)) } }
             }
             @for summary in summaries { (confusions(summary)) }
+        }
+    }
+}
+
+fn row(summary: &RecognitionSummary) -> Markup {
+    html! {
+        tr {
+            td.text { (summary.condition) }
+            td { (summary.n_participants) }
+            td { (summary.n_correct) }
+            td { (summary.n_incorrect) }
+            td { (summary.n_no_answer) }
+            td { (summary.accuracy_text()) }
+            td { (optional(summary.response_time_s.as_ref().map(|times| times.median))) }
+            td { (optional(summary.confidence.as_ref().map(|scores| scores.mean))) }
         }
     }
 }
@@ -41,16 +56,31 @@ fn confusions(summary: &RecognitionSummary) -> Markup {
     let answers = summary.confusions.keys().chain(given).unique().collect_vec();
     html! {
         div style="overflow-x: auto" { table {
-            caption { "Confusions under " (summary.condition) ". A row is what was shown, and a column what was answered." }
+            caption {
+                "Confusions under " (summary.condition)
+                ". A row is what was shown, and a column what was answered."
+            }
             thead { tr { th {} @for answer in &answers { th { (answer) } } th { "Recall" } } }
-            tbody { @for (truth, counts) in &summary.confusions { tr {
-                @let share = |answer| counts.get(answer).map_or(0.0, |&count| count as f64 / counts.values().sum::<usize>() as f64);
-                td.text { (truth) }
-                @for &answer in &answers {
-                    td style=(format!("background: rgba(31, 95, 209, {:.2})", 0.5 * share(answer))) { (counts.get(answer).unwrap_or(&0)) }
+            tbody {
+                @for (truth, counts) in &summary.confusions {
+                    (confusion_row(truth, counts, &answers))
                 }
-                td { (format!("{:.0}%", 100.0 * share(truth))) }
-            } } }
+            }
         } }
+    }
+}
+
+/// How often each answer was given to one thing. The commoner answers are shaded more deeply.
+fn confusion_row(truth: &str, counts: &BTreeMap<String, usize>, answers: &[&String]) -> Markup {
+    let total: usize = counts.values().sum();
+    let count = |answer: &str| counts.get(answer).copied().unwrap_or(0);
+    let share = |answer: &str| count(answer) as f64 / total as f64;
+    let shade = |answer: &str| format!("background: rgba(31, 95, 209, {:.2})", 0.5 * share(answer));
+    html! {
+        tr {
+            td.text { (truth) }
+            @for answer in answers { td style=(shade(answer)) { (count(answer)) } }
+            td { (format!("{:.0}%", 100.0 * share(truth))) }
+        }
     }
 }

@@ -17,7 +17,8 @@ pub(super) fn of_findings(data: &Dataset, analysis: &Analysis) -> String {
     };
     let compared = measures_where(|_| true);
     let mut sentences = vec![format!(
-        "Conditions were compared in {} through each participant's mean under each condition (phosnav {}).",
+        "Conditions were compared in {} through each participant's mean under each condition \
+         (phosnav {}).",
         nouns(&compared),
         env!("CARGO_PKG_VERSION")
     )];
@@ -61,17 +62,24 @@ pub(super) fn of_findings(data: &Dataset, analysis: &Analysis) -> String {
     if !rare.is_empty() {
         let rare = rare.iter().map(|measure| measure.noun()).join(" or ");
         sentences.push(format!(
-            "Where a condition had under {FEW_COUNTS} {rare} in all, the larger p-value of the t test and a Poisson score test was taken."
+            "Where a condition had under {FEW_COUNTS} {rare} in all, the larger p-value of the t \
+             test and a Poisson score test was taken."
         ));
     }
-    sentences.push("The p-values were adjusted by Holm's method within each measure, at the 5% level. Each interval holds the ratios that its test does not reject at the level of its step in that method.".into());
+    sentences.push(
+        "The p-values were adjusted by Holm's method within each measure, at the 5% level. Each \
+         interval holds the ratios that its test does not reject at the level of its step in \
+         that method."
+            .into(),
+    );
     let margins = measures_where(|finding| finding.p_equivalence_adjusted.is_some());
     let margins = listed(margins.into_iter().filter_map(|measure| {
         Some(format!("{} for {}", measure.margin(&data.margins)?, measure.noun()))
     }));
     if !margins.is_empty() {
         sentences.push(format!(
-            "Equivalence was tested by two one-sided tests, adjusted likewise, against a factor of {margins}."
+            "Equivalence was tested by two one-sided tests, adjusted likewise, against a factor \
+             of {margins}."
         ));
     }
     let uncompared = analysis.measures().filter(|measure| !compared.contains(measure));
@@ -100,7 +108,8 @@ fn allowance(data: &Dataset) -> Option<String> {
     let terms = listed(terms.into_iter().filter(|(varies, _)| *varies).map(|(_, term)| term));
     (!terms.is_empty()).then(|| {
         format!(
-            "The means were corrected for {terms} by a log-linear regression, and the errors and degrees of freedom allow for that."
+            "The means were corrected for {terms} by a log-linear regression, and the errors and \
+             degrees of freedom allow for that."
         )
     })
 }
@@ -120,7 +129,8 @@ pub(super) fn of_papers_methods(data: &Dataset, analysis: &Analysis) -> String {
             some => format!(", and in {some} by Friedman's test"),
         };
         sentences.push(format!(
-            "In repetition {}, {} were also compared in {wilcoxon} by Wilcoxon's signed-rank tests with Holm's adjustment{friedman}.",
+            "In repetition {}, {} were also compared in {wilcoxon} by Wilcoxon's signed-rank \
+             tests with Holm's adjustment{friedman}.",
             data.repetitions()[1],
             listed(&data.compared),
         ));
@@ -128,7 +138,8 @@ pub(super) fn of_papers_methods(data: &Dataset, analysis: &Analysis) -> String {
     let learning = measures_where(&|measure| !analysis.repetition_tests[measure].is_empty());
     if !learning.is_empty() {
         sentences.push(format!(
-            "The first and last repetitions were compared in {learning} by Wilcoxon's signed-rank tests."
+            "The first and last repetitions were compared in {learning} by Wilcoxon's \
+             signed-rank tests."
         ));
     }
     sentences.join(" ")
@@ -153,10 +164,13 @@ fn papers_models(analysis: &Analysis) -> Vec<String> {
     }
     let mut sentences = vec![
         format!(
-            "For comparison with Abdellatif et al., the paper's mixed models were fitted with a log link, by maximum likelihood with Laplace's approximation: {}.",
+            "For comparison with Abdellatif et al., the paper's mixed models were fitted with a \
+             log link, by maximum likelihood with Laplace's approximation: {}.",
             fitted.join("; ")
         ),
-        "Their Wald tests, adjusted by Bonferroni's method, are too ready to find differences, and no finding rests on them.".into(),
+        "Their Wald tests, adjusted by Bonferroni's method, are too ready to find differences, \
+         and no finding rests on them."
+            .into(),
     ];
     if let Some(last) = &analysis.last_repetition {
         let again = analysis.measures().filter(|&measure| last.models[measure].converged);

@@ -8,8 +8,8 @@ use crate::analysis::report::words::{
 };
 use crate::analysis::stats::{Description, Family};
 use crate::analysis::{
-    Analysis, ConditionSummary, Contrast, Finding, ItemSummary, Measure, MissingValue, Model,
-    RankTests, RepetitionTest,
+    Analysis, Coefficient, ConditionSummary, Contrast, Exclusion, Finding, ItemSummary, Measure,
+    MissingValue, Model, RankTests, RepetitionTest,
 };
 
 /// A row of a table: each cell's heading and contents.
@@ -23,7 +23,8 @@ const TEXT_COLUMNS: [&str; 8] =
 pub(super) struct Tables<'a>(pub &'a Analysis);
 
 impl Tables<'_> {
-    /// Each row names its columns. Without rows there is no table, and a column without values goes.
+    /// Each row names its columns. Without rows there is no table, and a column without values
+    /// goes.
     fn table<H: AsRef<str>>(
         &self,
         caption: &str,
@@ -102,7 +103,8 @@ impl Tables<'_> {
         };
         let is_recorded = self.0.descriptives.iter().any(has_any);
         self.table(
-            "Contact, clearance and efficiency: the mean (SD) over trials, with no test. Efficiency is the optimal distance over the one walked, in completed trials.",
+            "Contact, clearance and efficiency: the mean (SD) over trials, with no test. \
+             Efficiency is the optimal distance over the one walked, in completed trials.",
             self.0.descriptives.iter().filter(|_| is_recorded).map(row),
         )
     }
@@ -195,30 +197,34 @@ impl Tables<'_> {
             ]
         };
         self.table(
-            &format!("The paper's model, which is too ready to find differences. {caption} Intervals and p-values are Bonferroni-adjusted."),
+            &format!(
+                "The paper's model, which is too ready to find differences. {caption} Intervals \
+                 and p-values are Bonferroni-adjusted."
+            ),
             model.contrasts().iter().map(row),
         )
     }
 
     pub fn coefficients(&self, model: &Model) -> Markup {
         let Some(fitted) = &model.fitted else { return html! {} };
-        let (fit, row) = (&fitted.fit, |one: &crate::analysis::Coefficient| {
-            let [estimate, se] = [one.estimate, one.se].map(|value| format!("{value:.3}"));
+        let fit = &fitted.fit;
+        let row = |one: &Coefficient| {
             vec![
                 ("Term", one.term.clone()),
-                ("Estimate", estimate),
-                ("SE", se),
+                ("Estimate", format!("{:.3}", one.estimate)),
+                ("SE", format!("{:.3}", one.se)),
                 ("z", format!("{:.2}", one.z)),
                 ("p", p_value(one.p)),
             ]
-        });
+        };
         let dispersion = match fit.family {
             Family::Gamma => format!("Gamma with a shape of {}", number(fit.dispersion)),
             _ if fit.is_theta_infinite() => "Poisson".into(),
             _ => format!("negative binomial with a theta of {}", number(fit.dispersion)),
         };
         let caption = format!(
-            "{}, on the log scale: {dispersion}. {} of {}, whose variance is {:.4}. Log-likelihood {:.2}.",
+            "{}, on the log scale: {dispersion}. {} of {}, whose variance is {:.4}. \
+             Log-likelihood {:.2}.",
             model.formula,
             counted(model.n_rows, "trial"),
             counted(fit.groups, "participant"),
@@ -256,7 +262,10 @@ impl Tables<'_> {
                 ("p, Holm", p_value(pair.p_holm)),
             ]
         });
-        html! { (self.table(&caption, rows)) @for warning in &tests.warnings { p.caveat { (warning) } } }
+        html! {
+            (self.table(&caption, rows))
+            @for warning in &tests.warnings { p.caveat { (warning) } }
+        }
     }
 
     pub fn repetitions(&self, tests: &[RepetitionTest]) -> Markup {
@@ -275,15 +284,12 @@ impl Tables<'_> {
 
     pub fn questionnaire(&self, items: &[ItemSummary]) -> Markup {
         let row = |item: &ItemSummary| {
-            let answers = match item
-                .choices
-                .iter()
-                .map(|(choice, count)| format!("{choice}: {count}"))
-                .join("; ")
-            {
-                choices if !choices.is_empty() => choices,
-                _ if item.values.is_none() => "Free text, in responses.csv".into(),
-                _ => NONE.into(),
+            let answers = if !item.choices.is_empty() {
+                item.choices.iter().map(|(choice, count)| format!("{choice}: {count}")).join("; ")
+            } else if item.values.is_none() {
+                "Free text, in responses.csv".into()
+            } else {
+                NONE.into()
             };
             let leading = vec![
                 ("Item", item.item.clone()),
@@ -296,23 +302,20 @@ impl Tables<'_> {
     }
 
     pub fn excluded(&self) -> Markup {
-        let rows = self
-            .0
-            .excluded
-            .chunk_by(|a, b| (&a.participant, &a.reason) == (&b.participant, &b.reason))
-            .map(|same| {
-                let trials = same.iter().map(|row| match row.attempt {
-                    Some(attempt @ 2..) => {
-                        format!("{} ({}, attempt {attempt})", row.trial, row.condition)
-                    }
-                    _ => format!("{} ({})", row.trial, row.condition),
-                });
-                vec![
-                    ("Participant", same[0].participant.clone()),
-                    ("Reason", same[0].reason.clone()),
-                    ("Trials", trials.collect_vec().join(", ")),
-                ]
-            });
+        let trial = |row: &Exclusion| match row.attempt {
+            Some(attempt @ 2..) => format!("{} ({}, attempt {attempt})", row.trial, row.condition),
+            _ => format!("{} ({})", row.trial, row.condition),
+        };
+        let row = |same: &[Exclusion]| {
+            vec![
+                ("Participant", same[0].participant.clone()),
+                ("Reason", same[0].reason.clone()),
+                ("Trials", same.iter().map(trial).join(", ")),
+            ]
+        };
+        let groups =
+            self.0.excluded.chunk_by(|a, b| a.participant == b.participant && a.reason == b.reason);
+        let rows = groups.map(row);
         self.table("Every trial that is left out.", rows)
     }
 }

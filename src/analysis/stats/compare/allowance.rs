@@ -20,15 +20,15 @@ const MAX_ITERATIONS: usize = 50;
 /// One participant's trials under one condition.
 #[derive(Debug, Clone)]
 pub(super) struct Tally {
-    /// The sum of their values.
+    /// The sum of the trials' values.
     pub total: f64,
-    /// The sum of their difficulties, to which the total is expected to be proportional.
+    /// The sum of the trials' difficulties, to which the total is expected to be proportional.
     pub exposure: f64,
-    /// How many there are.
+    /// The number of trials.
     pub trials: f64,
-    /// How many of them are censored.
+    /// The number of censored trials.
     pub censored: f64,
-    /// Their mean in each of the model's columns for scenarios and the repetition.
+    /// The trials' mean in each of the model's columns for scenarios and the repetition.
     pub covariates: DVector<f64>,
 }
 
@@ -60,7 +60,8 @@ impl Allowance {
         Self::new(family, observations, |one| one.participant)
     }
 
-    /// Estimates the difficulties from all differences, for conditions that different people walked.
+    /// Estimates the difficulties from all differences, for conditions that different people
+    /// walked.
     pub fn across_participants(family: Family, observations: &[Observation]) -> Self {
         Self::new(family, observations, |_| 0)
     }

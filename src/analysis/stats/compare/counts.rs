@@ -45,10 +45,8 @@ fn fitted_means([first, second]: &[Tally; 2], log_ratio: f64) -> [f64; 2] {
         1.0 + multiple - first.total * multiple / theta(second) - second.total / theta(first);
     let total = first.total + second.total;
     let root = (linear * linear + 4.0 * square * total).sqrt();
-    let mean = match linear > 0.0 {
-        true => 2.0 * total / (root + linear),
-        false => (root - linear) / (2.0 * square),
-    };
+    let mean =
+        if linear > 0.0 { 2.0 * total / (root + linear) } else { (root - linear) / (2.0 * square) };
     [mean, mean * multiple]
 }
 

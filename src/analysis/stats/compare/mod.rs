@@ -26,11 +26,12 @@ pub const MAX_CENSORED_SHARE: f64 = 0.1;
 /// One trial's value.
 #[derive(Debug, Clone, Copy)]
 pub struct Observation {
-    /// The number of the participant who walked it.
+    /// The number of the participant who walked the trial.
     pub participant: usize,
-    /// Its place in the design.
+    /// The trial's place in the design.
     pub cell: Cell,
-    /// A whole number for counts, and a positive one for amounts. A censored one counts as its limit.
+    /// A whole number for counts, and a positive one for amounts. A censored one counts as its
+    /// limit.
     pub response: Response,
 }
 
@@ -41,7 +42,7 @@ pub struct Comparison {
     pub conditions: [usize; 2],
     /// The two-sided p-value against a ratio of 1.
     pub p: f64,
-    /// That p-value after Holm's adjustment over the pairs that were tested.
+    /// The p-value after Holm's adjustment over the pairs that were tested.
     pub p_adjusted: f64,
     /// The p-value of two one-sided tests against the margin, if they were made.
     pub p_equivalence: Option<f64>,
@@ -65,7 +66,8 @@ impl Comparison {
     }
 
     /// The ratios that the test does not reject at its level. They leave out 1 exactly when the
-    /// conditions differ, and cover the truth at least 95% of the time. An end can be 0 or infinite.
+    /// conditions differ, and cover the truth at least 95% of the time. An end can be 0 or
+    /// infinite.
     pub fn interval(&self) -> [f64; 2] {
         self.pair.interval(self.level)
     }
@@ -76,7 +78,7 @@ impl Comparison {
 pub struct Comparisons {
     /// The pairs that have a test, in order of their conditions.
     pub tested: Vec<Comparison>,
-    /// The other pairs, each with the reason.
+    /// The pairs that have no test, each with the reason.
     pub untested: Vec<([usize; 2], NoTest)>,
 }
 

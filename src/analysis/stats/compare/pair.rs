@@ -24,12 +24,14 @@ const STEP: f64 = 0.1;
 pub enum NoTest {
     /// Too few walked both, and too few walked one alone.
     #[error(
-        "there are too few participants: it needs {MIN_GROUPS} with a value under both conditions, or {MIN_IN_GROUP} under each alone"
+        "there are too few participants: it needs {MIN_GROUPS} with a value under both \
+         conditions, or {MIN_IN_GROUP} under each alone"
     )]
     TooFewParticipants,
     /// The design does not tell the conditions from the scenarios or repetitions.
     #[error(
-        "the conditions cannot be told apart from the scenarios or repetitions in which they were walked"
+        "the conditions cannot be told apart from the scenarios or repetitions in which they \
+         were walked"
     )]
     Confounded,
     /// Every count is zero.
