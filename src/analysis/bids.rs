@@ -207,7 +207,8 @@ fn write_descriptions(data: &Dataset, out: &Path, damaged: usize) -> Result<(), 
         "SpatialAxes": "RSP",
         "RotationRule": "right-hand",
         "RotationOrder": MISSING,
-        "Description": "The virtual street: x east, y up, z south. A head without rotation faces north.",
+        "Description": "The virtual street: x east, y up, z south. \
+                        A head without rotation faces north.",
     });
     let channels = json!({"reference_frame": {"Levels": {"street": street}}});
     let motion = json!({

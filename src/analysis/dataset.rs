@@ -69,6 +69,15 @@ pub struct Dataset {
 impl Dataset {
     /// Reads a folder of results, or a CSV file with whatever lies beside it.
     pub fn read(path: &Path, options: &Options) -> Result<Self, FileError> {
+        Self::read_with(path, options, None)
+    }
+
+    /// Does what [`Self::read`] does, but takes the folder's `records` if they have been read.
+    pub(crate) fn read_with(
+        path: &Path,
+        options: &Options,
+        records: Option<Records>,
+    ) -> Result<Self, FileError> {
         let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
         let results = Results { path: Path::new(".").join(folder) };
         let whole = path.canonicalize().unwrap_or_else(|_| path.into());
@@ -94,7 +103,8 @@ impl Dataset {
             }
         }
 
-        let records = records_of(&results, &rows)?;
+        let records = if records.is_some() { records } else { Records::read(&results)? };
+        let records = records.filter(|records| is_study_of(records, &rows));
         let people = records.as_ref().map_or(&[][..], |records| &records.people);
         notes.extend(ids::unify(&mut rows, &recorded_ids(&results, people)).at_path(path)?);
         Trial::sort(&mut rows);
@@ -229,12 +239,11 @@ fn read_folder(
     Ok(trials)
 }
 
-/// The study that was run in a folder. A table may have been put beside one that it has nothing to
-/// do with.
-fn records_of(results: &Results, rows: &[Trial]) -> Result<Option<Records>, FileError> {
+/// A table may have been put beside a study that it has nothing to do with.
+fn is_study_of(records: &Records, rows: &[Trial]) -> bool {
     let walkers: BTreeSet<_> = rows.iter().map(|row| plain_spelling(&row.participant)).collect();
     let has_walked = |person: &Person| walkers.contains(&plain_spelling(&person.id));
-    Ok(Records::read(results)?.filter(|records| records.people.iter().any(has_walked)))
+    records.people.iter().any(has_walked)
 }
 
 /// The ids that have a visit, or a folder with trials in it.

@@ -19,9 +19,8 @@ pub(super) fn extreme_trials(measure: Measure, observations: &[Observation]) -> 
     let mut extremes = Vec::new();
     for places in conditions.values() {
         let values = places.iter().map(|&place| value(place)).collect_vec();
-        let (Some(lower), Some(upper)) = (quantile(&values, 0.25), quantile(&values, 0.75)) else {
-            continue;
-        };
+        let Some(lower) = quantile(&values, 0.25) else { continue };
+        let Some(upper) = quantile(&values, 0.75) else { continue };
         for &place in places {
             let ranges = ranges_beyond(measure, value(place), [lower, upper]);
             if ranges > FAR_OUT {

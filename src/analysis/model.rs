@@ -13,8 +13,8 @@ use crate::analysis::stats::{
 use crate::frame::seed;
 
 /// What stands beside every result of these models.
-pub const PAPERS_METHOD: &str = "The paper's mixed model, which is too ready to find differences: it assumes that a \
-     condition suits everyone alike. Report the findings instead.";
+pub const PAPERS_METHOD: &str = "The paper's mixed model, which is too ready to find differences: \
+    it assumes that a condition suits everyone alike. Report the findings instead.";
 
 /// A model, or the reason why there is none.
 #[derive(Debug, Serialize)]

@@ -55,15 +55,18 @@ impl Analyze {
     pub fn run(self) -> anyhow::Result<()> {
         let records = self.records()?;
         let recognition = records.as_ref().map_or(Vec::new(), RecognitionSummary::all);
-        let Report { page, mut tables, mut results, analysis } =
-            self.report(records.as_ref(), &recognition)?;
+        let recognised = records.as_ref().map_or(Vec::new(), RecognitionSummary::trials);
         if let Some(records) = &records
             && !recognition.is_empty()
         {
-            tables.push(("recognition", Recognised::table(&RecognitionSummary::trials(records))));
+            note_stray_answers(&records.recognised);
+        }
+        let Report { page, mut tables, mut results, analysis } =
+            self.report(records, &recognition)?;
+        if !recognition.is_empty() {
+            tables.push(("recognition", Recognised::table(&recognised)));
             results["recognition"] = json!(recognition);
             results["recognition_synonyms"] = json!(self.same);
-            note_stray_answers(&records.recognised);
         }
 
         let mut files = Vec::new();
@@ -109,10 +112,10 @@ impl Analyze {
 
     fn report(
         &self,
-        records: Option<&Records>,
+        records: Option<Records>,
         recognition: &[RecognitionSummary],
     ) -> anyhow::Result<Report> {
-        if let Some(records) = records
+        if let Some(records) = &records
             && !records.materials.study.has_walks()
         {
             anyhow::ensure!(!recognition.is_empty(), "{} holds no trial yet", self.input.display());
@@ -120,7 +123,7 @@ impl Analyze {
             return Ok(Report { page, tables: Vec::new(), results: json!({}), analysis: None });
         }
         let options = Options { study: self.study.clone(), simulated: self.simulated };
-        let data = Dataset::read(&self.input, &options)?;
+        let data = Dataset::read_with(&self.input, &options, records)?;
         let analysis = Analysis::of(&data);
         Ok(Report {
             page: Page::new(&data, &analysis, recognition),

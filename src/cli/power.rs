@@ -33,7 +33,8 @@ pub struct Power {
     #[arg(long, value_parser = measures(), default_value = "collisions")]
     measure: Measure,
     /// Without a pilot: a typical participant's mean under every condition of the study
-    #[arg(long, value_name = "NAME=MEAN,...", value_delimiter = ',', value_parser = named_mean, conflicts_with = "pilot", requires_all = ["participant_sd", "dispersion"])]
+    #[arg(long, value_name = "NAME=MEAN,...", value_delimiter = ',', value_parser = named_mean)]
+    #[arg(conflicts_with = "pilot", requires_all = ["participant_sd", "dispersion"])]
     means: Vec<(String, f64)>,
     /// The standard deviation of the participants' log means
     #[arg(long, value_name = "SD")]
@@ -61,7 +62,8 @@ pub struct Power {
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     participants: Vec<usize>,
     /// Simulated studies of each size
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(10..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(10..=1_000_000))]
     studies: u32,
     /// The power to reach
     #[arg(long, default_value_t = 0.8)]

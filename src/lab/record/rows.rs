@@ -237,7 +237,9 @@ impl std::fmt::Display for Summary {
             self.scenario,
             self.outcome.name()
         )?;
-        if let (Some(duration_s), Some(collisions)) = (self.duration_s, self.collisions) {
+        if let Some(duration_s) = self.duration_s
+            && let Some(collisions) = self.collisions
+        {
             write!(formatter, " after {duration_s:.1} s, collisions: {collisions}")?;
         }
         if let Some(deviation_m) = self.path_deviation_mean_m {
