@@ -2,7 +2,7 @@ use anyhow::{Context, ensure};
 use serde_json::{Map, json};
 
 use super::output::print;
-use crate::app::game::{headset, launch, sound};
+use crate::app::game::{headset, launch, sound_device};
 use crate::frame::{Pose, Stamp};
 use crate::pipeline::{CameraSettings, Condition, Pipeline};
 use crate::world::render::{Camera, Renderer, StreetMesh};
@@ -64,7 +64,7 @@ fn display() -> anyhow::Result<String> {
 }
 
 fn sound_device() -> anyhow::Result<String> {
-    sound::device_name().context("there is no device for the goal's ping; connect headphones")
+    sound_device::name().context("there is no device for the goal's ping; connect headphones")
 }
 
 fn ffmpeg() -> anyhow::Result<String> {

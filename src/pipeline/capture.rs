@@ -110,6 +110,11 @@ impl CaptureLoop {
         self.silent_s() > STALE_S
     }
 
+    /// Whether a step at `time_s` would take a frame.
+    pub fn is_due(&self, time_s: f64) -> bool {
+        self.shutter.clone().due(time_s, self.tick).is_some()
+    }
+
     /// Does the work of the display frame at `time_s`.
     pub fn step(
         &mut self,

@@ -13,7 +13,7 @@ use bevy::render::renderer::{RenderContext, RenderGraph, RenderGraphSystems, Vie
 use bevy::render::view::{ExtractedView, ViewTarget};
 use image::RgbaImage;
 
-use super::controls::Head;
+use super::head::TrackedHead;
 use crate::frame::{Eye, Intrinsics, Pose};
 use crate::lab::pictures::{Options, card};
 use crate::world::render::{self, MONITOR_SHARE, Renderer, StreetMesh, WindowArea, WindowPass};
@@ -89,14 +89,6 @@ impl Submitted {
     }
 }
 
-impl ExtractResource for Head {
-    type Source = Self;
-
-    fn extract_resource(head: &Self) -> Self {
-        head.clone()
-    }
-}
-
 pub(super) fn plugin(app: &mut App) {
     let submitted = Submitted::default();
     app.init_resource::<Showing>()
@@ -104,7 +96,7 @@ pub(super) fn plugin(app: &mut App) {
         .insert_resource(ClearColor(Color::BLACK))
         .add_plugins((
             ExtractResourcePlugin::<Showing>::default(),
-            ExtractResourcePlugin::<Head>::default(),
+            ExtractResourcePlugin::<TrackedHead>::default(),
             ExtractComponentPlugin::<Monitor>::default(),
         ))
         .add_observer(keep_levels_exact);
@@ -119,7 +111,7 @@ fn keep_levels_exact(added: On<Add, Camera3d>, mut commands: Commands) {
 }
 
 /// A headset has been handed its frame already, and a monitor only mirrors it.
-fn note_submission(head: Res<Head>, submitted: Res<Submitted>) {
+fn note_submission(head: Res<TrackedHead>, submitted: Res<Submitted>) {
     if head.headset.is_none() {
         submitted.note_now();
     }
@@ -127,7 +119,7 @@ fn note_submission(head: Res<Head>, submitted: Res<Submitted>) {
 
 fn draw_on_monitor(
     view: ViewQuery<(&ExtractedView, &ViewTarget, &Monitor)>,
-    (showing, head): (Res<Showing>, Res<Head>),
+    (showing, head): (Res<Showing>, Res<TrackedHead>),
     mut painter: ResMut<Painter>,
     mut context: RenderContext,
 ) {
@@ -135,7 +127,7 @@ fn draw_on_monitor(
     let view_px = view.viewport.zw().as_vec2();
     let area_px = monitor.area_px.unwrap_or(Rect::from_corners(Vec2::ZERO, view_px));
     let side_px = area_px.size().min_element();
-    let placement = match showing.content {
+    let area = match showing.content {
         Content::Viewport(..) => WindowArea::filling(area_px.center(), area_px.size(), view_px),
         _ => WindowArea::on_monitor(area_px.center(), side_px, view_px),
     };
@@ -149,8 +141,8 @@ fn draw_on_monitor(
         color_attachments: &[Some(target.get_unsampled_color_attachment())],
         ..default()
     });
-    let placement = placement.with_tick(showing.tick_deg);
-    painter.window.draw(&mut pass, target.main_texture_format(), &picture, &placement);
+    let area = area.with_tick(showing.tick_deg);
+    painter.window.draw(&mut pass, target.main_texture_format(), &picture, &area);
 }
 
 /// Turns what is showing into textures, for the headset and the monitors alike.
@@ -160,8 +152,15 @@ pub(super) struct Painter {
     renderer: Renderer,
     uploaded: Option<(Arc<RgbaImage>, wgpu::TextureView)>,
     street_camera: Option<render::Camera>,
-    /// With the count of its moves then.
-    drawn: Option<(Arc<StreetMesh>, Pose, u64)>,
+    drawn: Option<DrawnStreet>,
+}
+
+/// What the street's camera last drew.
+struct DrawnStreet {
+    mesh: Arc<StreetMesh>,
+    eye: Pose,
+    /// How often the mesh's traffic had moved by then.
+    moves: u64,
 }
 
 impl Painter {
@@ -189,27 +188,27 @@ impl Painter {
             Content::Street(mesh, street_from_room) => {
                 let size_px = UVec2::splat(window_px.round() as u32);
                 let intrinsics = Intrinsics::from_field_deg(size_px, showing.width_deg);
-                self.street(encoder, (mesh.clone(), *street_from_room * eye_in_room), intrinsics)
+                self.street(encoder, mesh, *street_from_room * eye_in_room, intrinsics)
             }
             Content::Viewport(mesh, pose, intrinsics) => {
-                self.street(encoder, (mesh.clone(), *pose), *intrinsics)
+                self.street(encoder, mesh, *pose, *intrinsics)
             }
         }
     }
 
     fn upload(&mut self, picture: &Arc<RgbaImage>) -> wgpu::TextureView {
         self.uploaded.take_if(|(uploaded, _)| !Arc::ptr_eq(uploaded, picture));
-        self.uploaded
-            .get_or_insert_with(|| (picture.clone(), self.window.upload(picture)))
-            .1
-            .clone()
+        let upload = || (picture.clone(), self.window.upload(picture));
+        let (_, texture) = self.uploaded.get_or_insert_with(upload);
+        texture.clone()
     }
 
     /// Draws the street, unless the last picture still holds. A GPU takes four samples for each pixel.
     fn street(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        scene: (Arc<StreetMesh>, Pose),
+        mesh: &Arc<StreetMesh>,
+        eye: Pose,
         intrinsics: Intrinsics,
     ) -> wgpu::TextureView {
         let renderer = &self.renderer;
@@ -223,13 +222,12 @@ impl Painter {
             self.street_camera.take_if(|camera| camera.intrinsics != intrinsics).is_some();
         let camera =
             self.street_camera.get_or_insert_with(|| render::Camera::new(renderer, intrinsics));
-        if is_resized
-            || self.drawn.as_ref().is_none_or(|(mesh, pose, moves)| {
-                !Arc::ptr_eq(mesh, &scene.0) || *pose != scene.1 || *moves != mesh.moves()
-            })
-        {
-            camera.draw(encoder, &scene.0, scene.1);
-            self.drawn = Some((scene.0.clone(), scene.1, scene.0.moves()));
+        let still_holds = |drawn: &DrawnStreet| {
+            Arc::ptr_eq(&drawn.mesh, mesh) && drawn.eye == eye && drawn.moves == mesh.moves()
+        };
+        if is_resized || !self.drawn.as_ref().is_some_and(still_holds) {
+            camera.draw(encoder, mesh, eye);
+            self.drawn = Some(DrawnStreet { mesh: mesh.clone(), eye, moves: mesh.moves() });
         }
         camera.colour.clone()
     }

@@ -1,8 +1,5 @@
 //! The process's one Bevy app, on the desktop or with a headset.
 
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, PoisonError};
-
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderApp;
@@ -11,51 +8,24 @@ use bevy::render::renderer::{RenderAdapterInfo, RenderDevice, RenderQueue};
 use bevy::window::{ExitCondition, PresentMode};
 use bevy::winit::WinitSettings;
 
-use super::{controls, display, headset, live, sound};
+use super::{controls, display, failure, head, headset, live, mouse_look, order, rumble, sound};
 use crate::world::render::Renderer;
 
-/// The order of a display frame's work.
-#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum FrameSystems {
-    /// Keys, mouse and gamepad.
-    ReadDesktop,
-    /// The head's pose, and the controllers.
-    ReadHeadset,
-    /// A trial that is not being walked moves toward its start signal.
-    Prepare,
-    /// The trial moves on.
-    Walk,
-    /// A trial that has ended is written and reported.
-    Conclude,
-    /// Whatever runs the trials reacts to them.
-    Direct,
-    /// Sound and haptics.
-    Signal,
-}
+/// Their warnings are about things that phosnav reports more plainly, or does not use.
+const CHATTY_CRATES: [&str; 8] = [
+    "wgpu",
+    "bevy_render",
+    "bevy_mod_openxr",
+    "bevy_egui",
+    "winit",
+    "bevy_winit",
+    "usvg",
+    "bevy_audio",
+];
 
 /// While this exists, a request to close a window is left to whoever inserted it.
 #[derive(Resource)]
 pub struct AsksBeforeClosing;
-
-/// The first thing that went wrong. Later failures tend to be its echoes.
-static FAILURE: Mutex<Option<anyhow::Error>> = Mutex::new(None);
-
-fn note_failure(error: anyhow::Error) {
-    FAILURE.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
-}
-
-/// Ends the app with a system's error: `my_system.pipe(or_exit)`.
-pub fn or_exit(In(result): In<anyhow::Result<()>>, mut exit: MessageWriter<AppExit>) {
-    if let Err(error) = result {
-        note_failure(error);
-        exit.write(AppExit::error());
-    }
-}
-
-/// Whether an exit is the one that Bevy makes for Ctrl+C in the terminal.
-pub fn is_ctrl_c(exit: &AppExit) -> bool {
-    *exit == AppExit::from_code(130)
-}
 
 /// Whether this machine can open a window.
 pub fn has_display() -> bool {
@@ -75,7 +45,7 @@ impl Display {
         Self::find_with_gaze(xr, false)
     }
 
-    /// The same, and if it `needs_gaze`, that a headset has an eye tracker.
+    /// Makes sure of the desktop, and with `xr` of a headset, which needs an eye tracker if `needs_gaze`.
     pub fn find_with_gaze(xr: bool, needs_gaze: bool) -> anyhow::Result<Self> {
         let headset_name = xr.then(|| headset::probe(needs_gaze)).transpose()?;
         anyhow::ensure!(
@@ -98,29 +68,11 @@ pub fn window(title: &str) -> Window {
 
 /// Opens a window, and the headset if there is one, and runs until the window closes.
 pub fn run(title: &str, display: Display, configure: impl FnOnce(&mut App)) -> anyhow::Result<()> {
-    // Bevy and its OpenXR plugin report a missing driver or a lost link by panicking.
-    panic::set_hook(Box::new(|panic| {
-        let (message, place) = (
-            panic.payload_as_str().unwrap_or("unknown"),
-            panic.location().map(ToString::to_string),
-        );
-        note_failure(anyhow::anyhow!(
-            "the window, graphics driver or headset failed: {message} ({})",
-            place.unwrap_or_default()
-        ));
-    }));
-    let exit = panic::catch_unwind(AssertUnwindSafe(|| {
+    failure::catching(|| {
         let mut app = build(title, display);
         configure(&mut app);
         app.run()
-    }));
-    drop(panic::take_hook());
-    let failure = FAILURE.lock().unwrap_or_else(PoisonError::into_inner).take();
-    match exit {
-        Ok(AppExit::Success) => Ok(()),
-        Ok(exit) if is_ctrl_c(&exit) => anyhow::bail!("stopped by Ctrl+C"),
-        _ => Err(failure.unwrap_or_else(|| anyhow::anyhow!("the graphics driver failed"))),
-    }
+    })
 }
 
 fn build(title: &str, Display { headset_name, needs_gaze }: Display) -> App {
@@ -135,34 +87,24 @@ fn build(title: &str, Display { headset_name, needs_gaze }: Display) -> App {
         close_when_requested: false,
         ..default()
     };
-    let filter = "wgpu=error,bevy_render=error,bevy_mod_openxr=error,bevy_egui=error,winit=error,bevy_winit=error,usvg=error,bevy_audio=error".into();
+    let filter = CHATTY_CRATES.map(|name| format!("{name}=error")).join(",");
     // Pipelined rendering would add a display frame to every latency.
-    let plugins = DefaultPlugins
+    let mut plugins = DefaultPlugins
         .set(LogPlugin { level: Level::WARN, filter, ..default() })
         .disable::<PipelinedRenderingPlugin>()
         .disable::<bevy::app::PanicHandlerPlugin>();
+    if headset_name.is_some() {
+        plugins = headset::with_openxr(plugins, needs_gaze);
+    }
+    let close =
+        bevy::window::close_when_requested.run_if(not(resource_exists::<AsksBeforeClosing>));
     let mut app = App::new();
-    app.add_plugins(
-        if headset_name.is_some() { headset::with_openxr(plugins, needs_gaze) } else { plugins }
-            .set(window),
-    );
-    use FrameSystems::*;
-    app.insert_resource(WinitSettings::continuous())
-        .add_systems(
-            Update,
-            bevy::window::close_when_requested.run_if(not(resource_exists::<AsksBeforeClosing>)),
-        )
-        .configure_sets(
-            Update,
-            (ReadDesktop, ReadHeadset, Prepare, Walk, Conclude, Direct, Signal).chain(),
-        )
-        .add_plugins((
-            SharedRenderer,
-            controls::plugin,
-            display::plugin,
-            live::plugin,
-            sound::plugin,
-        ));
+    app.add_plugins(plugins.set(window))
+        .insert_resource(WinitSettings::continuous())
+        .add_systems(Update, close)
+        .add_plugins((SharedRenderer, order::plugin, display::plugin, live::plugin))
+        .add_plugins((controls::plugin, mouse_look::plugin, sound::plugin, rumble::plugin))
+        .init_resource::<head::TrackedHead>();
     if let Some(name) = headset_name {
         headset::add_to(&mut app, name);
     }

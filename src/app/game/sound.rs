@@ -1,15 +1,15 @@
 //! A ping from the goal's direction, a thud for a collision, and the footsteps and engines of traffic.
 
 use std::f32::consts::TAU;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use bevy::audio::{AddAudioSource, ChannelCount, SampleRate, Source, Volume};
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use cpal::traits::{DeviceTrait, HostTrait};
 
-use super::launch::FrameSystems;
 use super::live::{Bumped, LiveTrial};
+use super::order::FrameSystems;
+use super::sound_device;
 use crate::frame::Class;
 use crate::lab::trial::Trial;
 use crate::world::Traffic;
@@ -79,97 +79,90 @@ impl Decodable for Ping {
     }
 }
 
-/// The device that sounds go to, if there is one that works.
-pub fn device_name() -> Option<String> {
-    static NAME: LazyLock<Option<String>> = LazyLock::new(|| {
-        let device = cpal::default_host().default_output_device()?;
-        device.default_output_config().ok()?;
-        Some(device.description().ok()?.name().to_owned())
-    });
-    NAME.clone()
-}
-
 pub(super) fn plugin(app: &mut App) {
-    if device_name().is_none() {
+    app.add_audio_source::<Ping>();
+    // Without a device, a sound's player would never finish.
+    if sound_device::name().is_some() {
+        app.add_systems(Update, (ping, thud, traffic).in_set(FrameSystems::Signal));
+    } else {
         eprintln!("warning: there is no sound device, so the goal's ping will be silent");
     }
-    app.add_audio_source::<Ping>()
-        .add_systems(Update, (ping, thud, traffic).in_set(FrameSystems::Signal));
 }
 
-fn ping(
-    live: Option<Res<LiveTrial>>,
-    mut last_beat: Local<Option<u64>>,
-    mut pings: ResMut<Assets<Ping>>,
-    mut player: Local<Option<Entity>>,
-    mut commands: Commands,
-) {
-    let trial = live
-        .as_ref()
-        .and_then(|live| live.running())
-        .filter(|trial| trial.spec.settings.goal_sound);
+/// Plays pings.
+#[derive(SystemParam)]
+struct Speaker<'w, 's> {
+    pings: ResMut<'w, Assets<Ping>>,
+    commands: Commands<'w, 's>,
+}
+
+impl Speaker<'_, '_> {
+    fn play(&mut self, ping: Ping, loudness: f32) {
+        let settings = PlaybackSettings::DESPAWN.with_volume(Volume::Linear(loudness));
+        self.commands.spawn((AudioPlayer(self.pings.add(ping)), settings));
+    }
+}
+
+fn ping(live: Option<Res<LiveTrial>>, mut last_beat: Local<Option<u64>>, mut speaker: Speaker) {
+    let trial = live.as_ref().and_then(|live| live.running());
     let beat = trial.map(|trial| (trial.time_s() / PING_EVERY_S) as u64);
-    if let Some(trial) = trial.filter(|_| *last_beat != beat) {
-        // Without a sound device, players never finish by themselves.
-        let ping = commands
-            .spawn(AudioPlayer(
-                pings.add(Ping::from_bearing(trial.moment().goal_bearing_deg as f32)),
-            ))
-            .id();
-        if let Some(last) = player.replace(ping) {
-            commands.entity(last).despawn();
-        }
+    if let Some(trial) = trial
+        && trial.spec.settings.goal_sound
+        && beat != *last_beat
+    {
+        speaker.play(Ping::from_bearing(trial.moment().goal_bearing_deg as f32), 1.0);
     }
     *last_beat = beat;
 }
 
-fn thud(mut bumps: MessageReader<Bumped>, mut pings: ResMut<Assets<Ping>>, mut commands: Commands) {
+fn thud(mut bumps: MessageReader<Bumped>, mut speaker: Speaker) {
     for _ in bumps.read().filter(|Bumped(settings)| settings.bump_sound) {
-        let thud = pings.add(Ping { pitch_hz: 130.0, side: 0.0, samples_played: 0 });
-        commands
-            .spawn((AudioPlayer(thud), PlaybackSettings::DESPAWN.with_volume(Volume::Linear(3.0))));
+        speaker.play(Ping { pitch_hz: 130.0, side: 0.0, samples_played: 0 }, 3.0);
     }
 }
 
-/// The pitch, the time between beats and the loudness at a metre of what moves.
-fn voice(kind: Kind) -> (f32, f64, f32) {
-    if kind == Kind::Object(Class::Car) { (70.0, 0.08, 8.0) } else { (200.0, 0.5, 1.5) }
+/// How something that moves sounds.
+struct Voice {
+    pitch_hz: f32,
+    /// The time between its beats.
+    period_s: f64,
+    /// Its loudness at a metre.
+    loudness: f32,
+}
+
+fn voice(kind: Kind) -> Voice {
+    match kind {
+        Kind::Object(Class::Car) => Voice { pitch_hz: 70.0, period_s: 0.08, loudness: 8.0 },
+        _ => Voice { pitch_hz: 200.0, period_s: 0.5, loudness: 1.5 },
+    }
 }
 
 /// A moving object's beat since `since_s` and its loudness, if it has one that can be heard.
 fn beat_of(mover: &Traffic, trial: &Trial, since_s: f64) -> Option<(Ping, f32)> {
     let now = trial.moment();
-    let (pitch_hz, period_s, loudness) = voice(trial.spec.course.street.things[mover.thing].kind);
+    let Voice { pitch_hz, period_s, loudness } =
+        voice(trial.spec.course.street.things[mover.thing].kind);
     // The offset keeps a crowd from walking in step.
     let beat = |time_s: f64| (time_s / period_s + 0.37 * mover.thing as f64) as u64;
     if !mover.movement.sound || !mover.is_moving(now.time_s) || beat(since_s) == beat(now.time_s) {
         return None;
     }
-    let at_m = mover.pose(now.time_s).0;
+    let at_m = mover.stand(now.time_s).at_m;
     let loudness = loudness / (at_m.distance(now.position_m) as f32).max(2.0);
     let ping = Ping { pitch_hz, ..Ping::from_bearing(now.bearing_deg(at_m) as f32) };
     (loudness > 0.08).then_some((ping, loudness))
 }
 
 fn traffic(
-    live: Option<Res<LiveTrial>>,
+    live: If<Res<LiveTrial>>,
     movers: Query<&Traffic>,
     mut last_s: Local<f64>,
-    mut pings: ResMut<Assets<Ping>>,
-    mut commands: Commands,
+    mut speaker: Speaker,
 ) {
-    // Without a sound device, players would never finish.
-    let Some(trial) =
-        live.as_ref().and_then(|live| live.running()).filter(|_| device_name().is_some())
-    else {
-        return;
-    };
+    let Some(trial) = live.running() else { return };
     let since_s = std::mem::replace(&mut *last_s, trial.time_s());
     for (ping, loudness) in movers.iter().filter_map(|mover| beat_of(mover, trial, since_s)) {
-        commands.spawn((
-            AudioPlayer(pings.add(ping)),
-            PlaybackSettings::DESPAWN.with_volume(Volume::Linear(loudness)),
-        ));
+        speaker.play(ping, loudness);
     }
 }
 

@@ -5,13 +5,15 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
 use crate::app::game::controls::Controls;
 use crate::app::game::display::Showing;
-use crate::app::game::launch::{self, Display, FrameSystems, or_exit};
+use crate::app::game::failure::or_exit;
+use crate::app::game::launch::{self, Display};
 use crate::app::game::live::{Ended, LiveTrial};
+use crate::app::game::order::FrameSystems;
 use crate::lab::trial::TrialSpec;
 use crate::pipeline::Condition;
 use crate::world::render::Renderer;
 
-/// Each condition's key, and its name.
+/// The key that chooses each condition, and the character on it.
 const KEYS: [(KeyCode, char); 14] = {
     use KeyCode::*;
     [
@@ -71,8 +73,11 @@ fn direct(
             live.change_condition(&renderer, demo.spec.condition.clone())
         }
         Some(_) => {}
+        // The press that stopped a walk must not also close the window.
         None if !endings.is_empty() => {}
-        None if controls.stop => drop(commands.write_message(AppExit::Success)),
+        None if controls.stop => {
+            commands.write_message(AppExit::Success);
+        }
         None if controls.confirm || chosen.is_some() || !demo.has_begun => {
             demo.has_begun = true;
             commands.insert_resource(LiveTrial::new(&renderer, demo.spec.clone())?);

@@ -16,10 +16,11 @@ use bevy::window::PrimaryWindow;
 use bevy_egui::input::{ModifierKeysState, write_modifiers_keys_state_system};
 use bevy_egui::{EguiGlobalSettings, EguiInputSet, EguiPlugin, PrimaryEguiContext};
 
-use crate::app::game::controls::{Head, MouseLook};
 use crate::app::game::display::Monitor;
-use crate::app::game::launch::FrameSystems;
+use crate::app::game::head::TrackedHead;
 use crate::app::game::live::LiveTrial;
+use crate::app::game::mouse_look::MouseLook;
+use crate::app::game::order::FrameSystems;
 
 /// During a trial, a window that mirrors the participant's view is drawn this seldom. No monitor
 /// is slower, so it always has a free image and never has to wait for a refresh.
@@ -27,7 +28,7 @@ const MIRROR_PERIOD: Duration = Duration::from_millis(100);
 
 /// Makes the main window the participant's view, or with a headset a mirror of it.
 fn view_in_main_window(
-    head: Res<Head>,
+    head: Res<TrackedHead>,
     window: Single<Entity, With<PrimaryWindow>>,
     mut commands: Commands,
 ) {

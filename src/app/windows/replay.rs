@@ -8,7 +8,9 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass, PrimaryEguiContext, egui};
 use super::panels::{self, MapPanel, StagesPanel};
 use crate::app::game::controls::Controls;
 use crate::app::game::display::{Content, Monitor, Showing};
-use crate::app::game::launch::{self, Display, FrameSystems, or_exit};
+use crate::app::game::failure::or_exit;
+use crate::app::game::launch::{self, Display};
+use crate::app::game::order::FrameSystems;
 use crate::lab::replay::{Replayer, Walked};
 use crate::pipeline::{Condition, Stages};
 use crate::world::render::Renderer;
@@ -82,7 +84,8 @@ fn render(
     let replayer = match replayer {
         Some(replayer) if replayer.condition == conditions[*chosen] => replayer,
         _ => {
-            (*stages, *stages_panel) = (None, default());
+            *stages = None;
+            *stages_panel = default();
             replayer.insert(Replayer::new(&renderer, walked, conditions[*chosen].clone())?)
         }
     };
@@ -102,22 +105,19 @@ fn show(
     mut monitor: Single<&mut Monitor>,
     mut map: Local<MapPanel>,
 ) -> Result {
-    let (mut ui, playback) = (panels::root(contexts.ctx_mut()?), playback.into_inner());
+    let mut ui = panels::root(contexts.ctx_mut()?);
+    let playback = playback.into_inner();
     egui::Panel::bottom("transport")
         .resizable(false)
         .show(&mut ui, |ui| ui.horizontal(|ui| playback.transport(ui)));
     egui::Panel::right("walk").exact_size(320.0).resizable(false).show(&mut ui, |ui| {
-        let (walked, time_s) = (&playback.walked, playback.time_s);
+        let walked = &playback.walked;
+        let time_s = playback.time_s;
         ui.label(walked.title(&playback.conditions[playback.chosen]));
         egui::ScrollArea::vertical().max_height(110.0).show(ui, |ui| {
             for event in &walked.recording.events {
-                if ui
-                    .selectable_label(
-                        false,
-                        format!("{:.1} s  {:?}  {}", event.time_s, event.event, event.detail),
-                    )
-                    .clicked()
-                {
+                let label = format!("{:.1} s  {:?}  {}", event.time_s, event.event, event.detail);
+                if ui.selectable_label(false, label).clicked() {
                     playback.time_s = event.time_s;
                 }
             }
@@ -146,13 +146,8 @@ impl Playback {
 
     fn transport(&mut self, ui: &mut egui::Ui) {
         ui.set_height(32.0);
-        if ui
-            .add_sized(
-                [100.0, 22.0],
-                egui::Button::new(if self.is_playing { "Pause (Space)" } else { "Play (Space)" }),
-            )
-            .clicked()
-        {
+        let label = if self.is_playing { "Pause (Space)" } else { "Play (Space)" };
+        if ui.add_sized([100.0, 22.0], egui::Button::new(label)).clicked() {
             self.toggle();
         }
         egui::ComboBox::from_id_salt("condition").show_index(

@@ -3,8 +3,10 @@
 use bevy::prelude::*;
 use crossbeam_channel::Sender;
 
-use crate::app::game::launch::{self, Display, FrameSystems, or_exit};
+use crate::app::game::failure::or_exit;
+use crate::app::game::launch::{self, Display};
 use crate::app::game::live::{Ended, LiveTrial};
+use crate::app::game::order::FrameSystems;
 use crate::lab::trial::{Finished, TrialSpec};
 use crate::world::render::Renderer;
 

@@ -14,7 +14,6 @@ impl Study {
     pub(super) fn check(&self) -> Result<(), String> {
         require_unique("studies", [self.name.clone()])?;
         check_ranges(self)?;
-        self.settings.validate().map_err(|problem| format!("settings.{problem}"))?;
         for task in self.tasks() {
             self.check_task(task.as_ref())?;
         }

@@ -58,6 +58,7 @@ pub struct Study {
     pub practice: Vec<Practice>,
     /// The time limit, the window, the body and the cues.
     #[serde(default)]
+    #[garde(dive)]
     pub settings: Settings,
     /// Puts the window before each participant's dominant eye, in place of `settings.eye`.
     #[serde(default)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::files::FileError;
 use crate::inference::InferenceError;
-use crate::pipeline::PipelineError;
+use crate::pipeline::CaptureError;
 use crate::vision::VisionError;
 
 /// Why a photograph could not be read or shown. Each message includes its cause.
@@ -43,6 +43,6 @@ pub enum PhotoError {
         /// The condition's name.
         condition: String,
         /// What its pipeline said.
-        cause: Box<PipelineError>,
+        cause: Box<CaptureError>,
     },
 }

@@ -4,8 +4,8 @@ use glam::Vec2;
 use image::RgbaImage;
 
 use super::{Photo, PhotoError};
-use crate::frame::Frame;
-use crate::pipeline::{Condition, Pipeline, PipelineError, Shutter, Viewer};
+use crate::frame::{Frame, Stamp};
+use crate::pipeline::{Capture, CaptureLoop, Condition, Pipeline, PipelineError, Viewer};
 
 /// How long a photograph has been in view, unless that is given. A transient is at its peak then.
 pub const AFTER_S: f64 = 0.1;
@@ -27,11 +27,9 @@ pub struct Presentation {
 /// One condition, ready for photographs or for one video.
 pub struct Lens {
     condition: Condition,
-    pipeline: Pipeline,
+    capture_loop: CaptureLoop,
     field_deg: f32,
     gaze_deg: Vec2,
-    shutter: Shutter,
-    showing: RgbaImage,
 }
 
 impl Lens {
@@ -40,14 +38,13 @@ impl Lens {
         let condition = condition.clone().for_photographs();
         // A periphery lies outside the crop.
         let crops = presentation.crops || condition.periphery.is_some();
+        let pipeline = Pipeline::given_objects(&condition, &presentation.viewer)?
+            .taking_whole_frames(!crops)
+            .limiting_flashes(presentation.limits_flashes);
         Ok(Self {
-            pipeline: Pipeline::given_objects(&condition, &presentation.viewer)?
-                .taking_whole_frames(!crops)
-                .limiting_flashes(presentation.limits_flashes),
+            capture_loop: CaptureLoop::waiting(&condition, pipeline).without_delay(),
             field_deg: if crops { condition.camera.field_deg } else { condition.crop_deg },
             gaze_deg: presentation.gaze_deg,
-            shutter: Shutter::new(&condition),
-            showing: RgbaImage::default(),
             condition,
         })
     }
@@ -57,33 +54,42 @@ impl Lens {
         let frame = self.frame(photo)?;
         let last = (after_s * self.condition.update_rate_hz + 1e-9) as u64;
         let first = if self.condition.has_memory() { 0 } else { last };
+        self.capture_loop.rewind();
         for number in first..=last {
-            self.show(Frame { stamp: self.condition.stamp(number), ..frame.clone() })?;
+            self.show(frame.clone(), self.condition.stamp(number).time_s)?;
         }
-        Ok(std::mem::take(&mut self.showing))
+        Ok(self.showing())
     }
 
     /// What is seen at a moment of a video, whose frames must come in order.
     pub fn video(&mut self, photo: &Photo, time_s: f64) -> Result<RgbaImage, PhotoError> {
-        if let Some(stamp) = self.shutter.due(time_s, 0) {
-            self.show(Frame { stamp, ..self.frame(photo)? })?;
+        if self.capture_loop.is_due(time_s) {
+            self.show(self.frame(photo)?, time_s)?;
         }
-        Ok(self.showing.clone())
+        Ok(self.showing())
     }
 
-    fn show(&mut self, frame: Frame) -> Result<(), PhotoError> {
-        let stages = self.pipeline.step(frame).map_err(|error| PhotoError::Percept {
+    fn show(&mut self, frame: Frame, time_s: f64) -> Result<(), PhotoError> {
+        let source = |stamp: Stamp| -> Capture {
+            let frame = Frame { stamp, ..frame.clone() };
+            Box::new(|| Ok(frame))
+        };
+        self.capture_loop.step(time_s, source).map_err(|error| PhotoError::Percept {
             condition: self.condition.name.clone(),
             cause: Box::new(error),
         })?;
-        let picture = stages.percept.picture;
+        Ok(())
+    }
+
+    fn showing(&self) -> RgbaImage {
+        let Some(stages) = self.capture_loop.showing() else { return RgbaImage::default() };
+        let picture = stages.percept.picture.clone();
         // The window is square.
-        self.showing = if picture.width() == picture.height() {
+        if picture.width() == picture.height() {
             picture
         } else {
             crate::pipeline::squared(&picture.into()).into_rgba8()
-        };
-        Ok(())
+        }
     }
 
     fn frame(&self, photo: &Photo) -> Result<Frame, PhotoError> {

@@ -10,6 +10,7 @@ pub mod limits;
 mod load;
 mod model;
 mod movement;
+mod mover;
 mod obstacles;
 mod part;
 mod problems;
@@ -31,7 +32,8 @@ pub use load::BUNDLED;
 #[cfg(all(test, feature = "app"))]
 pub(crate) use model::tests as model_tests;
 pub use model::{ModelError, ModelFile, Models};
-pub use movement::{Movement, Mover, Then, Trigger, Waypoint};
+pub use movement::{Movement, Then, Trigger, Waypoint};
+pub use mover::{Mover, Stand};
 pub use obstacles::Obstacles;
 pub use part::{Finish, Part, Role, Skin, Texture};
 pub use problems::Problem;

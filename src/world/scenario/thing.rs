@@ -1,9 +1,9 @@
 //! One piece of a street, as solids at their real size.
 
+use bevy_rapier3d::parry::query::{Ray, RayCast};
+use bevy_rapier3d::parry::shape::Triangle;
 use geo::Polygon;
 use glam::{Affine3A, Vec3};
-use rapier3d::parry::query::{Ray, RayCast};
-use rapier3d::parry::shape::Triangle;
 
 use super::part::bounds_m;
 use super::{Part, Role, StructureKind};

@@ -60,7 +60,7 @@ fn check_structure(structure: &Structure) -> Result<(), ItemError> {
 fn check_object(object: &Object) -> Result<(), ItemError> {
     let is_crossway = !object.class.is_obstacle();
     if let Some(movement) = &object.movement {
-        movement.validate().map_err(ItemError::Movement)?;
+        check_ranges(movement).map_err(ItemError::Movement)?;
         if is_crossway {
             return Err(ItemError::MovingCrossway);
         }

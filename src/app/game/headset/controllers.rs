@@ -7,16 +7,18 @@ use bevy_mod_openxr::session::OxrSession;
 use bevy_mod_xr::session::XrSessionCreated;
 use openxr::{Action, ActionSet, Binding, Haptic, HapticVibration, Path, Vector2f};
 
-use crate::app::game::controls::{Controls, PULSE};
-use crate::app::game::launch::{FrameSystems, or_exit};
+use crate::app::game::controls::Controls;
+use crate::app::game::failure::or_exit;
 use crate::app::game::live::Bumped;
+use crate::app::game::order::FrameSystems;
+use crate::app::game::rumble::PULSE;
 
 /// The inputs of one of the OpenXR specification's interaction profiles.
 struct Profile {
     path: &'static str,
     stick: Option<&'static str>,
     confirm: &'static str,
-    /// The left hand's and the right's.
+    /// The stop button of the left hand, and that of the right.
     stop: [&'static str; 2],
 }
 

@@ -9,8 +9,8 @@ use bevy_mod_xr::spaces::XrSpace;
 use openxr::{Action, ActionSet, Binding, Instance, Path, Posef, SpaceLocationFlags, sys};
 
 use super::tracking::HeadSpace;
-use crate::app::game::controls::Head;
-use crate::app::game::launch::FrameSystems;
+use crate::app::game::head::TrackedHead;
+use crate::app::game::order::FrameSystems;
 
 #[derive(Resource)]
 pub(super) struct EyeTracker {
@@ -19,21 +19,24 @@ pub(super) struct EyeTracker {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, locate.after(FrameSystems::ReadHeadset).before(FrameSystems::Walk));
+    app.add_systems(Update, locate.after(FrameSystems::ReadHeadset).before(FrameSystems::Prepare));
 }
 
 /// A runtime may offer the extension for a headset that has no tracker.
 pub(super) fn has_tracker(instance: &Instance, system: openxr::SystemId) -> bool {
+    if instance.exts().ext_eye_gaze_interaction.is_none() {
+        return false;
+    }
     let mut gaze = sys::SystemEyeGazeInteractionPropertiesEXT {
         ty: sys::SystemEyeGazeInteractionPropertiesEXT::TYPE,
         next: std::ptr::null_mut(),
         supports_eye_gaze_interaction: false.into(),
     };
     let mut properties = sys::SystemProperties::out((&raw mut gaze).cast());
-    instance.exts().ext_eye_gaze_interaction.is_some()
-        // SAFETY: both structures outlive the call, and are chained as the extension specifies.
-        && unsafe { (instance.fp().get_system_properties)(instance.as_raw(), system, properties.as_mut_ptr()) } == sys::Result::SUCCESS
-        && gaze.supports_eye_gaze_interaction.into()
+    let get_properties = instance.fp().get_system_properties;
+    // SAFETY: both structures outlive the call, and are chained as the extension specifies.
+    let result = unsafe { get_properties(instance.as_raw(), system, properties.as_mut_ptr()) };
+    result == sys::Result::SUCCESS && gaze.supports_eye_gaze_interaction.into()
 }
 
 impl EyeTracker {
@@ -63,9 +66,11 @@ impl EyeTracker {
 }
 
 fn locate(
-    (session, frame): (If<Res<OxrSession>>, If<Res<OxrFrameState>>),
-    (tracker, head_space): (If<Res<EyeTracker>>, If<Res<HeadSpace>>),
-    mut head: ResMut<Head>,
+    session: If<Res<OxrSession>>,
+    frame: If<Res<OxrFrameState>>,
+    tracker: If<Res<EyeTracker>>,
+    head_space: If<Res<HeadSpace>>,
+    mut head: ResMut<TrackedHead>,
 ) {
     let location =
         session.locate_space(&tracker.space, &head_space.0.0, frame.predicted_display_time).ok();

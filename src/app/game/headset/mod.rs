@@ -15,8 +15,8 @@ use bevy_mod_openxr::render::OxrRenderPlugin;
 use bevy_mod_openxr::types::AppInfo;
 use bevy_mod_xr::session::XrState;
 
-use super::controls::Head;
-use super::launch::or_exit;
+use super::failure::or_exit;
+use super::head::TrackedHead;
 
 const INSTALL_A_RUNTIME: &str = "install and start an OpenXR runtime (SteamVR, Meta Quest Link, \
                                  WiVRn or Monado), and make it the active one";
@@ -72,7 +72,7 @@ pub(super) fn with_openxr(plugins: PluginGroupBuilder, needs_gaze: bool) -> Plug
 }
 
 pub(super) fn add_to(app: &mut App, name: String) {
-    app.world_mut().resource_mut::<Head>().headset = Some(name);
+    app.world_mut().resource_mut::<TrackedHead>().headset = Some(name);
     app.add_systems(First, require_headset.pipe(or_exit));
     if *app.world().resource::<XrState>() != XrState::Unavailable {
         app.add_plugins((tracking::plugin, layer::plugin, controllers::plugin, gaze::plugin));

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::render::extract_resource::ExtractResource;
 use bevy_mod_openxr::helper_traits::{ToQuat, ToVec3};
@@ -12,8 +13,9 @@ use bevy_mod_xr::session::XrSessionCreated;
 use bevy_mod_xr::spaces::{XrPrimaryReferenceSpace, XrReferenceSpace};
 use openxr::{Event, ReferenceSpaceType, SessionState, SpaceLocationFlags, ViewConfigurationType};
 
-use crate::app::game::controls::Head;
-use crate::app::game::launch::{FrameSystems, or_exit};
+use crate::app::game::failure::or_exit;
+use crate::app::game::head::TrackedHead;
+use crate::app::game::order::FrameSystems;
 use crate::frame::Pose;
 
 /// What the runtime has announced. Bevy's own state calls an unfocused session running.
@@ -64,48 +66,79 @@ fn create_head_space(
     Ok(())
 }
 
+/// The runtime's session, its frame and its spaces, which exist only while it runs.
+#[derive(SystemParam)]
+struct Tracker<'w, 's> {
+    session: Option<Res<'w, OxrSession>>,
+    frame: Option<Res<'w, OxrFrameState>>,
+    head_space: Option<Res<'w, HeadSpace>>,
+    room: Option<Res<'w, XrPrimaryReferenceSpace>>,
+    has_tracked_position: Local<'s, bool>,
+}
+
+impl Tracker<'_, '_> {
+    /// When this frame is predicted to be seen.
+    fn display_time(&self) -> Option<openxr::Time> {
+        Some(self.frame.as_ref()?.predicted_display_time)
+    }
+
+    /// The head in the room at that time, if it is tracked. A pose that is valid but not tracked is
+    /// the runtime's guess.
+    fn head(&mut self) -> Option<Pose> {
+        let session = self.session.as_ref()?;
+        let head_space = &self.head_space.as_ref()?.0;
+        let room = self.room.as_deref()?;
+        let location = session.locate_space(head_space, room, self.display_time()?).ok()?;
+        let has_orientation =
+            location.location_flags.contains(SpaceLocationFlags::ORIENTATION_TRACKED);
+        let has_position = location.location_flags.contains(SpaceLocationFlags::POSITION_TRACKED);
+        // Some headsets never track their position, so it is required only once it has been tracked.
+        let has_lost_position = *self.has_tracked_position && !has_position;
+        *self.has_tracked_position |= has_position;
+        (has_orientation && !has_lost_position).then(|| to_pose(location.pose))
+    }
+
+    /// The left eye and the right, in head space.
+    fn eyes(&self) -> Option<[openxr::View; 2]> {
+        let session = self.session.as_ref()?;
+        let head_space = &self.head_space.as_ref()?.0;
+        let stereo = ViewConfigurationType::PRIMARY_STEREO;
+        let (_, views) = session.locate_views(stereo, self.display_time()?, head_space).ok()?;
+        views.try_into().ok()
+    }
+}
+
 fn locate_head(
-    (session, frame): (Option<Res<OxrSession>>, Option<Res<OxrFrameState>>),
-    (head_space, room): (Option<Res<HeadSpace>>, Option<Res<XrPrimaryReferenceSpace>>),
+    mut tracker: Tracker,
     mut announced: ResMut<Announcements>,
-    mut head: ResMut<Head>,
-    mut required: Local<SpaceLocationFlags>,
+    mut head: ResMut<TrackedHead>,
 ) {
-    if let Some(frame) = &frame {
+    if let Some(frame) = &tracker.frame {
         head.clock_s = frame.predicted_display_time.as_nanos() as f64 / 1e9;
         let period_s = frame.predicted_display_period.as_nanos() as f64 / 1e9;
         head.display_period_s = (period_s > 0.0).then_some(period_s);
     }
-    let time = frame.map(|frame| frame.predicted_display_time);
-    let locate = || {
-        let (session, head_space) = (session?, &head_space?.0);
-        let location = session.locate_space(head_space, room?.as_ref(), time?).ok()?;
-        let (_, views) =
-            session.locate_views(ViewConfigurationType::PRIMARY_STEREO, time?, head_space).ok()?;
-        // A pose that is valid but not tracked is the runtime's guess. Some headsets track only
-        // their orientation, so position is required once it has been tracked.
-        *required |= SpaceLocationFlags::ORIENTATION_TRACKED
-            | (location.location_flags & SpaceLocationFlags::POSITION_TRACKED);
-        let is_tracked = location.location_flags.contains(*required);
-        let &[left, right] = views.as_slice() else { return None };
-        is_tracked.then(|| (to_pose(location.pose), [left, right]))
-    };
-    let located = locate();
+    let located = tracker.head().zip(tracker.eyes());
     head.read_at = Instant::now();
-    if let Some((pose, views)) = located {
+    if let Some((pose, eyes)) = located {
+        let field = eyes[0].fov;
         head.pose = pose;
-        head.eyes = views.map(|view| to_pose(view.pose));
-        head.field_tangents = (views[0].fov.angle_up.tan() - views[0].fov.angle_down.tan()).abs();
+        head.eyes = eyes.map(|eye| to_pose(eye.pose));
+        head.field_tangents = (field.angle_up.tan() - field.angle_down.tan()).abs();
     }
-    let has_come =
-        |change: &mut openxr::Time| time.is_some_and(|now| now.as_nanos() >= change.as_nanos());
+    let has_come = |change: &mut openxr::Time| {
+        tracker.display_time().is_some_and(|now| now.as_nanos() >= change.as_nanos())
+    };
     head.was_recentred = announced.recentre_at.take_if(has_come).is_some();
-    let hindrances = [
-        (announced.is_taken_off, "the headset is not being worn"),
-        (!announced.is_focused, "the headset is showing something else"),
-        (located.is_none(), "the headset has lost tracking"),
-    ];
-    head.hindrance = hindrances.into_iter().find_map(|(applies, reason)| applies.then_some(reason));
+    head.hindrance = if announced.is_taken_off {
+        Some("the headset is not being worn")
+    } else if !announced.is_focused {
+        Some("the headset is showing something else")
+    } else if located.is_none() {
+        Some("the headset has lost tracking")
+    } else {
+        None
+    };
 }
 
 fn to_pose(pose: openxr::Posef) -> Pose {

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use crate::app::game::controls::Head;
+use crate::app::game::head::TrackedHead;
 
 /// No percept is shown more display frames than this after its pose.
 const REMEMBERED_FRAMES: usize = 1 << 14;
@@ -32,12 +32,12 @@ impl Clock {
     }
 
     /// The time since the last frame, unless the clock was stopped.
-    pub fn elapsed_s(&self, head: &Head) -> Option<f64> {
+    pub fn elapsed_s(&self, head: &TrackedHead) -> Option<f64> {
         Some(head.clock_s - self.last?.clock_s)
     }
 
     /// Notes a display frame, and returns the time since the last unless the clock was stopped.
-    pub fn tick(&mut self, head: &Head) -> Option<f64> {
+    pub fn tick(&mut self, head: &TrackedHead) -> Option<f64> {
         let elapsed_s = self.elapsed_s(head);
         let gap_s = self.last.map_or(0.0, |last| (head.read_at - last.read_at).as_secs_f64());
         self.last = Some(Reading { read_at: head.read_at, clock_s: head.clock_s });

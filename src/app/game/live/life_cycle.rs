@@ -6,10 +6,12 @@ use bevy::prelude::*;
 
 use super::trial::{Ended, LiveTrial, TrialState, Walk};
 use crate::app::game::background::Background;
-use crate::app::game::controls::{Controls, Head};
+use crate::app::game::controls::Controls;
 use crate::app::game::display::Showing;
-use crate::app::game::launch::{FrameSystems, is_ctrl_c};
-use crate::app::game::sound;
+use crate::app::game::failure::is_ctrl_c;
+use crate::app::game::head::TrackedHead;
+use crate::app::game::order::FrameSystems;
+use crate::app::game::sound_device;
 use crate::frame::Pose;
 use crate::lab::record::{Equipment, EventKind, Outcome};
 use crate::lab::trial::Trial;
@@ -97,7 +99,7 @@ fn reload(mut live: ResMut<LiveTrial>, mut count: ResMut<CountIn>) {
 /// Shows a card until nothing has hindered the trial for a while. After a pause, the walk goes on.
 fn count_in(
     mut live: ResMut<LiveTrial>,
-    head: Res<Head>,
+    head: Res<TrackedHead>,
     mut count: ResMut<CountIn>,
     mut showing: ResMut<Showing>,
     mut state: ResMut<NextState<TrialState>>,
@@ -120,7 +122,7 @@ fn count_in(
 }
 
 impl CountIn {
-    fn is_over(&self, head: &Head) -> bool {
+    fn is_over(&self, head: &TrackedHead) -> bool {
         self.ready_since.is_some_and(|since| head.read_at - since >= COUNT_IN)
     }
 }
@@ -129,11 +131,11 @@ impl CountIn {
 fn give_start_signal(world: &mut World) {
     let live = world.resource::<LiveTrial>();
     let is_unstarted = live.walk.is_none() && live.finishing.is_none();
-    if !is_unstarted || !world.resource::<CountIn>().is_over(world.resource::<Head>()) {
+    if !is_unstarted || !world.resource::<CountIn>().is_over(world.resource::<TrackedHead>()) {
         return;
     }
     let spec = world.resource::<LiveTrial>().spec.clone();
-    let mut head = world.resource_mut::<Head>();
+    let mut head = world.resource_mut::<TrackedHead>();
     if head.headset.is_none() {
         head.pose = Pose::default();
     }
@@ -152,8 +154,8 @@ fn equipment(world: &World) -> Equipment {
     let feed = &world.resource::<LiveTrial>().feed;
     Equipment {
         gpu: world.resource::<Renderer>().description(),
-        headset: world.resource::<Head>().headset.clone(),
-        audio: sound::device_name(),
+        headset: world.resource::<TrackedHead>().headset.clone(),
+        audio: sound_device::name(),
         headless: false,
         networks: feed.networks.clone(),
         electrodes: feed.electrodes.clone(),

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 
 use super::clock::Clock;
 use crate::app::game::background::Background;
-use crate::app::game::controls::Head;
 use crate::app::game::feed::Feed;
+use crate::app::game::head::TrackedHead;
 use crate::files::FileError;
 use crate::lab::pictures::Map;
 use crate::lab::record::{FrameRow, Outcome, Settings};
@@ -104,7 +104,7 @@ impl LiveTrial {
     }
 
     /// Why it is paused or waiting, if it is.
-    pub fn hindrance(&self, head: &Head) -> Option<&'static str> {
+    pub fn hindrance(&self, head: &TrackedHead) -> Option<&'static str> {
         let has_no_gaze =
             self.follows_gaze() && head.gazed_at.is_none_or(|at| head.read_at - at > BLINK);
         let no_gaze = if head.headset.is_some() {

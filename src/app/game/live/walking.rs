@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 
 use super::trial::{Bumped, LiveTrial, TrialState, Walk};
-use crate::app::game::controls::{Controls, Head};
+use crate::app::game::controls::Controls;
 use crate::app::game::display::{Showing, Submitted};
-use crate::app::game::launch::FrameSystems;
+use crate::app::game::head::TrackedHead;
+use crate::app::game::order::FrameSystems;
 use crate::frame::{Attitude, ground_direction};
 use crate::lab::record::{EventKind, Walker};
 use crate::world::{self, HappeningKind, Intent, Lookout, Moment, follow_route};
@@ -31,7 +32,11 @@ fn record_latency(mut live: ResMut<LiveTrial>, submitted: Res<Submitted>, lookou
 }
 
 /// Stops the clock while anything hinders the trial, and over a frame that froze.
-fn pause(mut live: ResMut<LiveTrial>, head: Res<Head>, mut state: ResMut<NextState<TrialState>>) {
+fn pause(
+    mut live: ResMut<LiveTrial>,
+    head: Res<TrackedHead>,
+    mut state: ResMut<NextState<TrialState>>,
+) {
     let hindrance = live.hindrance(&head);
     let Some(walk) = &mut live.walk else { return };
     if let Some(reason) = hindrance {
@@ -52,7 +57,7 @@ fn pause(mut live: ResMut<LiveTrial>, head: Res<Head>, mut state: ResMut<NextSta
 fn steer(
     mut live: ResMut<LiveTrial>,
     controls: Res<Controls>,
-    head: Res<Head>,
+    head: Res<TrackedHead>,
 ) -> Option<(f64, Intent)> {
     let gaze_deg = head.gaze_deg.filter(|_| live.follows_gaze());
     let walk = live.walk.as_mut().filter(|walk| !walk.is_paused)?;
@@ -76,7 +81,12 @@ fn steer(
     Some((time_s, intent))
 }
 
-fn follow_person(walk: &mut Walk, controls: &Controls, head: &Head, elapsed_s: f64) -> Intent {
+fn follow_person(
+    walk: &mut Walk,
+    controls: &Controls,
+    head: &TrackedHead,
+    elapsed_s: f64,
+) -> Intent {
     // A mouse can turn faster than any head.
     let has_jumped = head.headset.is_some() && walk.rig.is_jump(head.pose, elapsed_s);
     if head.was_recentred || has_jumped {
@@ -110,7 +120,12 @@ fn record_moment(
 }
 
 /// Takes a frame if one is due, and puts the newest percept in the view.
-fn show(live: ResMut<LiveTrial>, head: Res<Head>, lookout: Lookout, mut showing: ResMut<Showing>) {
+fn show(
+    live: ResMut<LiveTrial>,
+    head: Res<TrackedHead>,
+    lookout: Lookout,
+    mut showing: ResMut<Showing>,
+) {
     let live = live.into_inner();
     let width_deg = live.shown_deg();
     let Some(walk) = live.walk.as_mut().filter(|walk| !walk.is_paused) else { return };

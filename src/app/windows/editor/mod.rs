@@ -26,8 +26,9 @@ use self::viewport::{Gesture, Tool};
 use super::panels;
 use crate::app::editor::{Builder, OpenFile};
 use crate::app::game::display::{Content, Monitor, Showing};
-use crate::app::game::launch::{self, AsksBeforeClosing, Display, FrameSystems};
+use crate::app::game::launch::{self, AsksBeforeClosing, Display};
 use crate::app::game::live::{Ended, LiveTrial};
+use crate::app::game::order::FrameSystems;
 use crate::lab::record::{Placement, Results, Settings, Walker};
 use crate::lab::trial::TrialSpec;
 use crate::pipeline::Condition;
@@ -211,9 +212,9 @@ fn mind_window(
         window.title = title;
     }
     if is_walking {
-        commands.entity(entity).insert(crate::app::game::controls::MouseLook);
+        commands.entity(entity).insert(crate::app::game::mouse_look::MouseLook);
     } else {
-        commands.entity(entity).remove::<crate::app::game::controls::MouseLook>();
+        commands.entity(entity).remove::<crate::app::game::mouse_look::MouseLook>();
         if !cursor.visible {
             *cursor = default();
         }

@@ -6,10 +6,11 @@ use bevy_egui::{EguiContexts, PrimaryEguiContext};
 
 use super::cards;
 use super::session::Session;
-use crate::app::game::controls::{Head, Typing};
+use crate::app::game::controls::Typing;
 use crate::app::game::display::Monitor;
+use crate::app::game::head::TrackedHead;
 use crate::app::game::live::LiveTrial;
-use crate::app::game::sound;
+use crate::app::game::sound_device;
 use crate::app::windows::panels::{self, MapPanel, StagesPanel, WARNING};
 use crate::lab::pictures::Trail;
 use crate::lab::record::{SLOW_DISPLAY_MS, Summary, Timings};
@@ -32,7 +33,7 @@ pub(super) fn show(
     mut contexts: EguiContexts,
     mut session: ResMut<Session>,
     mut live: Option<ResMut<LiveTrial>>,
-    head: Res<Head>,
+    head: Res<TrackedHead>,
     mut typing: ResMut<Typing>,
     mut monitor: Single<&mut Monitor, With<PrimaryEguiContext>>,
     mut kept: Local<Panels>,
@@ -71,7 +72,7 @@ pub(super) fn show(
     Ok(())
 }
 
-fn heading(ui: &mut Ui, visit: &Visit, head: &Head) {
+fn heading(ui: &mut Ui, visit: &Visit, head: &TrackedHead) {
     let study = visit.protocol.study();
     ui.add_space(6.0);
     ui.heading(format!("{}, slot {}", visit.participant(), visit.slot()));
@@ -84,7 +85,7 @@ fn heading(ui: &mut Ui, visit: &Visit, head: &Head) {
     if let Some(reason) = head.hindrance {
         ui.colored_label(WARNING, reason);
     }
-    if study.settings.goal_sound && sound::device_name().is_none() {
+    if study.settings.goal_sound && sound_device::name().is_none() {
         ui.colored_label(WARNING, "There is no sound device: the goal's ping is silent");
     }
     ui.add(egui::ProgressBar::new(visit.progress()).show_percentage());
@@ -177,7 +178,7 @@ fn schedule(ui: &mut Ui, session: &mut Session, is_walking: bool) {
     });
 }
 
-fn walk_controls(ui: &mut Ui, live: &mut LiveTrial, head: &Head) {
+fn walk_controls(ui: &mut Ui, live: &mut LiveTrial, head: &TrackedHead) {
     ui.heading(format!("{} in {}", live.spec().condition.name, live.spec().course.scenario().name));
     ui.horizontal(|ui| {
         if ui.button(if live.is_held { "Resume (P)" } else { "Pause (P)" }).clicked() {

@@ -19,10 +19,13 @@ use bevy_egui::{EguiPrimaryContextPass, PrimaryEguiContext};
 
 use self::direction::{Direction, Input};
 use self::session::Session;
-use crate::app::game::controls::{Controls, Head, MouseLook};
+use crate::app::game::controls::Controls;
 use crate::app::game::display::{Monitor, Showing};
-use crate::app::game::launch::{self, Display, FrameSystems};
+use crate::app::game::head::TrackedHead;
+use crate::app::game::launch::{self, Display};
 use crate::app::game::live::{Ended, LiveTrial};
+use crate::app::game::mouse_look::MouseLook;
+use crate::app::game::order::FrameSystems;
 use crate::lab::study::Visit;
 use crate::world::render::Renderer;
 
@@ -45,7 +48,7 @@ fn exit(mut exits: MessageWriter<AppExit>) {
 
 /// Without a headset the participant gets a window of their own, away from the map.
 fn open_windows(
-    head: Res<Head>,
+    head: Res<TrackedHead>,
     mut dashboard: Single<&mut Window, With<PrimaryWindow>>,
     mut commands: Commands,
 ) {
@@ -78,7 +81,7 @@ fn take_in_walks(
 fn direct(
     mut session: ResMut<Session>,
     controls: Res<Controls>,
-    head: Res<Head>,
+    head: Res<TrackedHead>,
     renderer: Res<Renderer>,
     live: Option<Res<LiveTrial>>,
     mut showing: ResMut<Showing>,

@@ -17,7 +17,7 @@ use super::{Item, ItemError, Object, Part, Role, Scenario, StreetError};
 use crate::files::{FileError, read_bytes, sha256_hex};
 
 /// Larger models, buffers and textures are refused.
-const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_MODEL_BYTES: u64 = 256 << 20;
 
 /// A file that a model was read from.
 #[derive(Debug, Clone)]
@@ -59,7 +59,7 @@ impl Models {
 
     /// Reads one of a model's files.
     pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
-        read_bytes(path, MAX_FILE_BYTES)
+        read_bytes(path, MAX_MODEL_BYTES)
     }
 
     /// Reads one more model, unless it is here already.
