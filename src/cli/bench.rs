@@ -42,7 +42,7 @@ impl Bench {
         let mesh = StreetMesh::new(&renderer, &course.street)?;
         let camera = Camera::new(&renderer, CameraSettings::default().intrinsics());
         let capture = |(frame, pose): (u64, Pose)| {
-            let stamp = Stamp { frame, time_s: frame as f64 / 30.0, tick: frame };
+            let stamp = Stamp { frame, time_s: frame as f64 / 30.0, display_frame: frame };
             anyhow::Ok(camera.shoot(&mesh, pose, stamp).develop()?.with_goal(0.0))
         };
         let poses = Vec::from_iter((0..).zip(poses_along(&course)));

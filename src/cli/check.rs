@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use schemars::schema_for;
 use serde_json::{Value, json};
 
 use super::output::print;
@@ -8,7 +9,7 @@ use crate::analysis::report::counted;
 use crate::files::{FileError, Source, rounded};
 use crate::frame::Class;
 use crate::lab::record::WIDEST_WINDOW_DEG;
-use crate::lab::study::{self, Protocol, Questionnaire};
+use crate::lab::study::{self, Protocol, Questionnaire, Study};
 use crate::pipeline::{self, Condition};
 use crate::world::scenario::{self, Course, Difficulty};
 
@@ -71,14 +72,23 @@ fn check(file: &Path) -> anyhow::Result<Verdict> {
         check_scenario(&source)
     } else if has_any(&["scene", "prosthesis"]) {
         check_condition(&source)
-    } else if has_any(&["conditions", "scenarios", "recognition"]) {
-        Ok(check_study(&Protocol::load_checked(file)?))
     } else if has_any(&["items"]) {
         let form = Questionnaire::checked(&source)?;
         Ok(Verdict::plain(json!(form), format!("{} is a valid questionnaire", form.name)))
+    } else if has_study_key(&source) {
+        Ok(check_study(&Protocol::load_checked(file)?))
     } else {
         check_scenario(&source)
     }
+}
+
+/// Whether the file has a key that a study can have and a scenario cannot.
+fn has_study_key(source: &Source) -> bool {
+    let study = schema_for!(Study);
+    let scenario = schema_for!(scenario::Scenario);
+    let is_scenario_key = |key: &String| scenario.as_value()["properties"].get(key).is_some();
+    let mut keys = study.as_value()["properties"].as_object().expect("a study has keys").keys();
+    keys.any(|key| !is_scenario_key(key) && source.has_key(key))
 }
 
 /// The text of a file, or of a bundled scenario, condition or study.

@@ -39,7 +39,7 @@ pub struct Stamp {
     /// When the head pose was read, on the trial's clock.
     pub time_s: f64,
     /// Counts the display frames since the start signal.
-    pub tick: u64,
+    pub display_frame: u64,
 }
 
 /// What the camera saw.

@@ -55,7 +55,7 @@ pub struct CaptureLoop {
     delay_line: DelayLine,
     showing: Option<Stages>,
     /// Counts the display frames.
-    tick: u64,
+    display_frame: u64,
     time_s: f64,
     /// When the first frame went to the worker since it last answered.
     waiting_since_s: Option<f64>,
@@ -78,7 +78,7 @@ impl CaptureLoop {
             runner,
             delay_line: DelayLine::new(condition),
             showing: None,
-            tick: 0,
+            display_frame: 0,
             time_s: 0.0,
             waiting_since_s: None,
         }
@@ -89,7 +89,7 @@ impl CaptureLoop {
         Self { delay_line: DelayLine::default(), ..self }
     }
 
-    /// Forgets the frames that are on their way, so that time can start again from anywhere. A
+    /// Lets the time of a [`waiting`](Self::waiting) loop start again from anywhere. A
     /// loop that waits for its percepts also resets its pipeline.
     pub fn rewind(&mut self) {
         if let Runner::Waiting(pipeline) = &mut self.runner {
@@ -112,7 +112,7 @@ impl CaptureLoop {
 
     /// Whether a step at `time_s` would take a frame.
     pub fn is_due(&self, time_s: f64) -> bool {
-        self.shutter.clone().due(time_s, self.tick).is_some()
+        self.shutter.clone().due(time_s, self.display_frame).is_some()
     }
 
     /// Does the work of the display frame at `time_s`.
@@ -121,9 +121,10 @@ impl CaptureLoop {
         time_s: f64,
         mut source: impl FrameSource,
     ) -> Result<Progress, CaptureError> {
-        let last_time_s = std::mem::replace(&mut self.time_s, time_s);
-        self.tick += 1;
-        let capture = self.shutter.due(time_s, self.tick).map(|stamp| source.capture(stamp));
+        let previous_s = std::mem::replace(&mut self.time_s, time_s);
+        self.display_frame += 1;
+        let capture =
+            self.shutter.due(time_s, self.display_frame).map(|stamp| source.capture(stamp));
         let mut progress = Progress::default();
         for stages in self.run(capture)? {
             let amplitudes = stages.amplitudes.clone();
@@ -132,8 +133,9 @@ impl CaptureLoop {
         }
         if let Some(stages) = self.delay_line.due(time_s) {
             let stamp = stages.percept.stamp;
-            let is_late = self.delay_line.was_due(stamp, last_time_s);
-            progress.arrival = Some(Arrival { display_frames: self.tick - stamp.tick, is_late });
+            let is_late = self.delay_line.is_late(stamp, previous_s);
+            progress.arrival =
+                Some(Arrival { display_frames: self.display_frame - stamp.display_frame, is_late });
             self.showing = Some(stages);
         }
         Ok(progress)
@@ -186,8 +188,8 @@ mod tests {
         let (condition, pipeline) = control();
         let mut capture_loop = CaptureLoop::waiting(&condition, pipeline);
         let source = |stamp| -> Capture { Box::new(move || Ok(frame(stamp))) };
-        let ages = [0, 1, 2, 3, 4, 5].map(|tick| {
-            let progress = capture_loop.step(f64::from(tick) / 90.0, source).unwrap();
+        let ages = [0, 1, 2, 3, 4, 5].map(|display_frame| {
+            let progress = capture_loop.step(f64::from(display_frame) / 90.0, source).unwrap();
             progress.arrival.map(|arrival| (arrival.display_frames, arrival.is_late))
         });
         assert_eq!(ages, [None, None, Some((2, false)), None, None, Some((2, false))]);

@@ -236,7 +236,7 @@ impl Condition {
 
     /// The stamp of a frame that is taken exactly on time.
     pub fn stamp(&self, frame: u64) -> Stamp {
-        Stamp { frame, time_s: frame as f64 / self.update_rate_hz, tick: frame }
+        Stamp { frame, time_s: frame as f64 / self.update_rate_hz, display_frame: frame }
     }
 
     /// The angle over which percepts are shown, to a participant whose view is `window_deg` wide.

@@ -177,7 +177,6 @@ impl Pipeline {
     /// Turns a frame into a percept.
     ///
     /// A frame whose number is not above the last one's starts afresh, as after [`Self::reset`].
-    /// That is the only time at which any part of the pipeline forgets by itself.
     pub fn step(&mut self, frame: Frame) -> Result<Stages, PipelineError> {
         self.step_with(frame, None)
     }

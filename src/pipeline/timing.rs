@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Condition, Stages};
 use crate::frame::Stamp;
 
-/// Allows for rounding, when a tick falls exactly on a deadline.
+/// Allows for rounding, when a display frame falls exactly on a deadline.
 const SLACK_S: f64 = 1e-9;
 
 /// Takes at most one frame in each period of the update rate.
@@ -27,11 +27,11 @@ impl Shutter {
     }
 
     /// A stamp, if the period that holds `time_s` has no frame yet.
-    pub fn due(&mut self, time_s: f64, tick: u64) -> Option<Stamp> {
+    pub fn due(&mut self, time_s: f64, display_frame: u64) -> Option<Stamp> {
         let frame = ((time_s + SLACK_S) * self.rate_hz) as u64;
         (frame >= self.next_frame).then(|| {
             self.next_frame = frame + 1;
-            Stamp { frame, time_s, tick }
+            Stamp { frame, time_s, display_frame }
         })
     }
 }
@@ -60,9 +60,10 @@ impl DelayLine {
         self.waiting.push_back(stages);
     }
 
-    /// Whether a percept would have been due at `time_s`, had it been finished.
-    pub fn was_due(&self, stamp: Stamp, time_s: f64) -> bool {
-        time_s > stamp.time_s && is_over(stamp, self.delay_s, time_s)
+    /// Whether a percept should have been shown in the display frame before, at `previous_s`.
+    pub fn is_late(&self, stamp: Stamp, previous_s: f64) -> bool {
+        // No percept can be shown in the display frame that took it.
+        previous_s > stamp.time_s && is_over(stamp, self.delay_s, previous_s)
     }
 
     /// The newest percept whose time has come. Older ones are dropped.
@@ -85,8 +86,8 @@ mod tests {
     fn any_faster_display_gives_thirty_frames_a_second_and_a_slower_one_skips_numbers() {
         let frames = |display_hz: u32| {
             let mut shutter = Shutter::new(&Condition::load("edges").unwrap());
-            let stamps = (0..display_hz).filter_map(|tick| {
-                shutter.due(f64::from(tick) / f64::from(display_hz), tick.into())
+            let stamps = (0..display_hz).filter_map(|display_frame| {
+                shutter.due(f64::from(display_frame) / f64::from(display_hz), display_frame.into())
             });
             stamps.map(|stamp| stamp.frame).collect::<Vec<_>>()
         };

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::body::{Body, TOUCH_M};
 use super::lookout::Lookout;
 use super::scenario::BODY_RADIUS_M;
-use super::tick::{Happening, HappeningKind, Happenings, Place, Stride, Tick, TickSystems};
+use super::tick::{CurrentTick, Happening, HappeningKind, Happenings, Place, Tick, TickSystems};
 
 /// An obstacle, or the edge, can count again once the body has been this clear of it.
 const REARM_M: f64 = 0.2;
@@ -38,7 +38,8 @@ pub(super) fn plugin(app: &mut App) {
 fn touch_obstacles(
     mut contacts: Single<&mut Contacts>,
     lookout: Lookout,
-    (stride, place): (Res<Stride>, Res<Place>),
+    tick: Res<CurrentTick>,
+    place: Res<Place>,
     mut happenings: ResMut<Happenings>,
 ) {
     let obstacle_of = |thing: &usize| place.course.obstacles.obstacle_of(*thing);
@@ -54,20 +55,21 @@ fn touch_obstacles(
             let kind = HappeningKind::Collision(*thing);
             happenings.0.push(Happening {
                 kind,
-                time_s: stride.time_s,
+                time_s: tick.time_s,
                 at_m: lookout.body().position_m,
             });
         }
     }
     contacts.is_touching = !touching.is_empty();
     if contacts.is_touching {
-        contacts.contact_time_s += stride.duration_s;
+        contacts.contact_time_s += tick.duration_s;
     }
 }
 
 fn push_edge(
     body: Single<(&Body, &mut Contacts)>,
-    (stride, place): (Res<Stride>, Res<Place>),
+    tick: Res<CurrentTick>,
+    place: Res<Place>,
     mut happenings: ResMut<Happenings>,
 ) {
     let (body, mut contacts) = body.into_inner();
@@ -75,7 +77,7 @@ fn push_edge(
         contacts.is_edge_held = true;
         contacts.edge_pushes += 1;
         let kind = HappeningKind::EdgePush;
-        happenings.0.push(Happening { kind, time_s: stride.time_s, at_m: body.position_m });
+        happenings.0.push(Happening { kind, time_s: tick.time_s, at_m: body.position_m });
     }
     let (min_m, max_m) = place.course.scenario().ground.corners_m(BODY_RADIUS_M);
     let from_edge_m = (body.position_m - min_m).min(max_m - body.position_m).min_element();

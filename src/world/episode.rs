@@ -34,7 +34,6 @@ pub struct Episode {
     course: Arc<Course>,
     rules: Rules,
     moment: Moment,
-    steps: u64,
 }
 
 impl Episode {
@@ -46,21 +45,18 @@ impl Episode {
         app.init_resource::<AppTypeRegistry>().add_plugins(plugin);
         let mut world = std::mem::take(app.world_mut());
         let moment = start(&mut world, &course, rules, seed);
-        Self { lookout: SystemState::new(&mut world), world, course, rules, moment, steps: 0 }
+        Self { lookout: SystemState::new(&mut world), world, course, rules, moment }
     }
 
     /// Goes back to the start signal, with another seed.
     pub fn reset(&mut self, seed: u64) -> &Moment {
-        self.steps = 0;
         self.moment = start(&mut self.world, &self.course, self.rules, seed);
         &self.moment
     }
 
-    /// Moves on by one step of [`TICK_S`].
+    /// Moves on to the next multiple of [`TICK_S`].
     pub fn step(&mut self, intent: &Intent) -> &Moment {
-        let time_s = self.next_time_s();
-        self.steps += 1;
-        self.step_to(time_s, intent)
+        self.step_to(self.next_time_s(), intent)
     }
 
     /// Moves on to any later time, as a display frame does.
@@ -73,7 +69,9 @@ impl Episode {
 
     /// When the next [`step`](Self::step) will end.
     pub fn next_time_s(&self) -> f64 {
-        (self.steps + 1) as f64 * TICK_S
+        // Counting ticks, rather than adding them up, keeps a long walk's times exact.
+        let ticks_done = (self.moment.time_s / TICK_S + 1e-6).floor();
+        (ticks_done + 1.0) * TICK_S
     }
 
     /// The walk as it stands.

@@ -11,7 +11,7 @@ use glam::{Affine3A, DVec2};
 use super::body::{Body, TOUCH_M, level};
 use super::scenario::BODY_RADIUS_M;
 use super::things::{FIXED, MOVING, ThingIndex, among};
-use super::tick::{Place, Stride};
+use super::tick::{CurrentTick, Place};
 use super::traffic::Traffic;
 
 /// A view of the loaded street, from its body. Things are named by their index in the street.
@@ -22,7 +22,7 @@ pub struct Lookout<'w, 's> {
     things: Query<'w, 's, &'static ThingIndex>,
     traffic: Query<'w, 's, (&'static Traffic, &'static Transform)>,
     place: Res<'w, Place>,
-    stride: Res<'w, Stride>,
+    tick: Res<'w, CurrentTick>,
 }
 
 impl Lookout<'_, '_> {
@@ -83,7 +83,7 @@ impl Lookout<'_, '_> {
         let Body { position_m, velocity_mps, .. } = **self.body;
         let mover_after = |ahead_s: f64| {
             let at_m = position_m + velocity_mps * ahead_s;
-            let mut near = self.traffic_near(self.stride.time_s + ahead_s, at_m, BODY_RADIUS_M);
+            let mut near = self.traffic_near(self.tick.time_s + ahead_s, at_m, BODY_RADIUS_M);
             // What comes from behind is not on the walker's course.
             let (thing, _) = near.find(|(_, offset_m)| offset_m.dot(velocity_mps) >= 0.0)?;
             Some((thing, ahead_s))

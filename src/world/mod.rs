@@ -28,7 +28,7 @@ pub use goals::Goal;
 pub use head_camera::{HeadCamera, Viewpoint};
 pub use lookout::Lookout;
 pub use moment::{Ending, Intent, Moment, Rules};
-pub use plugin::{advance, load, plugin};
+pub use plugin::{advance, load, look, plugin};
 pub use rig::{NECK_M, Rig};
 pub use steering::{follow_percepts, follow_route};
 pub use things::ThingIndex;

@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::body::{Body, Head};
 use super::contacts::Contacts;
 use super::goals::{Goal, Odometer};
-use super::tick::{Happening, Happenings, Place, Stride};
+use super::tick::{CurrentTick, Happening, Happenings, Place};
 use crate::frame::{Attitude, Pose, heading_deg_of, wrap_deg};
 
 /// What the walker does during one display frame. Directions are the street's.
@@ -15,7 +15,7 @@ pub struct Intent {
     /// Walking by stick or keys, as (x, z).
     pub velocity_mps: DVec2,
     /// Walking on foot, as (x, z).
-    pub step_m: DVec2,
+    pub on_foot_m: DVec2,
     /// The eye at the frame's end, measured from the body's feet.
     pub eye: Pose,
 }
@@ -86,7 +86,9 @@ pub(super) fn report(
     body: Single<(&Body, &Odometer, &Contacts)>,
     head: Single<&Transform, With<Head>>,
     goals: Query<&Goal>,
-    (stride, place, rules): (Res<Stride>, Res<Place>, Res<Rules>),
+    tick: Res<CurrentTick>,
+    place: Res<Place>,
+    rules: Res<Rules>,
     mut happenings: ResMut<Happenings>,
 ) -> Moment {
     let (body, odometer, contacts) = *body;
@@ -98,7 +100,7 @@ pub(super) fn report(
     let eye =
         body.street_from_feet() * Pose { position_m: head.translation, rotation: head.rotation };
     Moment {
-        time_s: stride.time_s,
+        time_s: tick.time_s,
         position_m: body.position_m,
         eye,
         goal_bearing_deg: bearing_deg(eye, circle_of(nearest).position_m() - body.position_m),
@@ -108,7 +110,7 @@ pub(super) fn report(
         happenings: std::mem::take(&mut happenings.0),
         ending: match reached {
             Some(_) => Some(Ending::Arrived),
-            None => (stride.time_s >= rules.time_limit_s).then_some(Ending::OutOfTime),
+            None => (tick.time_s >= rules.time_limit_s).then_some(Ending::OutOfTime),
         },
     }
 }

@@ -15,12 +15,12 @@ use super::contacts::Contacts;
 use super::goals::{Goal, Odometer};
 use super::moment::{Intent, Moment, Rules};
 use super::scenario::Course;
-use super::tick::{Happenings, OfStreet, Place, Stride, TICK_S, Tick, TickSystems};
+use super::tick::{CurrentTick, Happenings, OfStreet, Place, TICK_S, Tick, TickSystems};
 use super::traffic::Traffic;
 use super::{contacts, goals, moment, things, traffic, walking};
 use crate::frame::Pose;
 
-/// The body moves at most this far in a step, so that no contact or arrival falls between two.
+/// The body moves at most this far in a tick, so that no contact or arrival falls between two.
 const MAX_STRIDE_M: f64 = 0.02;
 
 /// Rapier's own systems. Nothing in the world is dynamic, so they only keep its queries up to date.
@@ -41,7 +41,7 @@ pub fn plugin(app: &mut App) {
         .add_plugins((rapier, traffic::plugin, walking::plugin, contacts::plugin, goals::plugin))
         .configure_sets(Tick, (MoveTraffic, Walk, DetectContacts, ReachGoals).chain())
         .add_systems(Tick, update_colliders.after(MoveTraffic).before(Walk));
-    // A step takes microseconds, and handing it to other threads would take longer.
+    // A tick takes microseconds, and handing it to other threads would take longer.
     for label in [Tick.intern(), UpdateColliders.intern()] {
         app.edit_schedule(label, |schedule| {
             schedule.set_executor(SingleThreadedExecutor::new());
@@ -67,9 +67,18 @@ pub fn load(world: &mut World, course: Arc<Course>, rules: Rules, seed: u64, eye
     world.spawn((body, Contacts::default(), Odometer::new(position_m), children![Head]));
     world.insert_resource(place);
     world.insert_resource(rules);
-    world.insert_resource(Stride::default());
+    world.insert_resource(CurrentTick::default());
     world.insert_resource(Happenings::default());
     world.run_schedule(UpdateColliders);
+    look(world, eye)
+}
+
+/// Puts the eye, measured from the body's feet, and returns the walk as it stands. No time passes.
+///
+/// # Panics
+///
+/// If no street has been loaded.
+pub fn look(world: &mut World, eye: Pose) -> Moment {
     world.run_system_cached_with(turn_head, eye).expect("a street is loaded");
     report(world)
 }
@@ -81,18 +90,20 @@ pub fn load(world: &mut World, course: Arc<Course>, rules: Rules, seed: u64, eye
 /// If no street has been loaded.
 pub fn advance(world: &mut World, time_s: f64, intent: &Intent) -> Moment {
     let rules = *world.resource::<Rules>();
-    let from_s = world.resource::<Stride>().time_s;
+    let from_s = world.resource::<CurrentTick>().time_s;
     let to_s = time_s.clamp(from_s, rules.time_limit_s);
     let elapsed_s = to_s - from_s;
     let wanted_m =
-        intent.velocity_mps.clamp_length_max(rules.speed_mps) * elapsed_s + intent.step_m;
-    let steps = ((elapsed_s / TICK_S).max(wanted_m.length() / MAX_STRIDE_M) - 1e-6).ceil().max(1.0);
+        intent.velocity_mps.clamp_length_max(rules.speed_mps) * elapsed_s + intent.on_foot_m;
+    let ticks = tick_count(elapsed_s, wanted_m.length());
+    let parts = f64::from(ticks);
     world.run_system_cached_with(turn_head, intent.eye).expect("a street is loaded");
-    for step in (1..=steps as u32).map(f64::from) {
-        world.insert_resource(Stride {
-            time_s: if step == steps { to_s } else { from_s + elapsed_s * step / steps },
-            duration_s: elapsed_s / steps,
-            wanted_m: wanted_m / steps,
+    for tick in 1..=ticks {
+        let end_s = from_s + elapsed_s * f64::from(tick) / parts;
+        world.insert_resource(CurrentTick {
+            time_s: if tick == ticks { to_s } else { end_s },
+            duration_s: elapsed_s / parts,
+            wanted_m: wanted_m / parts,
         });
         world.run_schedule(Tick);
         if world.run_system_cached(has_arrived).expect("a street is loaded") {
@@ -100,6 +111,14 @@ pub fn advance(world: &mut World, time_s: f64, intent: &Intent) -> Moment {
         }
     }
     report(world)
+}
+
+/// How many ticks a display frame is cut into, so that none is too long or goes too far.
+fn tick_count(elapsed_s: f64, distance_m: f64) -> u32 {
+    // Rounding must not turn exactly one tick into two.
+    const SLACK: f64 = 1e-6;
+    let needed = (elapsed_s / TICK_S).max(distance_m / MAX_STRIDE_M);
+    ((needed - SLACK).ceil() as u32).max(1)
 }
 
 fn report(world: &mut World) -> Moment {

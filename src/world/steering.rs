@@ -26,7 +26,7 @@ pub fn follow_percepts(
     let velocity = DVec2::from_angle(first_deg.to_radians()).rotate(stride.velocity);
     Intent {
         velocity_mps: velocity * rules.speed_mps,
-        step_m: DVec2::ZERO,
+        on_foot_m: DVec2::ZERO,
         eye: rules.standing_eye(head),
     }
 }
@@ -52,7 +52,7 @@ pub fn follow_route(course: &Course, rules: &Rules, now: &Moment, time_s: f64) -
     };
     Intent {
         velocity_mps: DVec2::ZERO,
-        step_m: route.point_at(along_m) - now.position_m,
+        on_foot_m: route.point_at(along_m) - now.position_m,
         eye: rules.standing_eye(head),
     }
 }

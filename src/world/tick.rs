@@ -1,4 +1,4 @@
-//! One short step of the world: its schedule, the order of its work, and what its systems share.
+//! One tick of the world: its schedule, the order of its work, and what its systems share.
 
 use std::sync::Arc;
 
@@ -8,15 +8,15 @@ use glam::DVec2;
 
 use super::scenario::Course;
 
-/// The world moves in steps of at most this time, whatever the display's rate.
+/// The world moves in ticks of at most this time, whatever the display's rate.
 pub const TICK_S: f64 = 1.0 / 90.0;
 
-/// Runs once for each step. It is not Bevy's `FixedUpdate`, because a trial keeps the display's
-/// clock, and a frame's steps have to end exactly when that frame is seen.
+/// Runs once for each tick. It is not Bevy's `FixedUpdate`, because a trial keeps the display's
+/// clock, and a frame's ticks have to end exactly when that frame is seen.
 #[derive(ScheduleLabel, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Tick;
 
-/// The order of a step's work. Rapier takes in whatever has moved between the first two.
+/// The order of a tick's work. Rapier takes in whatever has moved between the first two.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum TickSystems {
     /// Traffic is set off, and goes to its place.
@@ -37,10 +37,10 @@ pub(super) struct Place {
     pub seed: u64,
 }
 
-/// The step that is being taken.
+/// The tick that is running.
 #[derive(Resource, Clone, Copy, Default)]
-pub(super) struct Stride {
-    /// When it ends.
+pub(super) struct CurrentTick {
+    /// When the tick ends.
     pub time_s: f64,
     pub duration_s: f64,
     /// How far the walker means to go, as (x, z).

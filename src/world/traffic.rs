@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::body::Body;
 use super::scenario::Mover;
-use super::tick::{Happening, HappeningKind, Happenings, Place, Stride, Tick, TickSystems};
+use super::tick::{CurrentTick, Happening, HappeningKind, Happenings, Place, Tick, TickSystems};
 use crate::files::rounded;
 
 /// A thing that is on its way, or waits for its trigger.
@@ -25,20 +25,25 @@ pub(super) fn add_to(world: &mut World, things: &[Entity], place: &Place) {
 fn trigger(
     mut traffic: Query<&mut Traffic>,
     body: Single<&Body>,
-    (stride, place): (Res<Stride>, Res<Place>),
+    tick: Res<CurrentTick>,
+    place: Res<Place>,
     mut happenings: ResMut<Happenings>,
 ) {
     for mut mover in traffic.iter_mut().filter(|mover| mover.is_triggered_at(body.position_m)) {
         // Rounded as in `events.csv`, so that a replay moves it the same.
-        mover.set_off(rounded(stride.time_s, 4), place.seed);
+        mover.set_off(rounded(tick.time_s, 4), place.seed);
         let kind = HappeningKind::Trigger(mover.thing);
-        happenings.0.push(Happening { kind, time_s: stride.time_s, at_m: body.position_m });
+        happenings.0.push(Happening { kind, time_s: tick.time_s, at_m: body.position_m });
     }
 }
 
-fn travel(mut traffic: Query<(&Traffic, &mut Transform)>, stride: Res<Stride>, place: Res<Place>) {
+fn travel(
+    mut traffic: Query<(&Traffic, &mut Transform)>,
+    tick: Res<CurrentTick>,
+    place: Res<Place>,
+) {
     for (mover, mut transform) in &mut traffic {
-        let pose = mover.world_from_thing(&place.course.street, stride.time_s);
+        let pose = mover.world_from_thing(&place.course.street, tick.time_s);
         transform
             .set_if_neq(Transform::from_translation(pose.position_m).with_rotation(pose.rotation));
     }

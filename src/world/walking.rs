@@ -7,10 +7,10 @@ use bevy_rapier3d::rapier::math::Pose;
 use glam::DVec2;
 
 use super::body::{Body, GIVE_M, level};
-use super::scenario::limits::MAX_STEP_M;
-use super::scenario::{BODY_HEIGHT_M, BODY_RADIUS_M};
+use super::scenario::BODY_RADIUS_M;
+use super::scenario::limits::MAX_KERB_M;
 use super::things::{FIXED, FLOOR, among};
-use super::tick::{Place, Stride, Tick, TickSystems};
+use super::tick::{CurrentTick, Place, Tick, TickSystems};
 use super::traffic::Traffic;
 use crate::files::rounded;
 
@@ -31,7 +31,7 @@ pub(super) fn plugin(app: &mut App) {
 /// Traffic stops the body's steps but never pushes it, which would be movement that the
 /// participant did not make. So the controller does not see it.
 fn yield_to_traffic(
-    mut stride: ResMut<Stride>,
+    mut tick: ResMut<CurrentTick>,
     body: Single<&Body>,
     traffic: Query<&Traffic>,
     place: Res<Place>,
@@ -39,48 +39,49 @@ fn yield_to_traffic(
     let street = &place.course.street;
     for mover in &traffic {
         let offset_m =
-            mover.offset_within_m(street, stride.time_s, body.position_m, TRAFFIC_WITHIN_M);
+            mover.offset_within_m(street, tick.time_s, body.position_m, TRAFFIC_WITHIN_M);
         let Some(offset_m) = offset_m.filter(|&offset_m| offset_m != DVec2::ZERO) else { continue };
         let (toward, distance_m) = offset_m.normalize_and_length();
         let room_m = (distance_m - (BODY_RADIUS_M - GIVE_M)).max(0.0);
-        let excess_m = (stride.wanted_m.dot(toward) - room_m).max(0.0);
-        stride.wanted_m -= toward * excess_m;
+        let excess_m = (tick.wanted_m.dot(toward) - room_m).max(0.0);
+        tick.wanted_m -= toward * excess_m;
     }
 }
 
-fn keep_to_ground(mut stride: ResMut<Stride>, mut body: Single<&mut Body>, place: Res<Place>) {
-    let wanted_to_m = body.position_m + stride.wanted_m;
+fn keep_to_ground(mut tick: ResMut<CurrentTick>, mut body: Single<&mut Body>, place: Res<Place>) {
+    let wanted_to_m = body.position_m + tick.wanted_m;
     let to_m = on_ground_m(&place, wanted_to_m);
     body.is_pushing_edge = to_m.distance(wanted_to_m) > EDGE_PUSH_M;
-    stride.wanted_m = to_m - body.position_m;
+    tick.wanted_m = to_m - body.position_m;
 }
 
 fn step(
     mut body: Single<&mut Body>,
-    (stride, place): (Res<Stride>, Res<Place>),
+    tick: Res<CurrentTick>,
+    place: Res<Place>,
     rapier: ReadRapierContext,
 ) -> Result {
-    let moved_m = slide(&rapier.single()?, &body, stride.wanted_m);
+    let moved_m = slide(&rapier.single()?, &body, tick.wanted_m);
     let to_m = body.position_m + moved_m;
     // A true slide gains ground. In a wide corner Rapier shuttles from side to side, which would
     // count as walking.
-    let gains_ground = moved_m.dot(stride.wanted_m) > 0.5 * moved_m.length_squared();
+    let gains_ground = moved_m.dot(tick.wanted_m) > 0.5 * moved_m.length_squared();
     // An obstacle may turn the step outward, where obstacle and edge make a corner.
     let stays_on_ground = to_m.distance(on_ground_m(&place, to_m)) < 1e-3;
     let moved_m = if gains_ground && stays_on_ground { moved_m } else { DVec2::ZERO };
     body.position_m += moved_m;
-    body.velocity_mps = moved_m / stride.duration_s.max(1e-6);
+    body.velocity_mps = moved_m / tick.duration_s.max(1e-6);
     Ok(())
 }
 
 fn stand_on_floor(
     body: Single<(&mut Body, &mut Transform)>,
-    stride: Res<Stride>,
+    tick: Res<CurrentTick>,
     rapier: ReadRapierContext,
 ) -> Result {
     let (mut body, mut transform) = body.into_inner();
     body.floor_m = floor_under_m(&rapier.single()?, &body).unwrap_or(body.floor_m);
-    let climb_m = CLIMB_MPS * stride.duration_s;
+    let climb_m = CLIMB_MPS * tick.duration_s;
     body.eye_base_m += (body.floor_m - body.eye_base_m).clamp(-climb_m, climb_m);
     transform.translation = body.street_from_feet().position_m;
     Ok(())
@@ -111,10 +112,9 @@ fn slide(rapier: &RapierContext, body: &Body, wanted_m: DVec2) -> DVec2 {
 
 /// The height of the highest floor that the body can step onto, or down to.
 fn floor_under_m(rapier: &RapierContext, body: &Body) -> Option<f64> {
-    let from_m = body.floor_m + MAX_STEP_M + 0.01;
+    let from_m = body.floor_m + MAX_KERB_M + 0.01;
     let origin_m = level(body.position_m).with_y(from_m as f32);
-    let (_, drop_m) =
-        rapier.cast_ray(origin_m, Vec3::NEG_Y, BODY_HEIGHT_M as f32, true, among(FLOOR))?;
+    let (_, drop_m) = rapier.cast_ray(origin_m, Vec3::NEG_Y, f32::MAX, true, among(FLOOR))?;
     // The ray has only single precision, which must not make a level floor uneven.
     Some(rounded(from_m - f64::from(drop_m), 5))
 }

@@ -19,12 +19,12 @@ pub(super) struct Feed {
     pub camera: HeadCamera,
     /// Loading a pipeline takes a while, and the first may have to install ONNX Runtime.
     loading: Option<Background<Result<Pipeline, TrialError>>>,
-    /// Only a condition with a camera has one.
+    /// The capture loop, once the pipeline has loaded, if the condition has a camera.
     capture_loop: Option<CaptureLoop>,
-    /// Without a camera, this still makes a row for each period, with the display's own latency.
+    /// A condition with no camera still gets a row of `frames.csv` for each period, from this shutter.
     shutter: Shutter,
     percept: Content,
-    /// It holds through a blink.
+    /// The last known gaze, which is kept through a blink.
     gaze_deg: Vec2,
     pub networks: Vec<Provenance>,
     pub electrodes: Vec<String>,

@@ -19,7 +19,8 @@ pub enum Row {
 
 /// Takes a trial's rows. It is called within a display frame, so it must never wait.
 pub trait Sink: Send + Sync {
-    /// Takes a row that was made at `at`, on a clock that runs on through pauses.
+    /// Takes a row that was sent at `at`, on a clock that runs on through pauses. A percept's row is
+    /// sent one display frame after it was shown, once its latency is known.
     fn take(&mut self, row: &Row, at: Instant);
 
     /// Whether rows are being lost, which interrupts the trial. `close` says why.

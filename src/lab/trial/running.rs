@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::path::PathBuf;
+use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use glam::{DVec2, Vec2};
@@ -50,8 +51,8 @@ pub struct Trial {
     summary: Summary,
     /// Tells other programs that the trial is running.
     _running: File,
-    /// Whether the condition has been changed on the way.
-    is_mixed: bool,
+    /// Once the condition has been changed, the thread that lists the trial as mixed.
+    relisting: Option<JoinHandle<Result<(), FileError>>>,
 }
 
 impl Trial {
@@ -82,7 +83,7 @@ impl Trial {
             slot,
             summary,
             _running: running,
-            is_mixed: false,
+            relisting: None,
         };
         trial.log(EventKind::Start, "");
         trial.observe(moment);
@@ -169,7 +170,7 @@ impl Trial {
     /// Records the amplitudes of the frames that the pipeline has finished, shown or not.
     pub fn stimulated(&mut self, stimulations: Vec<(Stamp, Vec<f32>)>) {
         // After a change of condition, the file's columns may belong to another implant.
-        if self.is_mixed {
+        if self.relisting.is_some() {
             return;
         }
         for (Stamp { frame, time_s, .. }, amplitudes) in stimulations {
@@ -198,11 +199,17 @@ impl Trial {
     /// Notes a change of condition. The trial then belongs to none, and counts as practice.
     pub fn change_condition(&mut self, condition: Condition) {
         self.log(EventKind::Condition, &condition.name);
-        self.is_mixed = true;
         self.summary.condition = "mixed".into();
         self.summary.practice = true;
         self.timings.expect((self.time_s() * condition.update_rate_hz) as u64);
         self.spec.condition = condition;
+        if self.relisting.is_none() {
+            // If the trial is killed, it must not stay listed under its first condition.
+            let results = self.spec.results.clone();
+            let slot = self.slot.clone();
+            let summary = self.summary.clone();
+            self.relisting = Some(thread::spawn(move || results.update(&slot, &summary)));
+        }
     }
 
     /// Closes the sinks and writes the trial's row. If rows were lost, it stays interrupted.
@@ -217,6 +224,9 @@ impl Trial {
             shown_counts: self.warnings.counts(),
         };
         let summary = tally.summarise(self.summary);
+        if let Some(relisting) = self.relisting {
+            relisting.join().expect("writing a row does not panic")?;
+        }
         for sink in self.sinks {
             sink.close().map_err(|error| FileError {
                 problem: format!(

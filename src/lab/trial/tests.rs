@@ -150,3 +150,17 @@ fn walks_at_the_same_time_are_repetitions_in_turn_under_one_spelling_of_the_id()
     let places = rows.iter().map(|row| (&*row.participant, row.trial, row.repetition));
     assert_eq!(Vec::from_iter(places), [("P1", 1, 1), ("P1", 2, 2), ("P1", 3, 3)]);
 }
+
+#[test]
+fn a_trial_that_dies_after_a_change_of_condition_is_listed_as_mixed_practice() {
+    let (spec, _folder) = square(json!({}));
+    let (_, mut trial) = start(&spec, Vec::new());
+    trial.change_condition(Condition::load("edges").unwrap());
+    drop(trial);
+    let is_relisted = || {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        let row = &spec.results.summaries().unwrap()[0];
+        row.condition == "mixed" && row.practice
+    };
+    assert!((0..1000).any(|_| is_relisted()));
+}

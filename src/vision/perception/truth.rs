@@ -103,7 +103,7 @@ mod tests {
             pixels: vec![(100, 100).into(), (139, 119).into()],
         };
         let truth = Truth { objects: vec![object], walkable: image::GrayImage::new(256, 256) };
-        let stamp = |frame| Stamp { frame, time_s: frame as f64 / 30.0, tick: 0 };
+        let stamp = |frame| Stamp { frame, time_s: frame as f64 / 30.0, display_frame: 0 };
         (0..3000).map(|frame| errors.apply(&truth, stamp(frame), 1)).collect()
     }
 

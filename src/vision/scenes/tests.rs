@@ -33,7 +33,7 @@ fn frame(scene: &Scene, number: u64, post_x: u32) -> Frame {
     let pose = Pose { position_m: Vec3::Y * 1.65, ..Pose::default() };
     let truth = Truth { objects: Vec::new(), walkable: GrayImage::new(SIDE_PX, SIDE_PX) };
     Frame {
-        stamp: Stamp { frame: number, time_s: number as f64 / 30.0, tick: number },
+        stamp: Stamp { frame: number, time_s: number as f64 / 30.0, display_frame: number },
         depth_m: needs.depth.then_some(depth_m),
         goal_bearing_deg: Some(f64::from(post_x) - f64::from(SIDE_PX / 2)),
         pose: needs.pose.then_some(pose),

@@ -24,9 +24,9 @@ pub const STRUCTURE_HEIGHT_M: RangeInclusive<f64> = 0.02..=200.0;
 /// How far a wall or building is lifted off the floor.
 pub const ELEVATION_M: RangeInclusive<f64> = 0.0..=200.0;
 /// The highest kerb that the body steps up.
-pub const MAX_STEP_M: f64 = 0.2;
+pub const MAX_KERB_M: f64 = 0.2;
 /// A pavement's or kerb's height.
-pub const STEP_HEIGHT_M: RangeInclusive<f64> = *STRUCTURE_HEIGHT_M.start()..=MAX_STEP_M;
+pub const STEP_HEIGHT_M: RangeInclusive<f64> = *STRUCTURE_HEIGHT_M.start()..=MAX_KERB_M;
 /// An object's width, height or length.
 pub const OBJECT_SIZE_M: RangeInclusive<f64> = 0.02..=50.0;
 /// The most goals.

@@ -5,7 +5,7 @@ use glam::{DVec2, Vec3, dvec3};
 use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree, RTreeObject};
 
-use super::limits::{MAX_MODEL_M, MAX_STEP_M};
+use super::limits::{MAX_KERB_M, MAX_MODEL_M};
 use super::{
     Item, ItemError, Kind, Models, Role, Scenario, StreetError, Structure, Thing, model, shapes,
 };
@@ -112,7 +112,7 @@ impl Street {
         if is_model {
             // A model often stands on a plate of its own, which is stepped onto.
             let (_, max_m) = thing.bounds_m;
-            let band_m = [(MAX_STEP_M as f32).min(max_m.y / 2.0), BODY_HEIGHT_M as f32];
+            let band_m = [(MAX_KERB_M as f32).min(max_m.y / 2.0), BODY_HEIGHT_M as f32];
             thing.footprints = model::outlines(&thing.parts, thing.world_from_thing, band_m);
             return thing;
         }
@@ -124,7 +124,7 @@ impl Street {
                 part.footprint(thing.world_from_thing, [0.01, (floor_m + BODY_HEIGHT_M) as f32])
             };
             // Which floors lie beside the part depends on its outline, so the widest comes first.
-            let Some(widest) = outline_from(MAX_STEP_M) else { continue };
+            let Some(widest) = outline_from(MAX_KERB_M) else { continue };
             let Some(outline) = outline_from(self.highest_floor_beside_m(&widest)) else {
                 continue;
             };

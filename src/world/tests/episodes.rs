@@ -43,3 +43,11 @@ fn sixty_four_episodes_in_one_process_each_equal_the_same_episode_run_alone() {
     together[0].reset(4);
     assert_eq!(whole_walk(&mut together[0], 4), alone[4]);
 }
+
+#[test]
+fn a_step_carries_on_from_wherever_a_longer_one_ended() {
+    let mut episode = square(json!({}));
+    episode.step_to(10.0, &Intent::default());
+    let time_s = episode.step(&Intent::default()).time_s;
+    assert!((time_s - (10.0 + crate::world::TICK_S)).abs() < 1e-9, "{time_s}");
+}

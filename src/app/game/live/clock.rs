@@ -37,7 +37,7 @@ impl Clock {
     }
 
     /// Notes a display frame, and returns the time since the last unless the clock was stopped.
-    pub fn tick(&mut self, head: &TrackedHead) -> Option<f64> {
+    pub fn note_frame(&mut self, head: &TrackedHead) -> Option<f64> {
         let elapsed_s = self.elapsed_s(head);
         let gap_s = self.last.map_or(0.0, |last| (head.read_at - last.read_at).as_secs_f64());
         self.last = Some(Reading { read_at: head.read_at, clock_s: head.clock_s });
@@ -46,8 +46,8 @@ impl Clock {
         elapsed_s
     }
 
-    /// From reading the pose of `frames_before` the last frame, to submitting that last frame.
-    /// There is none if the frame was never submitted.
+    /// The wall time from reading a percept's pose to submitting the last display frame, which showed
+    /// it `frames_before` frames later. Pauses are left out. There is none if that frame was not submitted.
     pub fn latency_s(&self, frames_before: u64, submitted_at: Instant) -> Option<f64> {
         let submitting = submitted_at.checked_duration_since(self.last?.read_at)?;
         let waited_s: f64 = self.gaps_s.iter().take(frames_before as usize).sum();

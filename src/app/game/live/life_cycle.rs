@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 
-use super::trial::{Ended, LiveTrial, TrialState, Walk};
+use super::trial::{Ended, LiveTrial, RunningWalk, TrialState};
 use crate::app::game::background::Background;
 use crate::app::game::controls::Controls;
 use crate::app::game::display::Showing;
@@ -16,7 +16,7 @@ use crate::frame::Pose;
 use crate::lab::record::{Equipment, EventKind, Outcome};
 use crate::lab::trial::Trial;
 use crate::world::render::Renderer;
-use crate::world::{self, Intent, NECK_M, Rig};
+use crate::world::{self, NECK_M, Rig};
 
 /// From "get ready" to the start signal, or to the end of a pause.
 const COUNT_IN: Duration = Duration::from_secs(2);
@@ -36,7 +36,7 @@ pub(super) fn plugin(app: &mut App) {
         obey_buttons,
         await_pipeline.run_if(in_state(Loading)),
         reload.run_if(in_state(CountingIn)),
-        (count_in, give_start_signal).chain().run_if(in_state(CountingIn)),
+        (count_in, calibrate_and_make_folder).chain().run_if(in_state(CountingIn)),
         await_folder.run_if(in_state(Starting)),
     );
     let after_walking = (wind_up, report_end.run_if(in_state(Finishing)));
@@ -128,7 +128,7 @@ impl CountIn {
 }
 
 /// Ties the room to the street, and begins to make the trial's folder.
-fn give_start_signal(world: &mut World) {
+fn calibrate_and_make_folder(world: &mut World) {
     let live = world.resource::<LiveTrial>();
     let is_unstarted = live.walk.is_none() && live.finishing.is_none();
     if !is_unstarted || !world.resource::<CountIn>().is_over(world.resource::<TrackedHead>()) {
@@ -143,9 +143,10 @@ fn give_start_signal(world: &mut World) {
     let heading_deg = spec.course.scenario().start.heading_deg;
     let rig = Rig::calibrated(head.pose, neck_m, heading_deg, spec.settings.eye_height_m);
     let eye = rig.feet_from_room() * head.seeing_eye(Some(spec.settings.eye));
-    let moment = world::advance(world, 0.0, &Intent { eye, ..default() });
+    let moment = world::look(world, eye);
     let equipment = equipment(world);
-    let making = Background::start(move || Trial::start(spec, equipment, moment, Vec::new()));
+    let sinks = std::mem::take(&mut world.resource_mut::<LiveTrial>().sinks);
+    let making = Background::start(move || Trial::start(spec, equipment, moment, sinks));
     world.resource_mut::<LiveTrial>().starting = Some((making, rig));
     world.resource_mut::<NextState<TrialState>>().set(TrialState::Starting);
 }
@@ -166,8 +167,13 @@ fn await_folder(mut live: ResMut<LiveTrial>, mut state: ResMut<NextState<TrialSt
     let Some((making, rig)) = live.starting.take_if(|(making, _)| making.is_done()) else { return };
     match making.wait() {
         Ok(trial) => {
-            live.walk =
-                Some(Walk { trial, rig, clock: default(), is_paused: false, unsubmitted: None });
+            live.walk = Some(RunningWalk {
+                trial,
+                rig,
+                clock: default(),
+                is_paused: false,
+                unsubmitted: None,
+            });
             state.set(TrialState::Walking);
         }
         Err(error) => live.finish(Err(error.into())),

@@ -10,7 +10,7 @@ use crate::app::game::feed::Feed;
 use crate::app::game::head::TrackedHead;
 use crate::files::FileError;
 use crate::lab::pictures::Map;
-use crate::lab::record::{FrameRow, Outcome, Settings};
+use crate::lab::record::{FrameRow, Outcome, Settings, Sink};
 use crate::lab::trial::{Finished, Trial, TrialSpec};
 use crate::pipeline::{Condition, Gaze, Stages};
 use crate::world::Rig;
@@ -47,10 +47,10 @@ pub struct Ended(pub anyhow::Result<Option<Finished>>);
 pub struct Bumped(pub Settings);
 
 /// How a trial ends: with an outcome and its cause, or by a failure.
-pub(super) type Ending = anyhow::Result<(Outcome, String)>;
+pub(super) type Conclusion = anyhow::Result<(Outcome, String)>;
 
 /// A trial from its start signal on.
-pub(super) struct Walk {
+pub(super) struct RunningWalk {
     pub trial: Trial,
     pub rig: Rig,
     pub clock: Clock,
@@ -65,8 +65,10 @@ pub struct LiveTrial {
     pub(super) spec: TrialSpec,
     pub(super) feed: Feed,
     pub(super) starting: Option<(Background<Result<Trial, FileError>>, Rig)>,
-    pub(super) walk: Option<Walk>,
+    pub(super) walk: Option<RunningWalk>,
     pub(super) finishing: Option<Background<anyhow::Result<Option<Finished>>>>,
+    /// Where its rows go beside its CSV files. They are taken at the start signal.
+    pub sinks: Vec<Box<dyn Sink>>,
     /// Whether someone has paused it.
     pub is_held: bool,
     /// Set this to abort it, for this reason.
@@ -83,6 +85,7 @@ impl LiveTrial {
             starting: None,
             walk: None,
             finishing: None,
+            sinks: Vec::new(),
             is_held: false,
             abort: None,
         })
@@ -147,7 +150,7 @@ impl LiveTrial {
     }
 
     /// Begins to write the result, unless that has begun already.
-    pub(super) fn finish(&mut self, ending: Ending) {
+    pub(super) fn finish(&mut self, conclusion: Conclusion) {
         if self.finishing.is_some() {
             return;
         }
@@ -158,9 +161,9 @@ impl LiveTrial {
             let trial = match (walk, starting) {
                 (Some(walk), _) => walk.trial,
                 (None, Some((making, _))) => making.wait()?,
-                (None, None) => return ending.map(|_| None),
+                (None, None) => return conclusion.map(|_| None),
             };
-            let finished = trial.end(ending)?;
+            let finished = trial.end(conclusion)?;
             Map::save(&course, &finished.trail, &finished.folder)?;
             Ok(Some(finished))
         }));

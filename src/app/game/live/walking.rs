@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::trial::{Bumped, LiveTrial, TrialState, Walk};
+use super::trial::{Bumped, LiveTrial, RunningWalk, TrialState};
 use crate::app::game::controls::Controls;
 use crate::app::game::display::{Showing, Submitted};
 use crate::app::game::head::TrackedHead;
@@ -15,7 +15,8 @@ use crate::world::{self, HappeningKind, Intent, Lookout, Moment, follow_route};
 const FROZEN_S: f64 = 0.5;
 
 pub(super) fn plugin(app: &mut App) {
-    let frame = (record_latency, pause, steer.pipe(move_world).pipe(record_moment), show);
+    let walk = keep_time.pipe(steer).pipe(move_world).pipe(record_moment);
+    let frame = (record_latency, pause, follow_gaze, walk, capture_and_show);
     let is_walking = in_state(TrialState::Walking).and_then(resource_exists::<LiveTrial>);
     app.add_systems(Update, frame.chain().in_set(FrameSystems::Walk).run_if(is_walking));
 }
@@ -53,36 +54,56 @@ fn pause(
     }
 }
 
-/// Turns the head and the stick into what the walker means to do, and by when.
-fn steer(
-    mut live: ResMut<LiveTrial>,
-    controls: Res<Controls>,
-    head: Res<TrackedHead>,
-) -> Option<(f64, Intent)> {
+fn follow_gaze(mut live: ResMut<LiveTrial>, head: Res<TrackedHead>) {
     let gaze_deg = head.gaze_deg.filter(|_| live.follows_gaze());
+    if let Some(walk) = &mut live.walk {
+        walk.trial.gaze_deg = gaze_deg;
+    }
+}
+
+/// Counts this display frame, and returns the time since the last, unless the clock was stopped.
+fn keep_time(mut live: ResMut<LiveTrial>, head: Res<TrackedHead>) -> Option<f64> {
     let walk = live.walk.as_mut().filter(|walk| !walk.is_paused)?;
-    walk.trial.gaze_deg = gaze_deg;
-    let Some(elapsed_s) = walk.clock.tick(&head) else {
+    let Some(elapsed_s) = walk.clock.note_frame(&head) else {
         // However the head has moved while the clock stood, the walk goes on from where it was.
         walk.rig.resume(head.pose);
         return None;
     };
-    let time_s = walk.trial.time_s() + elapsed_s;
     if let Some(period_s) = head.display_period_s {
+        let time_s = walk.trial.time_s() + elapsed_s;
         walk.trial.timings.add_display_frame(time_s, elapsed_s, period_s);
     }
+    Some(elapsed_s)
+}
+
+/// What the walker means to do, and by when.
+struct Move {
+    intent: Intent,
+    until_s: f64,
+}
+
+/// Turns the head and the stick into this frame's move.
+fn steer(
+    In(elapsed_s): In<Option<f64>>,
+    mut live: ResMut<LiveTrial>,
+    controls: Res<Controls>,
+    head: Res<TrackedHead>,
+) -> Option<Move> {
+    let elapsed_s = elapsed_s?;
+    let walk = live.walk.as_mut()?;
+    let until_s = walk.trial.time_s() + elapsed_s;
     let spec = &walk.trial.spec;
     let intent = match spec.walker {
         Walker::Route => {
-            follow_route(&spec.course, &spec.settings.rules(), walk.trial.moment(), time_s)
+            follow_route(&spec.course, &spec.settings.rules(), walk.trial.moment(), until_s)
         }
         _ => follow_person(walk, &controls, &head, elapsed_s),
     };
-    Some((time_s, intent))
+    Some(Move { intent, until_s })
 }
 
 fn follow_person(
-    walk: &mut Walk,
+    walk: &mut RunningWalk,
     controls: &Controls,
     head: &TrackedHead,
     elapsed_s: f64,
@@ -94,15 +115,16 @@ fn follow_person(
         walk.trial.log(EventKind::Recentre, "");
     }
     let settings = &walk.trial.spec.settings;
-    let step_m = walk.rig.follow(head.pose);
+    let on_foot_m = walk.rig.follow(head.pose);
     let eye = walk.rig.feet_from_room() * head.seeing_eye(Some(settings.eye));
     let ahead = ground_direction(Attitude::of(eye.rotation).heading_deg.into());
     let stick_mps = controls.walk.as_dvec2() * settings.speed_mps;
-    Intent { velocity_mps: ahead * stick_mps.y + ahead.perp() * stick_mps.x, step_m, eye }
+    Intent { velocity_mps: ahead * stick_mps.y + ahead.perp() * stick_mps.x, on_foot_m, eye }
 }
 
-fn move_world(In(wish): In<Option<(f64, Intent)>>, world: &mut World) -> Option<Moment> {
-    wish.map(|(time_s, intent)| world::advance(world, time_s, &intent))
+fn move_world(In(next): In<Option<Move>>, world: &mut World) -> Option<Moment> {
+    let Move { intent, until_s } = next?;
+    Some(world::advance(world, until_s, &intent))
 }
 
 fn record_moment(
@@ -120,7 +142,7 @@ fn record_moment(
 }
 
 /// Takes a frame if one is due, and puts the newest percept in the view.
-fn show(
+fn capture_and_show(
     live: ResMut<LiveTrial>,
     head: Res<TrackedHead>,
     lookout: Lookout,
@@ -136,7 +158,9 @@ fn show(
     }
     let settings = &live.spec.settings;
     let moment = walk.trial.moment();
-    let street_from_room = moment.eye * head.seeing_eye(Some(settings.eye)).inverse();
+    let street_from_eye = moment.eye;
+    let room_from_eye = head.seeing_eye(Some(settings.eye));
+    let street_from_room = street_from_eye * room_from_eye.inverse();
     *showing = Showing {
         content: live.feed.content(street_from_room),
         width_deg,

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec2, DVec3, Vec3Swizzles, dvec3};
 use super::file::Placed;
 use crate::frame::{Class, heading_deg_of};
 use crate::world::scenario::limits::{
-    MAX_STEP_M, OBJECT_SIZE_M, STRUCTURE_HEIGHT_M, STRUCTURE_SIZE_M,
+    MAX_KERB_M, OBJECT_SIZE_M, STRUCTURE_HEIGHT_M, STRUCTURE_SIZE_M,
 };
 use crate::world::scenario::schema::hundredths;
 use crate::world::scenario::{Colour, Object, Structure, StructureKind};
@@ -151,7 +151,7 @@ fn block(entity: &Placed, size_m: DVec3, note: &mut impl FnMut(String)) -> Conve
         note("is under the ground or flat, and is left out".into());
         return Converted::Nothing;
     }
-    let is_step = top_m <= MAX_STEP_M;
+    let is_step = top_m <= MAX_KERB_M;
     if is_step {
         note("is low enough to step on, and became a pavement".into());
     }
