@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
-use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 use super::lookout::Lookout;
 use super::moment::{Intent, Moment, Rules};
@@ -39,8 +38,6 @@ pub struct Episode {
 impl Episode {
     /// A walk at its start signal. The seed decides the random delays of traffic.
     pub fn new(course: Arc<Course>, rules: Rules, seed: u64) -> Self {
-        // Rapier has Bevy propagate transforms, which needs the process's pool of threads.
-        ComputeTaskPool::get_or_init(TaskPool::default);
         let mut app = App::empty();
         app.init_resource::<AppTypeRegistry>().add_plugins(plugin);
         let mut world = std::mem::take(app.world_mut());

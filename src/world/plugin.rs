@@ -5,9 +5,8 @@ use std::sync::Arc;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
-use bevy::transform::StaticTransformOptimizations;
-use bevy_rapier3d::plugin::RapierContextInitialization;
 use bevy_rapier3d::plugin::context::DefaultRapierContext;
+use bevy_rapier3d::plugin::{RapierContextInitialization, RapierTransformPropagateSet};
 use bevy_rapier3d::prelude::*;
 
 use super::body::{Body, Head};
@@ -37,8 +36,9 @@ pub fn plugin(app: &mut App) {
         .run_if(any_with_component::<Traffic>);
     app.insert_resource(TimestepMode::Fixed { dt: TICK_S as f32, substeps: 1 })
         .init_resource::<Time>()
-        .init_resource::<StaticTransformOptimizations>()
         .add_plugins((rapier, traffic::plugin, walking::plugin, contacts::plugin, goals::plugin))
+        .configure_sets(UpdateColliders, RapierTransformPropagateSet.run_if(|| false))
+        .add_systems(UpdateColliders, place_colliders.before(PhysicsSet::SyncBackend))
         .configure_sets(Tick, (MoveTraffic, Walk, DetectContacts, ReachGoals).chain())
         .add_systems(Tick, update_colliders.after(MoveTraffic).before(Walk));
     // A tick takes microseconds, and handing it to other threads would take longer.
@@ -123,6 +123,17 @@ fn tick_count(elapsed_s: f64, distance_m: f64) -> u32 {
 
 fn report(world: &mut World) -> Moment {
     world.run_system_cached(moment::report).expect("a street is loaded")
+}
+
+/// A collider that is new, or has moved.
+type Moved = (With<Collider>, Changed<Transform>);
+
+/// Stands in for Rapier's propagation of transforms, which wakes Bevy's threads in every tick. No
+/// collider has a parent.
+fn place_colliders(mut colliders: Query<(&Transform, &mut GlobalTransform), Moved>) {
+    for (transform, mut global) in &mut colliders {
+        *global = GlobalTransform::from(*transform);
+    }
 }
 
 fn unload(entities: Query<Entity, With<OfStreet>>, mut commands: Commands) {
