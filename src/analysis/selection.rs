@@ -47,8 +47,8 @@ pub(super) enum SelectionError {
         second: u32,
     },
     #[error(
-        "the {noun} {name:?} was not the same in {first} as in {second} ({noun}_hash differs); in \
-         a copy of trials.csv, give each version its own name or remove one, and analyse that"
+        "the {noun} {name:?} was not the same in {first} as in {second} ({noun}_hash differs), as \
+         after an edit or under another version of phosnav; in a copy of trials.csv, give each version its own name or remove one, and analyse that"
     )]
     TwoVersions { noun: &'static str, name: String, first: String, second: String },
 }

@@ -9,6 +9,7 @@ use super::flags::check_flag;
 use super::output::{print, progress, require_distinct};
 use crate::analysis::report::power_curve;
 use crate::analysis::stats::MIN_GROUPS;
+use crate::analysis::stats::compare::MAX_CENSORED_SHARE;
 use crate::analysis::stats::power::{self, MAX_SD, Plan};
 use crate::analysis::{Dataset, Measure, Model, Options, Trial};
 use crate::files::{require_unique, suggestion, write_atomically};
@@ -188,6 +189,17 @@ impl Power {
             print(note)?;
         }
         print_curve(&curve)?;
+        if let Some(limit_s) = plan.limit
+            && plan.margin.is_some()
+            && curve.iter().any(|point| point.studies_without_fit > 0)
+        {
+            print(format_args!(
+                "\nA study without a test counts as a failure. Equivalence is not tested once over \
+                 {:.0}% of a condition's trials reach the limit of {limit_s} s; try a longer \
+                 --time-limit-s.",
+                100.0 * MAX_CENSORED_SHARE
+            ))?;
+        }
         print(match needed {
             Some(count) => format!(
                 "\n{count} participants is the smallest of these with a power of {}.",

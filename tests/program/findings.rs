@@ -115,6 +115,28 @@ fn the_finding_on_time_counts_timeouts() {
 }
 
 #[test]
+fn equivalence_that_timeouts_keep_from_being_tested_is_not_said_to_be_open() {
+    let lab = Lab::with_fixtures("field/timeouts");
+    let mut table = "participant,trial,condition,scenario,repetition,outcome,completion_time_s,\
+                     collisions,path_deviation_mean_m\n"
+        .to_owned();
+    for person in 0..8 {
+        for (place, condition) in ["edges", "smart_k3"].into_iter().enumerate() {
+            // Each condition has the same times, two timeouts among them, in another order.
+            let time_s = [360, 360, 100, 120, 140, 160, 180, 200][(person + 3 * place) % 8];
+            let outcome = if time_s == 360 { "timeout" } else { "completed" };
+            let trial = 1 + (person + place) % 2;
+            table += &format!("P{person},{trial},{condition},a,1,{outcome},{time_s},,\n");
+        }
+    }
+    lab.write("simulated.csv", table);
+    let printed = Report::of(&lab, "simulated.csv --study published").printed;
+    assert!(printed.contains("No difference was shown for"), "{printed}");
+    assert!(printed.contains("Equivalence is not tested for"), "{printed}");
+    assert!(!printed.contains("the data leave this open"), "{printed}");
+}
+
+#[test]
 fn an_empty_cell_leaves_its_trial_out_of_that_measure_alone() {
     let lab = Lab::with_fixtures("field/csv-missing-cell");
     let report = Report::of(&lab, "simulated.csv");

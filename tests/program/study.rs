@@ -191,9 +191,9 @@ fn a_disk_that_fills_stops_the_trial_and_spares_the_one_before() {
             .unwrap()
             .success()
     );
-    wait_for("the message", || {
-        lab.read("log").contains("samples.csv: File too large").then_some(())
-    });
+    // Which of the two reaches the limit first depends on the display's frame rate.
+    let messages = ["samples.csv: File too large", "amplitudes.csv.gz: File too large"];
+    wait_for("the message", || messages.iter().find(|message| lab.read("log").contains(*message)));
     assert!(lab.read("r/P02/trial-02/samples.csv").ends_with('\n'));
     assert_eq!(
         cells(&lab.rows("r/trials.csv"), &["trial", "outcome"]),

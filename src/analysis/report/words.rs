@@ -30,12 +30,18 @@ pub(super) fn interval([low, high]: [f64; 2]) -> String {
 
 /// A p-value in a table.
 pub(super) fn p_value(p: f64) -> String {
-    if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
+    match p {
+        ..0.001 => "< 0.001".into(),
+        // Rounded up to 0.050, it would not read as the finding that it is.
+        0.0495..0.05 => "< 0.05".into(),
+        _ => format!("{p:.3}"),
+    }
 }
 
 /// A p-value in a sentence.
 pub(super) fn p_is(p: f64) -> String {
-    format!("p {}{}", if p < 0.001 { "" } else { "= " }, p_value(p))
+    let value = p_value(p);
+    if value.starts_with('<') { format!("p {value}") } else { format!("p = {value}") }
 }
 
 /// "1 trial", "2 trials".

@@ -53,13 +53,15 @@ fn of(analysis: &Analysis, measure: Measure) -> Vec<String> {
     for finding in analysis.findings_of(measure) {
         let pair = Oriented::new(finding);
         let within = margin.filter(|_| finding.is_equivalent());
+        // A note below says why equivalence was not tested, so no caveat may say that it was.
+        let is_withheld = margin.is_some() && finding.p_equivalence_adjusted.is_none();
         let claim = match within {
             None if finding.differs() => pair.difference(),
             Some(margin) if finding.differs() => {
                 format!("{} That is within the margin of {margin}.", pair.difference())
             }
             Some(margin) => pair.equivalence(margin),
-            None if pair.qualifications().is_empty() => {
+            None if pair.qualifications().is_empty() && !is_withheld => {
                 open.push(pair.undecided());
                 continue;
             }

@@ -168,8 +168,13 @@ impl Tables<'_> {
             ]
             .concat()
         };
+        let of_which = if measure == Measure::TIME && self.0.n_timeouts > 0 {
+            ", of completed walks alone. The findings also count the timeouts, so their ratios differ"
+        } else {
+            ""
+        };
         self.table(
-            &format!("{}.", measure.definition().heading()),
+            &format!("{}{of_which}.", measure.definition().heading()),
             self.0.descriptives.iter().map(row),
         )
     }
