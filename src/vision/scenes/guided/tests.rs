@@ -60,7 +60,11 @@ impl Walk {
             }
         }
         let frame = Frame {
-            stamp: Stamp { frame: self.frames, time_s: self.frames as f64 / 10.0, display_frame: 0 },
+            stamp: Stamp {
+                frame: self.frames,
+                time_s: self.frames as f64 / 10.0,
+                display_frame: 0,
+            },
             depth_m: Some(depth_m),
             pose: Some(Pose { position_m, rotation }),
             goal_bearing_deg: Some(-f64::from(heading_deg)),
