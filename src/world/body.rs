@@ -20,7 +20,7 @@ const SOLE_M: f64 = 0.01;
 #[derive(Component, Debug, Clone, Default)]
 #[require(OfStreet, Transform)]
 pub struct Body {
-    /// Its centre (x, z). Double precision keeps a long walk's steps exact.
+    /// The body's centre (x, z). Double precision keeps a long walk's steps exact.
     pub position_m: DVec2,
     /// The height of the floor under it.
     pub floor_m: f64,
@@ -50,7 +50,7 @@ impl Body {
         dvec3(self.position_m.x, middle_m, self.position_m.y).as_vec3()
     }
 
-    /// Its cylinder, made wider on every side by `margin_m`.
+    /// The body's cylinder, made wider on every side by `margin_m`.
     pub(super) fn shape(margin_m: f64) -> Cylinder {
         Cylinder::new((BODY_HEIGHT_M - SOLE_M) as f32 / 2.0, (BODY_RADIUS_M + margin_m) as f32)
     }

@@ -1,4 +1,4 @@
-//! The world's plugin, and the two things that are done to it: load a street, and move it on.
+//! The world's plugin, and what is done to a world: load a street, look, and move it on.
 
 use std::sync::Arc;
 

@@ -41,7 +41,7 @@ impl Feed {
             let mut pipeline = spec.pipeline()?;
             pipeline.step(capture().map_err(CaptureError::Source)?)?;
             pipeline.reset();
-            Ok(pipeline.limiting_flashes(spec.settings.flash_limiter))
+            Ok(pipeline)
         };
         Self {
             shutter: Shutter::new(&condition),

@@ -124,9 +124,9 @@ fn thud(mut bumps: MessageReader<Bumped>, mut speaker: Speaker) {
 /// How something that moves sounds.
 struct Voice {
     pitch_hz: f32,
-    /// The time between its beats.
+    /// The time from one beat to the next.
     period_s: f64,
-    /// Its loudness at a metre.
+    /// The loudness at a metre from the walker.
     loudness: f32,
 }
 

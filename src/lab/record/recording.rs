@@ -8,8 +8,8 @@ use super::folder::{RESULT, read_summary};
 use super::{Event, EventKind, FrameRow, Manifest, Sample, Summary};
 use crate::files::{AtPath, FileError, read_record};
 
-/// The last percept of a whole trial was captured no longer than this before its end: the longest
-/// silence of the pipeline, the longest delay, and the longest period of the update rate.
+/// In a complete `frames.csv`, the final row lies within this time of the trial's end. It is the sum
+/// of the limits on the pipeline's silence, the display delay and the period between frames.
 const LAST_FRAME_WITHIN_S: f64 = 5.0 + 1.0 + 1.0;
 
 /// All that a trial left, even one that was cut off.

@@ -67,13 +67,13 @@ pub struct Picture {
 /// Why a stimulus could not be made or read.
 #[derive(Debug, thiserror::Error)]
 pub enum StimulusError {
-    /// One of its files could not be read or written.
+    /// A file of the stimulus could not be read or written.
     #[error(transparent)]
     File(#[from] FileError),
-    /// Its condition's pipeline could not be built.
+    /// The pipeline of the stimulus's condition could not be built.
     #[error(transparent)]
     Pipeline(#[from] PipelineError),
-    /// Its photograph could not be read, or turned into a percept.
+    /// The stimulus's photograph could not be read, or turned into a percept.
     #[error(transparent)]
     Photo(#[from] PhotoError),
 }

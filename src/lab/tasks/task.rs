@@ -10,8 +10,8 @@ use crate::pipeline::Condition;
 ///
 /// The methods stand in the order in which a study calls them.
 pub(crate) trait Task {
-    /// Its key in the study file, under which a visit also keeps its walks and replies. Walking has
-    /// none, since its keys lie at the top of the file.
+    /// The task's key in the study file, under which a visit also keeps its walks and replies.
+    /// Walking has none, since its keys lie at the top of the file.
     fn name(&self) -> Option<&'static str>;
 
     /// Checks the rules between its keys. Their ranges have been checked already.
@@ -52,7 +52,7 @@ pub(crate) trait Task {
     /// Steps beyond that only move the progress bar, so they may be guesses.
     fn steps(&self, setup: &Setup, sitting: &Sitting) -> Vec<Step>;
 
-    /// Its table, for all participants. Walks need none, since each has a row in `trials.csv`.
+    /// The task's table, for all participants. Walks need none: each has a row in `trials.csv`.
     fn table(&self, _sittings: &[Sitting]) -> Option<CsvFile> {
         None
     }

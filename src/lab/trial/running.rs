@@ -26,9 +26,9 @@ const LIMITER_RESTS_S: f64 = 1.0;
 /// A trial that has ended, and is on disk.
 #[derive(Debug, Clone)]
 pub struct Finished {
-    /// Its row of `trials.csv`.
+    /// The trial's row of `trials.csv`.
     pub summary: Summary,
-    /// Its folder.
+    /// The trial's folder.
     pub folder: PathBuf,
     /// Where the walker went.
     pub trail: Trail,

@@ -64,7 +64,7 @@ pub struct Stimulus {
 /// One photograph under one condition, in a participant's order.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Viewing<'a> {
-    /// Its place in the order, from 1. The examples are counted too.
+    /// The viewing's place in the order, from 1. The examples are counted too.
     pub number: usize,
     pub stimulus: &'a Stimulus,
     /// The condition's file.

@@ -81,7 +81,7 @@ pub(super) fn williams(count: usize) -> Vec<Order> {
 
 /// How often each layout has met each condition, each of its repetitions, and each place.
 ///
-/// Its cost is the weighted sum of the squared counts, which is least when the counts are even.
+/// A tally's cost is the weighted sum of the squared counts, which is least when they are even.
 #[derive(Clone)]
 struct Tally {
     layouts: usize,
