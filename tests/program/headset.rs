@@ -103,6 +103,15 @@ fn the_view_stays_locked_to_a_turning_head_while_the_program_is_stalled() {
     wait_for("percepts", || (frames() > 3).then_some(()));
     let monado = screen.window("Monado");
     let window = || bounds(&screen.photograph(&monado), |[_, _, blue]| blue > 25);
+    // The simulated head sways slowly. At the end of a sway it stands still, and any view would pass.
+    wait_for("the head to turn", || {
+        let samples = lab.rows("r/anonymous/trial-01/samples.csv");
+        let now = samples.last()?;
+        let second_ago_s = number(now, "time_s") - 1.0;
+        let earlier = samples.iter().find(|row| number(row, "time_s") >= second_ago_s)?;
+        let turned_deg = number(now, "heading_deg") - number(earlier, "heading_deg");
+        (turned_deg.abs() > 2.1).then_some(())
+    });
 
     program.signal_descendant("STOP");
     std::thread::sleep(Duration::from_millis(500));
