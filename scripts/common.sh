@@ -32,6 +32,14 @@ need_packages() {
   fi
 }
 
+# Installs Python packages, given as pip's arguments, into the scripts' own virtual environment.
+venv=$cache/venv
+need_venv() {
+  python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile "$@" >&2
+}
+
 # What it takes to build phosnav and to run it. The program fetches ONNX Runtime itself, with pip.
 packages=(
   gcc libc6-dev pkg-config libudev-dev libasound2-dev libwayland-dev

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from .common import export
 from .pictures import HEIGHT_PX, WIDTH_PX
-from .simulator import PLACES
+from .prima import PLACES
 
 INPUT_PX = 64
 

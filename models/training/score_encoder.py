@@ -10,12 +10,18 @@ from scipy.optimize import lsq_linear
 from torch import Tensor
 
 from .pictures import read_pictures
-from .simulator import Simulator, read_numbers, sampled
+from .prima import Simulator, sampled
+
+
+def read_numbers(path: Path) -> Tensor:
+    """A table without its header and its first column."""
+    cells = np.loadtxt(path, dtype=str, delimiter=",", skiprows=1, ndmin=2)
+    return torch.from_numpy(cells[:, 1:].astype(np.float32))
 
 
 def optimum(pictures: Tensor, simulator: Simulator) -> Tensor:
     """Bounded least squares: the amplitudes from 0 to 1 whose percept is nearest each picture."""
-    basis, triangle = torch.linalg.qr(simulator.weights.T.double())
+    basis, triangle = torch.linalg.qr(simulator.weights.double() / simulator.white)
     targets = (pictures.flatten(1).double() @ basis).numpy()
     best = [lsq_linear(triangle.numpy(), target, (0, 1), tol=1e-8).x for target in targets]
     return torch.from_numpy(np.stack(best)).float()

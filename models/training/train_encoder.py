@@ -11,7 +11,7 @@ from . import vgg
 from .common import best_device, descend
 from .encoder_network import Encoder, shrunk
 from .pictures import HEIGHT_PX, WIDTH_PX, random_shapes, read_pictures
-from .simulator import Simulator, sampled
+from .prima import Simulator, sampled
 
 BATCH_PICTURES = 32
 # VGG costs a hundred times what the encoder does, so it sees one picture of each batch.

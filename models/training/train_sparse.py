@@ -18,7 +18,7 @@ from . import vgg
 from .common import best_device, descend
 from .encoder_network import INPUT_PX, Encoder, shrunk
 from .pictures import CROP, read_pictures
-from .simulator import Simulator
+from .prima import Simulator
 
 BATCH_PICTURES = 16
 CHANNELS = 16

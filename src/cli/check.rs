@@ -100,9 +100,20 @@ fn resolve(file: &Path) -> Result<Source, FileError> {
 fn check_condition(source: &Source) -> anyhow::Result<Verdict> {
     let condition = Condition::checked(source)?;
     if condition.is_untried() {
-        condition.try_pipeline(WIDEST_WINDOW_DEG).context(source.origin.clone())?;
+        condition.try_unbarred(WIDEST_WINDOW_DEG).context(source.origin.clone())?;
     }
-    Ok(Verdict::plain(json!(condition), format!("{} is a valid condition", condition.name)))
+    let line = format!("{} is a valid condition", condition.name);
+    let warnings = Vec::from_iter(unrun_python(&condition));
+    Ok(Verdict { warnings, ..Verdict::plain(json!(condition), line) })
+}
+
+fn unrun_python(condition: &Condition) -> Option<String> {
+    let file = &condition.barred_filter()?.file;
+    Some(format!(
+        "the filters of {} were not tried, since {file} is Python; if you trust it, add \
+         --allow-python",
+        condition.name
+    ))
 }
 
 fn check_scenario(source: &Source) -> anyhow::Result<Verdict> {
@@ -172,5 +183,7 @@ fn check_study(protocol: &Protocol) -> Verdict {
     }
     let mut json = json!(study);
     json["layouts"] = json!(layouts);
-    Verdict { json, lines, warnings: protocol.warnings(), difficulty: None }
+    let mut warnings = protocol.warnings();
+    warnings.extend(protocol.materials.conditions.values().filter_map(unrun_python));
+    Verdict { json, lines, warnings, difficulty: None }
 }

@@ -1,7 +1,10 @@
 //! The list of commands, and the program's way in.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use anyhow::Context;
 use clap::{CommandFactory, Parser};
 
 use super::output::print;
@@ -12,6 +15,7 @@ use super::{
 };
 use crate::app::game::launch::has_display;
 use crate::app::windows::launcher;
+use crate::pipeline::{Interpreter, permit_all_python};
 
 /// Walk city streets seeing only what a retinal implant would show.
 #[derive(Parser)]
@@ -19,6 +23,17 @@ use crate::app::windows::launcher;
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Run the Python that conditions name. It can do all that you can, so trust it first
+    #[arg(long, global = true, help_heading = "Python")]
+    allow_python: bool,
+}
+
+/// The Python in which the command runs, if pip installed it.
+pub struct Host {
+    /// What runs conditions' Python, if the user allows that.
+    pub interpreter: Arc<dyn Interpreter>,
+    /// The program and the arguments that start the command anew.
+    pub program: Vec<OsString>,
 }
 
 #[derive(clap::Subcommand)]
@@ -60,16 +75,39 @@ enum Command {
 
 /// Runs the command in this process's arguments.
 pub fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
-        Some(command) => command.run(),
-        None if has_display() => launcher::run(),
-        None => print(Arguments::command().render_help()),
-    };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
+    run(std::env::args_os().collect(), None).into()
+}
+
+/// Runs a command line, whose first word is the program's name, and returns its exit status.
+pub fn run(words: Vec<OsString>, host: Option<Host>) -> u8 {
+    match Arguments::parse_from(words).run(host) {
+        Ok(()) => 0,
         Err(error) => {
             eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+            1
+        }
+    }
+}
+
+impl Arguments {
+    fn run(self, host: Option<Host>) -> anyhow::Result<()> {
+        if self.allow_python {
+            let host = host.as_ref().context(
+                "this phosnav has no Python in it; use the command of the Python package",
+            )?;
+            permit_all_python(host.interpreter.clone());
+        }
+        match self.command {
+            Some(command) => command.run(),
+            None if has_display() => {
+                let mut program = match host {
+                    Some(host) => host.program,
+                    None => vec![std::env::current_exe()?.into()],
+                };
+                program.extend(self.allow_python.then(|| "--allow-python".into()));
+                launcher::run(program)
+            }
+            None => print(Self::command().render_help()),
         }
     }
 }

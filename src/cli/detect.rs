@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output::{progress, require_distinct};
-use crate::files::{AtPath, rounded, save_picture, write_atomically};
+use super::output::progress;
+use crate::files::{AtPath, require_distinct, rounded, save_picture, write_atomically};
 use crate::frame::USUAL_EYE_HEIGHT_M;
 use crate::pipeline::{CameraSettings, Condition};
 use crate::vision::{ObjectSource, Perceiver, Setup, coco};

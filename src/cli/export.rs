@@ -40,7 +40,7 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> anyhow::Result<()> {
         super::output::require_empty(&self.out)?;
-        let records = self.synonyms.records(&self.input)?;
+        let records = Records::with_synonyms(&self.input, &self.synonyms.same)?;
         let data = self.walks(records.as_ref())?;
         let folder = Results { path: self.input.clone() };
         let results = data.as_ref().map_or(&folder, |data| &data.results);

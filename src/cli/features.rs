@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use rayon::prelude::*;
 
-use super::output::{progress, require_distinct};
+use super::output::progress;
 use super::photo_flags::CompanionFlags;
-use crate::files::{as_text_cell, csv_bytes, write_atomically};
+use crate::files::{as_text_cell, csv_bytes, require_distinct, write_atomically};
 use crate::pipeline::CameraSettings;
 use crate::pipeline::photo::{ClassMap, Label, Needs, PhotoReader};
 use crate::vision::ranking::{FEATURES, features};

@@ -2,9 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::output::require_distinct;
 use super::scenario_out::ScenarioOut;
-use crate::files::Source;
+use crate::files::{Source, require_distinct};
 use crate::world::scenario::{Course, dawn_pilot};
 
 /// Convert a Dawn Pilot scenario, and say what had to be guessed

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use super::camera_flags::{CameraFlags, try_condition};
-use super::walk::{ViewFlags, single_trial};
+use super::walk::ViewFlags;
 use crate::app::game::launch::Display;
 use crate::app::game::real::Staffing;
 use crate::app::windows;
 use crate::files::check_ranges;
-use crate::lab::record::{ParticipantId, Summary};
+use crate::lab::record::{ParticipantId, Results, Summary};
 use crate::lab::trial::RealSpec;
 use crate::pipeline::Condition;
 use crate::pipeline::live::LiveSettings;
@@ -68,7 +68,8 @@ impl Live {
         // Without --out the trial's files last only until its latencies have been summed up.
         let scratch = tempfile::tempdir()?;
         let out = self.out.as_deref().unwrap_or(scratch.path());
-        let (results, placement) = single_trial(out, &self.participant, self.practice)?;
+        let (results, placement) =
+            Results::for_single_trial(out, &self.participant, self.practice)?;
         results.require_place(true)?;
 
         let spec =

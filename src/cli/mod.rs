@@ -37,4 +37,4 @@ mod study;
 mod synonyms;
 mod walk;
 
-pub use command::main;
+pub use command::{Host, main, run};

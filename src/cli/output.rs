@@ -37,13 +37,3 @@ pub fn require_empty(folder: &Path) -> Result<(), FileError> {
     }
     Ok(())
 }
-
-/// Refuses to write a result over the file that it came from.
-pub fn require_distinct(input: &Path, out: &Path) -> Result<(), FileError> {
-    match (input.canonicalize(), out.canonicalize()) {
-        (Ok(read), Ok(written)) if read == written => {
-            Err(FileError::at(out, "is also the input; choose another --out"))
-        }
-        _ => Ok(()),
-    }
-}

@@ -4,8 +4,9 @@ use glam::DVec2;
 use image::GrayImage;
 
 use super::flags::{check_flag, one_of, pair};
-use super::output::require_distinct;
-use crate::files::{FileError, Source, csv_bytes, save_picture, write_atomically};
+use crate::files::{
+    FileError, Source, csv_bytes, require_distinct, save_picture, write_atomically,
+};
 use crate::frame::Eye;
 use crate::prosthesis::{Axons, Grid, Implant, ImplantKind, Model, Retinotopy, Spatial};
 
@@ -112,14 +113,8 @@ impl Percept {
     fn read_amplitudes(&self, implant: &Implant, model: &Model) -> Result<Vec<f32>, FileError> {
         let source = Source::read(&self.amplitudes)?;
         let amplitudes = implant.read_amplitudes(&source)?;
-        let allowed = match model {
-            Model::Scoreboard => f32::MIN..=f32::MAX,
-            Model::AxonMap(_) => 0.0..=f32::MAX,
-            Model::Blobs(_) | Model::Smooth(_) => 0.0..=1.0,
-        };
         for (name, found) in implant.names.iter().zip(&amplitudes) {
-            if !allowed.contains(found) {
-                let wanted = if *found < 0.0 { "its size, without a sign" } else { "at most 1" };
+            if let Err(wanted) = model.check_amplitude(*found) {
                 let problem =
                     format!("{name} has the amplitude {found}; this model takes {wanted}");
                 return Err(source.error(problem));
@@ -148,12 +143,8 @@ impl Percept {
     }
 
     fn grid(&self, implant: &Implant) -> anyhow::Result<Grid> {
-        let area_um = implant.clone().without_returns().percept_um();
-        let reach_um = f64::from(area_um.min.abs().max(area_um.max.abs()).max_element());
-        // A quarter beyond the implant, at about 280 um to the degree.
-        let half_deg = (1.25 * reach_um / 280.0).ceil().min(50.0);
-        let x_range_deg = self.x_range_deg.unwrap_or([-half_deg, half_deg]);
-        let y_range_deg = self.y_range_deg.unwrap_or([-half_deg, half_deg]);
+        let x_range_deg = self.x_range_deg.unwrap_or(implant.usual_range_deg());
+        let y_range_deg = self.y_range_deg.unwrap_or(implant.usual_range_deg());
         Ok(Grid::over_field(x_range_deg, y_range_deg, self.step_deg, self.retinotopy)?)
     }
 }

@@ -7,11 +7,11 @@ use indicatif::ProgressBar;
 use itertools::{Itertools, iproduct};
 
 use super::flags::{check_flag, one_of, pair};
-use super::output::{progress, require_distinct, require_empty};
+use super::output::{progress, require_empty};
 use super::parallel::for_each_with_tool;
 use super::photo_flags::CompanionFlags;
 use crate::files::video::VideoWriter;
-use crate::files::{AtPath, FileError, is_picture, save_picture};
+use crate::files::{AtPath, FileError, is_picture, require_distinct, save_picture};
 use crate::frame::Eye;
 use crate::lab::pictures::{Sheet, stage_pictures};
 use crate::lab::record::{ParticipantId, WIDEST_WINDOW_DEG};

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::flags::check_flag;
-use super::output::{print, progress, require_distinct};
+use super::output::{print, progress};
 use super::parallel::for_each_with_tool;
 use crate::analysis::fixations::{FixationTable, picture_name};
 use crate::analysis::stats::SaliencyScores;
 use crate::files::{
     MAX_FILE_BYTES, as_text_cell, csv_bytes, csv_header, keyword, on_black, read_bytes,
-    read_picture, require_unique, rounded, save_picture, write_atomically,
+    read_picture, require_distinct, require_unique, rounded, save_picture, write_atomically,
 };
 use crate::inference::{Library, Provider, locate};
 use crate::pipeline::photo::pictures_in;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::files::{FileError, tidy_json, write_atomically};
+use crate::files::FileError;
 use crate::world::scenario::Scenario;
 
 #[derive(clap::Args)]
@@ -16,17 +16,11 @@ pub struct ScenarioOut {
 }
 
 impl ScenarioOut {
-    /// Writes the file. Scenarios get edited by hand, so one that differs is not replaced unasked.
     pub fn write(&self, scenario: &Scenario) -> Result<(), FileError> {
-        let text = tidy_json(scenario);
-        let holds_other =
-            std::fs::read(&self.out).is_ok_and(|old| !old.is_empty() && old != text.as_bytes());
-        if holds_other && !self.force {
-            return Err(FileError::at(
-                &self.out,
-                "exists already; choose another --out, or add --force to replace it",
-            ));
+        if scenario.save(&self.out, self.force)? {
+            return Ok(());
         }
-        write_atomically(&self.out, text.as_bytes())
+        let problem = "exists already; choose another --out, or add --force to replace it";
+        Err(FileError::at(&self.out, problem))
     }
 }

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::output::progress;
-use super::walk::NO_EYES;
 use crate::lab::headless::run_headless;
 use crate::lab::study::{MAX_PARTICIPANTS, Protocol, Simulation};
+use crate::lab::trial::NO_EYES;
 use crate::world::render::Renderer;
 
 /// Run the whole study with simulated participants, or resume that

@@ -6,14 +6,11 @@ use crate::app::game::launch::Display;
 use crate::app::windows;
 use crate::frame::Eye;
 use crate::lab::headless::run_headless;
-use crate::lab::record::{ParticipantId, Placement, Results, Settings, Walker};
-use crate::lab::trial::TrialSpec;
+use crate::lab::record::{ParticipantId, Results, Settings, Walker};
+use crate::lab::trial::{NO_EYES, TrialSpec};
 use crate::pipeline::{Condition, Gaze};
 use crate::world::render::{Look, Renderer};
 use crate::world::scenario::Course;
-
-pub const NO_EYES: &str =
-    "a simulated walker has no eyes for the gaze \"live\"; use a recording, or \"fixed\"";
 
 /// Run one trial
 #[derive(clap::Args)]
@@ -87,25 +84,6 @@ impl ViewFlags {
     }
 }
 
-/// Opens a folder for trials that belong to no study, and places the next trial in it.
-pub fn single_trial(
-    out: &Path,
-    participant: &ParticipantId,
-    practice: bool,
-) -> anyhow::Result<(Results, Placement)> {
-    let results = Results::open(out)?;
-    anyhow::ensure!(
-        !results.study_path().exists(),
-        "{} holds a study, which single trials must not join; choose another --out",
-        out.display()
-    );
-    let known = results.known_spelling(participant)?;
-    if known != *participant {
-        eprintln!("note: {participant} is taken to be {known}, who has trials here already");
-    }
-    Ok((results, Placement::Next { participant: known, practice }))
-}
-
 impl TrialOptions {
     /// Checks all that can be checked before a window opens or a folder is made.
     pub fn resolve(
@@ -135,7 +113,7 @@ impl TrialOptions {
             .participant
             .clone()
             .unwrap_or_else(|| unnamed.parse().expect("it is a plain word"));
-        let (results, placement) = single_trial(out, &participant, self.practice)?;
+        let (results, placement) = Results::for_single_trial(out, &participant, self.practice)?;
         results.require_place(false)?;
         results.require_look(settings.look)?;
         Ok(TrialSpec {

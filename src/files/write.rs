@@ -41,3 +41,13 @@ fn write_by_draft(
     draft.persist(path)?;
     Ok(())
 }
+
+/// Refuses to write a result over the file that it came from.
+pub(crate) fn require_distinct(input: &Path, out: &Path) -> Result<(), FileError> {
+    match (input.canonicalize(), out.canonicalize()) {
+        (Ok(read), Ok(written)) if read == written => {
+            Err(FileError::at(out, "is also the input; choose another --out"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -9,7 +9,7 @@ use ort::session::{Session, SessionInputValue};
 use ort::value::{TensorElementType, TensorRef};
 use serde::{Deserialize, Serialize};
 
-use super::external::has_external_weights;
+use super::protobuf::has_external_weights;
 use super::{InferenceError, Provider, Tensor, locate, runtime};
 use crate::files::{sha256_hex, typed_path};
 
@@ -76,18 +76,20 @@ impl Network {
         self.session.inputs().len()
     }
 
-    /// The shape of the network's one input of 32-bit floats. An open dimension is -1.
-    pub(super) fn input_shape(&self) -> Result<Vec<i64>, InferenceError> {
-        let name = self.provenance.name.clone();
-        let [input] = self.session.inputs() else {
-            return Err(InferenceError::InputCount { name, count: self.input_count() });
-        };
-        let kind = input.dtype();
-        if kind.tensor_type() != Some(TensorElementType::Float32) {
-            let expected = "32-bit floats".into();
-            return Err(InferenceError::Input { name, found: kind.to_string(), expected });
+    /// The name and shape of each input, which must be of 32-bit floats. An open dimension is -1.
+    pub(crate) fn inputs(&self) -> Result<Vec<(String, Vec<i64>)>, InferenceError> {
+        let mut inputs = Vec::new();
+        for input in self.session.inputs() {
+            let kind = input.dtype();
+            if kind.tensor_type() != Some(TensorElementType::Float32) {
+                let name = self.provenance.name.clone();
+                let expected = "32-bit floats".into();
+                return Err(InferenceError::Input { name, found: kind.to_string(), expected });
+            }
+            let shape = kind.tensor_shape().map_or(Vec::new(), |shape| shape.to_vec());
+            inputs.push((input.name().to_owned(), shape));
         }
-        Ok(kind.tensor_shape().map_or(Vec::new(), |shape| shape.to_vec()))
+        Ok(inputs)
     }
 
     /// What the network's exporter noted under a key.
@@ -140,7 +142,7 @@ fn run_session<T, E: Into<Refusal>>(
     let mut tensors = Vec::new();
     for name in &names {
         match outputs[name.as_str()].try_extract_tensor() {
-            Ok((shape, values)) => tensors.push(Tensor { shape, values }),
+            Ok((shape, values)) => tensors.push(Tensor { name, shape, values }),
             Err(error) if tensors.is_empty() => return Err(error.into()),
             // Further outputs of other types, such as a segmentation's argmax, are of no use here.
             Err(_) => {}

@@ -18,6 +18,9 @@ pub(crate) fn resized(
     if picture.width() == 0 || picture.height() == 0 {
         return Err(InferenceError::EmptyPicture);
     }
+    if size_px == UVec2::new(picture.width(), picture.height()) {
+        return Ok(picture.clone());
+    }
     let mut resized = DynamicImage::new(size_px.x, size_px.y, picture.color());
     let options = ResizeOptions::new().resize_alg(method).use_alpha(false);
     Resizer::new().resize(picture, &mut resized, &options)?;

@@ -35,6 +35,14 @@ pub enum RuntimeError {
     Start(#[from] ort::Error),
 }
 
+static PREFERRED: OnceLock<PathBuf> = OnceLock::new();
+
+/// Names a library that is used unless `ORT_DYLIB_PATH` names another. The Python package has one
+/// among its dependencies. Only a first call, before any network is loaded, has an effect.
+pub fn prefer_runtime(library: PathBuf) {
+    PREFERRED.get_or_init(|| library);
+}
+
 /// ONNX Runtime, loaded once for the process.
 pub(super) fn environment() -> Result<&'static Environment, &'static RuntimeError> {
     static LOADED: OnceLock<Result<Environment, RuntimeError>> = OnceLock::new();
@@ -49,14 +57,14 @@ fn load() -> Result<Environment, RuntimeError> {
     }
 }
 
-/// The library that the user names, or the one beside the program, or the installed one.
+/// The library that the user names, or the preferred one, or the one beside the program, or the installed one.
 fn find() -> Option<PathBuf> {
     if let Some(named) = env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty()) {
         // A bare name would make the loader search the system's folders instead.
         return Some(std::path::absolute(&named).unwrap_or_else(|_| named.into()));
     }
     let beside_program = env::current_exe().ok().and_then(|program| library_in(program.parent()?));
-    beside_program.or_else(|| library_in(&home().ok()?))
+    PREFERRED.get().cloned().or(beside_program).or_else(|| library_in(&home().ok()?))
 }
 
 /// The folder into which the library is installed.

@@ -7,6 +7,8 @@ use super::InferenceError;
 /// One of a network's outputs.
 #[derive(Debug, Clone, Copy)]
 pub struct Tensor<'a> {
+    /// The output's name in the network's file.
+    pub name: &'a str,
     /// The length of each dimension.
     pub shape: &'a [i64],
     /// The values, with the last dimension running fastest.
@@ -29,7 +31,7 @@ impl<'a> Tensor<'a> {
 }
 
 /// A shape as messages give it, such as `[1, 3, any, any]`.
-pub(super) fn shape_in_words(shape: &[i64]) -> String {
+pub(crate) fn shape_in_words(shape: &[i64]) -> String {
     let word = |&length: &i64| if length < 0 { "any".into() } else { length.to_string() };
     format!("[{}]", shape.iter().map(word).join(", "))
 }

@@ -103,6 +103,7 @@ impl CaptureLoop {
         self.shutter.rewind();
         self.delay_line.clear();
         self.showing = None;
+        self.time_s = 0.0;
     }
 
     /// The stages of the percept that is showing.

@@ -8,13 +8,14 @@ use glam::UVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::filter::Filter;
 use super::gaze::Gaze;
 use super::sensor::{Faults, Sensor};
 use crate::files::Versioned;
 use crate::frame::{Intrinsics, Stamp};
 use crate::inference::{Library, Provider};
 use crate::prosthesis::{EncoderKind, Geometry, ImplantKind, ProsthesisSettings, Time};
-use crate::vision::{Audience, Scene, Sources};
+use crate::vision::{Audience, Scene};
 
 /// The display delays that can be set.
 pub const DISPLAY_DELAY_MS: std::ops::RangeInclusive<f64> = 0.0..=1000.0;
@@ -43,10 +44,10 @@ pub struct Condition {
     #[serde(deserialize_with = "crate::files::keyword")]
     #[garde(dive)]
     pub scene: Scene,
-    /// Your own ONNX files from picture to picture, through which the simplified image goes in turn.
+    /// Your own stages, in Python or ONNX, through which the simplified image goes in turn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[garde(length(max = 16))]
-    pub filters: Vec<String>,
+    pub filters: Vec<Filter>,
     /// The implant through which the simplified image is seen: {} for PRIMA, or null for none.
     #[serde(deserialize_with = "Option::deserialize")]
     pub prosthesis: Option<ProsthesisSettings>,
@@ -94,9 +95,12 @@ pub struct Condition {
     pub files: Files,
 }
 
-/// The contents of networks and tables, by path.
+/// The contents of networks, code and tables, by path.
+pub type Contents = BTreeMap<String, Arc<[u8]>>;
+
+/// The files that a condition names.
 #[derive(Clone, Default)]
-pub struct Files(pub BTreeMap<String, Arc<[u8]>>);
+pub struct Files(pub Contents);
 
 /// Conditions compare their files by hash.
 impl PartialEq for Files {
@@ -184,6 +188,9 @@ impl Condition {
     /// The condition as photographs and videos are seen under it.
     pub fn for_photographs(mut self) -> Self {
         self.scene.suit(Audience { electrode_pitch_deg: None, sees_photographs: true });
+        for filter in &mut self.filters {
+            filter.sees_photographs = true;
+        }
         self
     }
 
@@ -207,35 +214,14 @@ impl Condition {
         Library { files: &self.files.0, provider: self.provider }
     }
 
-    /// What finds the objects and the ground, if the scene looks for them.
-    pub fn sources(&self) -> Option<&Sources> {
-        self.scene.needs().sources
+    /// The first of the condition's filters that is Python, and has not been allowed to run.
+    pub fn barred_filter(&self) -> Option<&Filter> {
+        self.filters.iter().find(|filter| filter.is_barred())
     }
 
-    /// Whether frames must carry depth.
-    pub fn needs_depth(&self) -> bool {
-        self.scene.needs().depth
-    }
-
-    /// Whether frames must carry the camera's pose.
-    pub fn needs_pose(&self) -> bool {
-        self.scene.needs().pose
-    }
-
-    /// Whether a photograph must come with its objects.
-    pub fn needs_objects(&self) -> bool {
-        self.scene.needs().objects
-    }
-
-    /// Whether frames must carry the renderer's own labels.
-    pub fn needs_truth(&self) -> bool {
-        self.scene.needs().truth
-    }
-
-    /// Whether the renderer should label its frames: for the scene, or to tell a sensor what is glass.
-    pub fn wants_labels(&self) -> bool {
-        let minds_glass = self.camera.faults().is_some_and(|faults| faults.glass_holes > 0.0);
-        self.needs_truth() || (minds_glass && self.needs_depth())
+    /// Whether the last filter gives the amplitudes.
+    pub(super) fn has_encoding_filter(&self) -> bool {
+        self.prosthesis.as_ref().is_some_and(|own| own.encoder == Some(EncoderKind::Filter))
     }
 
     /// Whether the view shows something that is made from the camera's frames.
@@ -258,7 +244,7 @@ impl Condition {
 
     /// Whether a percept depends on the frames before it, the flash limiter aside.
     pub fn has_memory(&self) -> bool {
-        self.retina || self.scene.needs().earlier_frames || self.changes_in_time()
+        self.retina || self.needs().earlier_frames || self.changes_in_time()
     }
 
     /// Whether the implant has any model of time.

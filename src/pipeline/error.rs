@@ -1,5 +1,6 @@
 //! What can go wrong with a condition and its pipeline. Each message includes its cause.
 
+use super::FilterError;
 use crate::files::FileError;
 use crate::inference::InferenceError;
 use crate::prosthesis::ProsthesisError;
@@ -26,6 +27,17 @@ pub enum ConditionError {
     /// The sparse encoder would be given a simplified image.
     #[error("the encoder \"sparse\" was trained on the camera's crop; use the scene \"camera\"")]
     SparseNeedsCamera,
+    /// No filter would give the amplitudes.
+    #[error("the encoder \"filter\" needs a filter that gives amplitudes; add one under filters")]
+    NoFilter,
+    /// A filter has a key that cannot work.
+    #[error("the filter {file}: {problem}")]
+    Filter {
+        /// The filter's file.
+        file: String,
+        /// The key, and what would work.
+        problem: &'static str,
+    },
     /// The retina filters colours that the scene does not look at.
     #[error("retina has no effect on depth; unset it")]
     UnusedRetina,
@@ -46,7 +58,10 @@ pub enum PipelineError {
     /// The prosthesis failed.
     #[error(transparent)]
     Prosthesis(#[from] ProsthesisError),
-    /// A filter could not be loaded or run, or a picture could not be resized.
+    /// A filter could not be loaded or run.
+    #[error(transparent)]
+    Filter(#[from] FilterError),
+    /// A picture could not be resized.
     #[error(transparent)]
     Inference(#[from] InferenceError),
     /// The recording of a gaze was refused.

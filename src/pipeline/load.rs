@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::condition::Condition;
+use super::condition::{Condition, Contents};
 use super::gaze::Gaze;
 use super::sensor::Sensor;
 use crate::files::{
-    AtPath, Bundle, FileError, MAX_FILE_BYTES, Source, Versioned, read_bytes, sha256_hex,
+    AtPath, Bundle, FileError, MAX_FILE_BYTES, Source, Versioned, check_ranges, read_bytes,
+    sha256_hex,
 };
 use crate::frame::Eye;
 use crate::inference::{Library, locate};
@@ -44,7 +45,7 @@ impl Condition {
             return Err(source.error(problem));
         };
         prosthesis.implant = implant;
-        condition.resolved(&source)
+        condition.resolved(&source, &Contents::new())
     }
 
     /// These conditions, and then every bundled one that is not among them.
@@ -62,12 +63,25 @@ impl Condition {
 
     /// Parses and checks a condition.
     pub fn checked(source: &Source) -> Result<Self, FileError> {
-        Self::parse(source)?.resolved(source)
+        Self::checked_with(source, &Contents::new())
+    }
+
+    /// Parses and checks a condition, some of whose files are `given` and not on a disk.
+    pub fn checked_with(source: &Source, given: &Contents) -> Result<Self, FileError> {
+        Self::parse(source)?.resolved(source, given)
     }
 
     /// Reads the files that the condition names. `locate` finds each from its path in the
     /// condition and its known hash, which may be empty.
-    pub fn with_files(mut self, locate: impl Fn(&str, &str) -> PathBuf) -> Result<Self, FileError> {
+    pub fn with_files(self, locate: impl Fn(&str, &str) -> PathBuf) -> Result<Self, FileError> {
+        self.with_files_given(&Contents::new(), locate)
+    }
+
+    fn with_files_given(
+        mut self,
+        given: &Contents,
+        locate: impl Fn(&str, &str) -> PathBuf,
+    ) -> Result<Self, FileError> {
         let paths = self.named_files();
         if let Some(path) = self.sha256.keys().find(|path| !paths.contains(path)) {
             let problem = "is under sha256, but no stage uses it; remove it there";
@@ -76,7 +90,10 @@ impl Condition {
         for path in paths {
             let known = self.sha256.get(&path);
             let file = locate(&path, known.map_or("", String::as_str));
-            let bytes = read_bytes(&file, MAX_FILE_BYTES)?;
+            let bytes = match given.get(&path) {
+                Some(bytes) => bytes.clone(),
+                None => read_bytes(&file, MAX_FILE_BYTES)?.into(),
+            };
             let found = sha256_hex(&bytes);
             if let Some(known) = known
                 && !known.eq_ignore_ascii_case(&found)
@@ -85,15 +102,14 @@ impl Condition {
                 return Err(FileError::at(file, problem));
             }
             self.sha256.insert(path.clone(), found);
-            self.files.0.insert(path, bytes.into());
+            self.files.0.insert(path, bytes);
         }
         Ok(self)
     }
 
     /// The paths of the researcher's own files, as the condition gives them.
     fn named_files(&self) -> Vec<String> {
-        let mut paths = self.scene.needs().files;
-        paths.extend(&self.filters);
+        let mut paths = self.needs().files;
         paths.extend(self.prosthesis.iter().flat_map(ProsthesisSettings::files));
         if let Gaze::Recording(path) = &self.gaze {
             paths.push(path);
@@ -102,12 +118,17 @@ impl Condition {
     }
 
     /// Checks the condition, reads its files from beside its source, and fills in its defaults.
-    fn resolved(self, source: &Source) -> Result<Self, FileError> {
-        self.validate().map_err(|problem| source.error(problem))?;
+    fn resolved(self, source: &Source, given: &Contents) -> Result<Self, FileError> {
+        check_ranges(&self).map_err(|problem| source.error(problem))?;
         let folder = Path::new(&source.origin).parent().unwrap_or(Path::new(""));
         let mut condition = self
-            .with_files(|path, _| locate(folder, path))
+            .with_files_given(given, |path, _| locate(folder, path))
             .map_err(|error| source.error(format!("its file {error}")))?;
+        for filter in condition.filters.iter_mut().filter(|filter| !filter.is_python()) {
+            filter.read_inputs(&condition.files.0[&filter.file]);
+        }
+        // Whether a gaze has any effect is known only now that the networks' inputs are.
+        condition.validate().map_err(|problem| source.error(problem))?;
         condition
             .fill_in_defaults()
             .map_err(|error| source.error(format!("its implant: {error}")))?;

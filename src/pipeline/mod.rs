@@ -18,27 +18,37 @@ mod canvas;
 mod capture;
 mod condition;
 mod error;
+mod filter;
 mod flash;
 mod gaze;
 pub mod live;
 mod load;
+mod needs;
 pub mod photo;
 mod projection;
 mod sensor;
+mod stages;
 mod steps;
 mod timing;
 mod validate;
+mod viewer;
 mod worker;
 
 pub(crate) use canvas::squared;
 pub use capture::{Arrival, CaptureLoop, FrameSource, Progress};
-pub use condition::{CameraSettings, Condition, DISPLAY_DELAY_MS, Periphery};
+pub use condition::{CameraSettings, Condition, Contents, DISPLAY_DELAY_MS, Periphery};
 pub use error::{ConditionError, PipelineError};
+pub use filter::{
+    FAR_M, Filter, FilterError, Filtered, Input, Interpreter, Permit, Script, ScriptError,
+    SeenObject, Value, label_names, permit_all_python,
+};
 pub use gaze::Gaze;
 pub use load::{BUNDLED, PUBLISHED};
 pub use sensor::{Faults, Sensor};
-pub use steps::{Pipeline, Stages, Viewer};
+pub use stages::Stages;
+pub use steps::Pipeline;
 pub use timing::Shutter;
+pub use viewer::Viewer;
 pub use worker::{Capture, CaptureError};
 
 pub use crate::vision::Scene;

@@ -8,42 +8,17 @@ use image::{DynamicImage, GrayImage, RgbaImage};
 use super::canvas::{black, squared};
 use super::condition::Condition;
 use super::error::PipelineError;
+use super::filter::{Filter, FilterError, Filtered, RunningFilter, Sight};
 use super::flash::FlashLimiter;
 use super::gaze::GazeReader;
 use super::projection::Projection;
 use super::sensor::WornSensor;
-use crate::frame::{DepthImage, Eye, Frame, Intrinsics, Percept, Truth, USUAL_EYE_HEIGHT_M};
-use crate::inference::{PictureNetwork, Provenance, Provider};
-use crate::prosthesis::Prosthesis;
-use crate::vision::{Crop, Perception, Retina, RunningStage, Scene, Selection, Setup};
-
-/// Who looks through a pipeline.
-#[derive(Debug, Clone)]
-pub struct Viewer {
-    /// The participant's id, which fixes the faults of their implant.
-    pub participant: String,
-    /// The eye that has the implant.
-    pub eye: Eye,
-    /// The width and height of the participant's view. Under the true geometry, the glasses
-    /// project over all of it.
-    pub window_deg: f32,
-    /// The seed of whatever else is random.
-    pub seed: u64,
-    /// The camera's usual height above the floor, to which a device would be set.
-    pub eye_height_m: f32,
-}
-
-impl Default for Viewer {
-    fn default() -> Self {
-        Self {
-            participant: "anonymous".into(),
-            eye: Eye::Right,
-            window_deg: 17.0,
-            seed: 0,
-            eye_height_m: USUAL_EYE_HEIGHT_M,
-        }
-    }
-}
+use super::stages::Stages;
+use super::viewer::Viewer;
+use crate::frame::{DepthImage, Frame, Percept, Truth};
+use crate::inference::{Provenance, Provider};
+use crate::prosthesis::{Implant, Prosthesis};
+use crate::vision::{Crop, Perception, Retina, RunningStage, Scene, Setup};
 
 /// A condition, ready to run. It sees only its frames, never the world.
 pub struct Pipeline {
@@ -52,7 +27,7 @@ pub struct Pipeline {
     retina: Option<Retina>,
     /// The scenes "street" and "black" use no camera, and have no stage.
     stage: Option<Box<dyn RunningStage>>,
-    filters: Vec<PictureNetwork>,
+    filters: Vec<RunningFilter>,
     prosthesis: Option<Prosthesis>,
     /// Only an implant of the true geometry has a projection.
     projection: Option<Projection>,
@@ -63,36 +38,6 @@ pub struct Pipeline {
     shown_deg: f32,
     /// The number of the last frame since the pipeline was reset.
     last_frame: Option<u64>,
-}
-
-/// What each step of the pipeline made of one frame.
-#[derive(Debug, Clone)]
-pub struct Stages {
-    /// What lay before the camera.
-    pub frame: Frame,
-    /// What the camera's sensor made of that, if the condition has one.
-    pub sensed: Option<Frame>,
-    /// The camera's picture after the retina, if the condition has one.
-    pub retina: Option<RgbaImage>,
-    /// The part of the camera's picture that was used.
-    pub crop: Option<Crop>,
-    /// What the scene found, and what it chose from that.
-    pub understanding: Option<(Perception, Selection)>,
-    /// The simplified image of the crop.
-    pub shapes: Option<DynamicImage>,
-    /// What drives each electrode.
-    pub amplitudes: Option<Vec<f32>>,
-    /// What the participant's view shows.
-    pub percept: Percept,
-    /// How long the pipeline took over this frame, on the wall clock.
-    pub pipeline_ms: f64,
-}
-
-impl Stages {
-    /// The frame as the camera gave it, with its sensor's faults.
-    pub fn taken(&self) -> &Frame {
-        self.sensed.as_ref().unwrap_or(&self.frame)
-    }
 }
 
 impl Pipeline {
@@ -127,7 +72,8 @@ impl Pipeline {
         let mut prosthesis = None;
         let mut projection = None;
         if let Some(settings) = &condition.prosthesis {
-            let worn = Prosthesis::new(settings, viewer.eye, &viewer.participant, library)?;
+            let Viewer { eye, participant, display_px, .. } = viewer;
+            let worn = Prosthesis::for_display(settings, *eye, participant, library, *display_px)?;
             if condition.has_true_geometry() {
                 projection = Some(Projection::new(condition, &worn, viewer.window_deg)?);
             }
@@ -135,8 +81,11 @@ impl Pipeline {
         }
         let stage = condition.scene.start(setup)?;
         let mut filters = Vec::new();
-        for path in &condition.filters {
-            filters.push(PictureNetwork::new(library.own(path)?)?);
+        for (number, filter) in (1..).zip(&condition.filters) {
+            let encodes = number == condition.filters.len() && condition.has_encoding_filter();
+            let encoded = prosthesis.as_ref().filter(|_| encodes);
+            let amplitude_count = encoded.map(|worn| worn.implant.names.len());
+            filters.push(RunningFilter::load(filter, library, amplitude_count)?);
         }
         let mut pipeline = Self {
             condition: condition.clone(),
@@ -156,9 +105,9 @@ impl Pipeline {
             return Err(PipelineError::UnusedProvider { condition: condition.name.clone() });
         }
         // A researcher's file need not state its outputs' shapes, so only a run shows them.
-        if !condition.sha256.is_empty() {
-            pipeline.step(blank_frame(condition))?;
-            pipeline.reset();
+        // Python is spared it, since its author never asked to be shown a blank frame.
+        if !condition.sha256.is_empty() && !condition.filters.iter().any(Filter::is_python) {
+            pipeline.rehearse(blank_frame(condition))?;
         }
         Ok(pipeline)
     }
@@ -178,14 +127,30 @@ impl Pipeline {
     /// The networks that the pipeline runs.
     pub fn networks(&self) -> Vec<Provenance> {
         let scene = self.stage.iter().flat_map(|stage| stage.networks());
-        let filters = self.filters.iter().map(|filter| &filter.network.provenance);
+        let filters = self.filters.iter().filter_map(RunningFilter::provenance);
         let encoder = self.prosthesis.iter().filter_map(Prosthesis::provenance);
         scene.chain(filters).chain(encoder).cloned().collect()
     }
 
     /// The names of the implant's electrodes, in the order of the amplitudes.
     pub fn electrodes(&self) -> Option<&[String]> {
-        self.prosthesis.as_ref().map(|prosthesis| prosthesis.implant.names.as_slice())
+        self.implant().map(|implant| implant.names.as_slice())
+    }
+
+    /// The implant in its place, if there is one.
+    pub fn implant(&self) -> Option<&Implant> {
+        self.prosthesis.as_ref().map(|prosthesis| &prosthesis.implant)
+    }
+
+    /// Runs one frame that nobody sees, so that the first real one is as quick as the rest. Python
+    /// may fail on it: only a trial's own frames count against that, and end up in its record.
+    pub fn rehearse(&mut self, frame: Frame) -> Result<(), PipelineError> {
+        match self.step(frame) {
+            Ok(_) | Err(PipelineError::Filter(FilterError::Python { .. })) => {}
+            Err(error) => return Err(error),
+        }
+        self.reset();
+        Ok(())
     }
 
     /// Forgets all earlier frames, so that the next is treated as a new pipeline would treat it.
@@ -198,6 +163,9 @@ impl Pipeline {
         }
         if let Some(stage) = &mut self.stage {
             stage.reset();
+        }
+        for filter in &mut self.filters {
+            filter.reset();
         }
         if let Some(prosthesis) = &mut self.prosthesis {
             prosthesis.reset();
@@ -231,15 +199,19 @@ impl Pipeline {
 
         let mut shapes = None;
         let mut understanding = None;
+        let mut wanted = None;
         if let Some(stage) = &mut self.stage {
             let simplified = with_colour(taken, retina.as_mut(), |frame| stage.step(frame, &crop))?;
             understanding = simplified.understanding;
-            shapes = Some(self.filter(simplified.shapes)?);
+            let perception = understanding.as_ref().map(|(perception, _)| perception);
+            let filtered = self.filter(simplified.shapes, taken, crop, perception)?;
+            shapes = Some(filtered.0);
+            wanted = filtered.1;
         }
         // A trial judges by the anchors which things were shown, and no fault may mislead it.
         if let Some((sensor, (seen, selection))) = self.sensor.as_ref().zip(understanding.as_mut())
         {
-            if self.condition.needs_pose() {
+            if self.condition.scene.needs().pose {
                 // Such a scene shows places on its own map, which drifts with the pose.
                 for anchor_m in &mut selection.anchors_m {
                     *anchor_m = sensor.true_place_m(*anchor_m);
@@ -250,7 +222,7 @@ impl Pipeline {
         }
         let amplitudes = match (recorded, &shapes) {
             (Some(recorded), _) => Some(recorded.to_vec()),
-            (None, Some(shapes)) => self.encode(shapes, &frame)?,
+            (None, Some(shapes)) => self.encode(shapes, wanted, &frame)?,
             (None, None) => None,
         };
         let percept = if let Some(amplitudes) = &amplitudes {
@@ -306,22 +278,41 @@ impl Pipeline {
         self.condition.crop(camera)
     }
 
-    /// Takes the simplified image through the researcher's filters. That of a whole frame is then
-    /// made square, so that the implant does not stretch it.
-    fn filter(&mut self, mut shapes: DynamicImage) -> Result<DynamicImage, PipelineError> {
+    /// Takes the simplified image through the researcher's filters, and returns the last picture
+    /// with any amplitudes. A whole frame's is made square, so that the implant does not stretch it.
+    fn filter(
+        &mut self,
+        mut shapes: DynamicImage,
+        frame: &Frame,
+        crop: Crop,
+        perception: Option<&Perception>,
+    ) -> Result<(DynamicImage, Option<Vec<f32>>), PipelineError> {
+        let mut wanted = None;
+        let implant = self.prosthesis.as_ref().map(|prosthesis| &prosthesis.implant);
+        let electrodes_um = implant.map_or(&[][..], |implant| &implant.positions_um);
         for filter in &mut self.filters {
-            shapes = filter.filter(&shapes)?;
+            let gaze_deg = self.gaze.gaze_deg(frame)?.unwrap_or_default();
+            let sight = Sight { shapes: &shapes, frame, crop, perception, gaze_deg, electrodes_um };
+            match filter.step(&sight)? {
+                Filtered::Picture(picture) => shapes = picture,
+                Filtered::Amplitudes(amplitudes) => wanted = Some(amplitudes),
+            }
         }
-        Ok(if self.takes_whole_frames { squared(&shapes) } else { shapes })
+        Ok((if self.takes_whole_frames { squared(&shapes) } else { shapes }, wanted))
     }
 
-    /// The amplitudes for the simplified image, if there is an implant.
+    /// The amplitudes, if there is an implant: those that a filter `wanted`, or else the encoder's
+    /// for the simplified image.
     fn encode(
         &mut self,
         shapes: &DynamicImage,
+        wanted: Option<Vec<f32>>,
         frame: &Frame,
     ) -> Result<Option<Vec<f32>>, PipelineError> {
         let Some(prosthesis) = &mut self.prosthesis else { return Ok(None) };
+        if let Some(wanted) = wanted {
+            return Ok(Some(prosthesis.deliverable(&wanted)));
+        }
         let amplitudes = match &self.projection {
             Some(projection) => {
                 let gaze_deg = self.gaze.gaze_deg(frame)?.unwrap_or_default();
@@ -367,20 +358,20 @@ impl Pipeline {
 }
 
 impl Condition {
-    /// The part of a camera's picture that the condition uses.
-    pub fn crop(&self, camera: &Intrinsics) -> Crop {
-        let unzoomed = if self.crop_centred {
-            Crop::centred(camera, self.crop_deg)
-        } else {
-            Crop::bottom_centre(camera, self.crop_deg)
-        };
-        unzoomed.narrowed_to(unzoomed.size_px.as_vec2() / self.zoom)
-    }
-
     /// Loads the condition's networks and runs the researcher's own once, to see that they fit.
     pub fn try_pipeline(&self, window_deg: f32) -> Result<(), PipelineError> {
         Pipeline::new(self, &Viewer { window_deg, ..Viewer::default() })?;
         Ok(())
+    }
+
+    /// Tries as much of the pipeline as may run. Without leave to run its Python, that is the scene
+    /// and the implant.
+    pub fn try_unbarred(&self, window_deg: f32) -> Result<(), PipelineError> {
+        if self.barred_filter().is_none() {
+            return self.try_pipeline(window_deg);
+        }
+        let Self { scene, sha256, .. } = self.clone();
+        Self { scene, sha256, ..self.without_networks() }.try_pipeline(window_deg)
     }
 }
 

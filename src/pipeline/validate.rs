@@ -1,7 +1,10 @@
 //! The rules between a condition's settings. Each setting's own range is stated on its field.
 
+use itertools::Itertools;
+
 use super::condition::{CameraSettings, Condition};
 use super::error::ConditionError;
+use super::filter::Input;
 use super::gaze::Gaze;
 use crate::files::{check_ranges, require_within};
 use crate::prosthesis::{EncoderKind, ProsthesisError};
@@ -28,7 +31,9 @@ impl Condition {
             }));
         }
 
-        let follows_eye = self.gaze != Gaze::Fixed || self.periphery.is_some();
+        self.check_filters()?;
+        let moves_implant = self.gaze != Gaze::Fixed && !self.filters_take(Input::GazeDeg);
+        let follows_eye = moves_implant || self.periphery.is_some();
         if follows_eye && !self.has_true_geometry() {
             return Err(ConditionError::NeedsTrueGeometry);
         }
@@ -45,6 +50,26 @@ impl Condition {
             return Err(ConditionError::UnusedRetina);
         }
         Ok(self.scene.check()?)
+    }
+
+    fn check_filters(&self) -> Result<(), ConditionError> {
+        if self.has_encoding_filter() && self.filters.is_empty() {
+            return Err(ConditionError::NoFilter);
+        }
+        for filter in &self.filters {
+            let has_python_keys = filter.call.is_some() || !filter.settings.is_empty();
+            let problem = if has_python_keys && !filter.is_python() {
+                "call and settings have no effect on a network; unset them"
+            } else if filter.takes(Input::ElectrodesUm) && self.prosthesis.is_none() {
+                "electrodes_um needs a prosthesis"
+            } else if !filter.inputs.iter().all_unique() {
+                "an input is listed twice"
+            } else {
+                continue;
+            };
+            return Err(ConditionError::Filter { file: filter.file.clone(), problem });
+        }
+        Ok(())
     }
 
     /// A setting that has no effect must not look as if it had.

@@ -4,7 +4,8 @@ use image::DynamicImage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Implant;
+use super::means::Squares;
+use super::{Implant, ProsthesisError};
 use crate::inference::{InferenceError, Library, Network, PictureNetwork, Provenance, Tensor};
 
 /// What decides the amplitudes.
@@ -19,6 +20,8 @@ pub enum EncoderKind {
     Mean,
     /// The shipped network that marks objects' outlines in the camera's crop, with few electrodes.
     Sparse,
+    /// The last of the condition's filters gives the amplitudes, in place of a picture.
+    Filter,
     /// Your own ONNX file, by its path from the condition's folder.
     #[serde(rename = "model")]
     Network(String),
@@ -32,7 +35,8 @@ pub(super) struct Encoder {
 
 enum Method {
     Sample,
-    Mean,
+    Mean(Squares),
+    Filter,
     Network(Box<PictureNetwork>),
 }
 
@@ -47,7 +51,8 @@ impl Encoder {
     pub fn new(kind: &EncoderKind, levels: u32, library: Library) -> Result<Self, InferenceError> {
         let method = match kind {
             EncoderKind::Sample => Method::Sample,
-            EncoderKind::Mean => Method::Mean,
+            EncoderKind::Mean => Method::Mean(Squares::default()),
+            EncoderKind::Filter => Method::Filter,
             EncoderKind::Neural => Method::of_network(library.shipped("encoder")?)?,
             EncoderKind::Sparse => Method::of_network(library.shipped("sparse")?)?,
             EncoderKind::Network(path) => Method::of_network(library.own(path)?)?,
@@ -58,7 +63,7 @@ impl Encoder {
     pub fn provenance(&self) -> Option<&Provenance> {
         match &self.method {
             Method::Network(network) => Some(&network.network.provenance),
-            Method::Sample | Method::Mean => None,
+            Method::Sample | Method::Mean(_) | Method::Filter => None,
         }
     }
 
@@ -67,23 +72,35 @@ impl Encoder {
         &mut self,
         picture: &DynamicImage,
         implant: &Implant,
-    ) -> Result<Vec<f32>, InferenceError> {
+    ) -> Result<Vec<f32>, ProsthesisError> {
         let wanted = match &mut self.method {
             Method::Sample => {
                 let grey = picture.to_luma8();
                 let level = |x, y| f32::from(grey[(x, y)].0[0]) / 255.0;
                 implant.sample(grey.dimensions().into(), level)
             }
-            Method::Mean => implant.means(&picture.to_luma8()),
+            Method::Mean(squares) => squares.means(implant, &picture.to_luma8()),
+            Method::Filter => {
+                let problem = "the encoder \"filter\" takes no picture";
+                return Err(ProsthesisError::Setting(problem.into()));
+            }
             Method::Network(network) => {
                 network.run(picture, |outputs| read_amplitudes(outputs, implant.names.len()))?
             }
         };
-        Ok(wanted.into_iter().map(|wanted| deliverable(wanted, self.levels)).collect())
+        Ok(self.deliverable(&wanted))
+    }
+
+    pub fn deliverable(&self, wanted: &[f32]) -> Vec<f32> {
+        wanted.iter().map(|&wanted| deliverable(wanted, self.levels)).collect()
     }
 }
 
-fn read_amplitudes(outputs: &[Tensor], electrodes: usize) -> Result<Vec<f32>, InferenceError> {
+/// Reads the one output of a network that gives an amplitude for each electrode.
+pub(crate) fn read_amplitudes(
+    outputs: &[Tensor],
+    electrodes: usize,
+) -> Result<Vec<f32>, InferenceError> {
     if let [output] = outputs
         && output.values.len() == electrodes
         && output.shape.contains(&(electrodes as i64))

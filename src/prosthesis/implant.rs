@@ -1,7 +1,6 @@
 //! Where an implant's electrodes are, and what lies under each in a picture.
 
 use glam::{UVec2, Vec2};
-use image::GrayImage;
 
 use crate::frame::Rect;
 
@@ -45,7 +44,7 @@ impl Implant {
 
     /// The part of the retina that a picture is laid over: the box around the electrodes' centres,
     /// made square unless it nearly is, so that no shape is distorted.
-    fn picture_um(&self) -> Rect {
+    pub fn picture_um(&self) -> Rect {
         let bounds = Rect::bounding(self.positions_um.iter().copied());
         let side_um = bounds.size().max_element();
         let is_square = bounds.size().min_element() > 0.95 * side_um;
@@ -57,6 +56,15 @@ impl Implant {
     pub fn percept_um(&self) -> Rect {
         let picture_um = self.picture_um();
         Rect::around(picture_um.centre(), picture_um.size() + self.pitch_um)
+    }
+
+    /// A range of the visual field, across or down, that holds the implant's phosphenes.
+    pub fn usual_range_deg(&self) -> [f64; 2] {
+        let area_um = self.clone().without_returns().percept_um();
+        let reach_um = f64::from(area_um.min.abs().max(area_um.max.abs()).max_element());
+        // A quarter beyond the implant, at about 280 um to the degree.
+        let half_deg = (1.25 * reach_um / 280.0).ceil().min(50.0);
+        [-half_deg, half_deg]
     }
 
     /// The bilinear sample under each electrode, of a picture whose outermost pixel centres meet the
@@ -74,23 +82,5 @@ impl Implant {
             along(from.y) * (1.0 - share.y) + along(to.y) * share.y
         };
         self.positions_um.iter().map(sample).collect()
-    }
-
-    /// The mean, from 0 to 1, of the square of one pitch around each electrode.
-    pub(super) fn means(&self, grey: &GrayImage) -> Vec<f32> {
-        let area_um = self.percept_um();
-        let size_px = UVec2::from(grey.dimensions());
-        let px_per_um = size_px.as_vec2() / area_um.size();
-        // At least a little over one pixel, so that a cell holds a pixel's centre.
-        let cell_px = (self.pitch_um * px_per_um).max(Vec2::splat(1.01));
-        let mean = |at_um: &Vec2| {
-            let cell = Rect::around((at_um - area_um.min) * px_per_um, cell_px);
-            let (columns, rows) = cell.pixels(size_px);
-            let count = (columns.len() * rows.len()).max(1);
-            let levels =
-                rows.flat_map(|y| &grey.as_raw()[y * size_px.x as usize..][columns.clone()]);
-            levels.map(|&level| u32::from(level)).sum::<u32>() as f32 / (255 * count) as f32
-        };
-        self.positions_um.iter().map(mean).collect()
     }
 }

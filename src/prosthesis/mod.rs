@@ -29,6 +29,7 @@ mod error;
 mod grid;
 mod implant;
 mod lattice;
+mod means;
 mod nearest;
 mod raster;
 mod retinotopy;
@@ -40,6 +41,7 @@ mod thresholds;
 mod worn;
 
 pub use devices::ImplantKind;
+pub(crate) use encoder::read_amplitudes;
 pub use encoder::{EncoderKind, deliverable};
 pub use error::ProsthesisError;
 pub use grid::Grid;
@@ -48,7 +50,7 @@ pub use lattice::Lattice;
 pub use raster::{Pattern, Raster};
 pub use retinotopy::Retinotopy;
 pub use settings::{Geometry, ProsthesisSettings};
-pub use spatial::{Axons, Blobs, Model, Smooth, Spatial, Tone, bundle_deg};
+pub use spatial::{Axons, Blobs, Model, Smooth, Spatial, Tone, Weight, bundle_deg};
 pub use temporal::{Adaptation, Time, approach, photovoltaic_response};
 pub use worn::Prosthesis;
 

@@ -158,13 +158,26 @@ impl ProsthesisSettings {
         if self.geometry == Geometry::Stretched {
             return 0.0;
         }
-        let rho_um = self.rho_um.or(self.model.usual_rho_um(implant));
-        let rho_um = rho_um.unwrap_or(implant.pitch_um / 2.0);
+        let rho_um = self.spread_um(implant);
         let streak_um = match &self.model {
             Model::AxonMap(axons) => axons.lambda_um,
             _ => 0.0,
         };
         (3.0 * rho_um.hypot(streak_um)).min(5000.0)
+    }
+
+    /// The standard deviation of the finest detail that the model draws.
+    pub(super) fn finest_um(&self, implant: &Implant) -> f32 {
+        let rho_um = self.spread_um(implant);
+        match &self.model {
+            Model::Blobs(blobs) => rho_um * blobs.dim_size,
+            _ => rho_um,
+        }
+    }
+
+    /// A phosphene's standard deviation. The smooth model has none, and blurs about as much as this.
+    fn spread_um(&self, implant: &Implant) -> f32 {
+        self.rho_um.or(self.model.usual_rho_um(implant)).unwrap_or(implant.pitch_um / 2.0)
     }
 
     /// The random numbers for one `purpose` of one participant's implant.

@@ -34,6 +34,18 @@ impl Prosthesis {
         participant: &str,
         library: Library,
     ) -> Result<Self, ProsthesisError> {
+        Self::for_display(settings, eye, participant, library, None)
+    }
+
+    /// A prosthesis whose percepts will be shrunk to `display_px`, if that is given. They are then
+    /// no finer than it takes to shrink them without aliasing.
+    pub fn for_display(
+        settings: &ProsthesisSettings,
+        eye: Eye,
+        participant: &str,
+        library: Library,
+        display_px: Option<u32>,
+    ) -> Result<Self, ProsthesisError> {
         settings.validate().map_err(ProsthesisError::Setting)?;
         let implant = settings.placed_implant(eye, |path| library.text(path))?;
         let encoder = Encoder::new(&settings.encoder(), settings.levels, library)?;
@@ -41,7 +53,13 @@ impl Prosthesis {
         let covered_um = implant.percept_um();
         let size_um = covered_um.size() + 2.0 * settings.margin_um(&implant);
         let area_um = Rect::around(covered_um.centre(), size_um);
-        let side_px = side_px(&settings.model, area_um.size().max_element() / implant.pitch_um);
+        let width_um = area_um.size().max_element();
+        let mut side_px = side_px(&settings.model, width_um / implant.pitch_um);
+        if let Some(display_px) = display_px {
+            // Samples that are one standard deviation apart catch all of a Gaussian's light.
+            let fewest_px = (width_um / settings.finest_um(&implant)).ceil() as u32;
+            side_px = side_px.min(fewest_px.max(1).next_multiple_of(display_px));
+        }
         let grid = Grid::over_retina(&area_um, UVec2::splat(side_px));
         let spatial = Spatial::new(&implant, &settings.model, settings.rho_um, eye, &grid)?;
 
@@ -84,7 +102,12 @@ impl Prosthesis {
 
     /// The amplitudes for a picture that is laid over the implant.
     pub fn encode(&mut self, picture: &DynamicImage) -> Result<Vec<f32>, ProsthesisError> {
-        Ok(self.encoder.encode(picture, &self.implant)?)
+        self.encoder.encode(picture, &self.implant)
+    }
+
+    /// The nearest amplitudes that the implant can deliver.
+    pub fn deliverable(&self, wanted: &[f32]) -> Vec<f32> {
+        self.encoder.deliverable(wanted)
     }
 
     /// What the wearer sees while these amplitudes hold, from one time to another. Levels are sRGB
@@ -96,7 +119,7 @@ impl Prosthesis {
         if let Some(temporal) = &mut self.temporal {
             drive = temporal.over(drive, span_s);
         }
-        let brightness = self.spatial.brightness(&drive);
+        let brightness = self.spatial.brightness_to_show(&drive);
         let mut picture = RgbaImage::new(self.side_px, self.side_px);
         to_grey(&brightness, 255.0 / self.spatial.white, &mut picture);
         picture

@@ -34,4 +34,4 @@ pub use saliency::{Predictor, SaliencyMap, SaliencyModel};
 pub use scenes::*;
 pub use selection::{Ball, Centreline, Selection};
 pub use setup::Setup;
-pub(crate) use stage::{Audience, RunningStage};
+pub(crate) use stage::{Audience, RunningStage, StageNeeds};

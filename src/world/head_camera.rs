@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::render::{Camera, Renderer, StreetMesh};
+use super::render::{Camera, Look, Renderer, Shot, StreetMesh};
 use super::scenario::Course;
 use crate::frame::{Frame, Intrinsics, Pose, Stamp};
 use crate::pipeline::{Capture, Condition};
+use crate::vision::Crop;
 
 /// From where a frame is taken, and what it is told beside its pixels.
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,6 +27,14 @@ impl Viewpoint {
     pub fn in_course(course: &Course, eye: Pose, goal_bearing_deg: f64) -> Self {
         let goal_bearing_deg = course.target.is_none().then_some(goal_bearing_deg);
         Self { eye, goal_bearing_deg, gaze_deg: Vec2::ZERO }
+    }
+
+    /// The capture of a shot's frame, with the goal and the gaze.
+    fn told(self, shot: Shot) -> Capture {
+        let Self { goal_bearing_deg, gaze_deg, .. } = self;
+        Box::new(move || {
+            Ok(Frame { goal_bearing_deg, gaze_deg: Some(gaze_deg), ..shot.develop()? })
+        })
     }
 }
 
@@ -48,12 +57,32 @@ impl HeadCamera {
         Self { camera, mesh }
     }
 
+    /// A camera that gives a condition no more than its percepts need, which is quicker.
+    pub fn frugal(
+        renderer: &Renderer,
+        mesh: Arc<StreetMesh>,
+        condition: &Condition,
+        intrinsics: Intrinsics,
+    ) -> Self {
+        let part = condition.sole_crop().filter(|_| mesh.look() == Look::Plain);
+        let camera =
+            Camera::of_part(renderer, intrinsics, part.unwrap_or(Crop::whole(&intrinsics)))
+                .with_depth(condition.needs_depth() || condition.camera.sensor.is_some())
+                .with_truth(condition.wants_labels());
+        Self { camera, mesh }
+    }
+
     /// Begins to take a frame.
     pub fn capture(&self, viewpoint: Viewpoint, stamp: Stamp) -> Capture {
-        let shot = self.camera.shoot(&self.mesh, viewpoint.eye, stamp);
-        Box::new(move || {
-            let Viewpoint { goal_bearing_deg, gaze_deg, .. } = viewpoint;
-            Ok(Frame { goal_bearing_deg, gaze_deg: Some(gaze_deg), ..shot.develop()? })
-        })
+        viewpoint.told(self.camera.shoot(&self.mesh, viewpoint.eye, stamp))
+    }
+
+    /// Records the taking of a frame among other commands. The frame will have no stamp.
+    pub(crate) fn expose(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        viewpoint: Viewpoint,
+    ) -> Capture {
+        viewpoint.told(self.camera.expose(encoder, &self.mesh, viewpoint.eye, Stamp::default()))
     }
 }

@@ -81,6 +81,11 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// Whether something is against the body, or has stopped its step.
+    pub fn feels_something(&self) -> bool {
+        self.contacts.is_touching || self.is_halted
+    }
+
     /// The direction of a place (x, z), clockwise from the head's heading.
     pub fn bearing_deg(&self, at_m: DVec2) -> f64 {
         bearing_deg(self.eye, at_m - self.position_m)

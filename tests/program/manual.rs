@@ -1,6 +1,6 @@
 //! Every `phosnav` command in the manual's blocks, on small inputs with the names that it uses.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::json;
@@ -21,6 +21,11 @@ fn pages() -> Vec<PathBuf> {
         phosnav::files::files_in(&in_project(folder), |name| name.ends_with(".md")).unwrap()
     };
     [vec![in_project("README.md")], within("docs"), within("models")].concat()
+}
+
+/// Whether a page's examples need the Python package, so that `python/tests` runs them.
+fn is_about_python(page: &Path) -> bool {
+    ["python.md", "filters.md", "environment.md"].iter().any(|name| page.ends_with(name))
 }
 
 fn blocks<'a>(page: &'a str, languages: &'a [&str]) -> impl Iterator<Item = &'a str> {
@@ -162,7 +167,7 @@ fn every_command_runs_or_lacks_only_its_window_or_headset() {
     std::fs::copy(in_project("tests/fixtures/simulated_n12.csv"), lab.path("pilot.csv")).unwrap();
     let mut count = 0;
     let mut headset_count = 0;
-    for path in pages() {
+    for path in pages().into_iter().filter(|page| !is_about_python(page)) {
         for command in commands(&std::fs::read_to_string(&path).unwrap()) {
             let words = scaled_down(&command);
             if let ["phosnav", "dataset", .., "--out", folder] = words[..] {
@@ -192,7 +197,8 @@ fn every_whole_file_in_it_is_valid_and_every_link_leads_somewhere() {
     for path in pages() {
         let page = std::fs::read_to_string(&path).unwrap();
         let is_whole = |file: &&str| file.contains("\"version\"");
-        let needs_no_model = |file: &&str| !file.contains(".onnx") && !file.contains(".gl");
+        let needs_no_model =
+            |file: &&str| ![".onnx", ".gl", ".py"].iter().any(|it| file.contains(it));
         for file in blocks(&page, &["json"]).filter(is_whole).filter(needs_no_model) {
             lab.write("file.json", file);
             lab.run("check file.json");

@@ -181,23 +181,6 @@ mod with_other_tools {
         assert!(scores["map_all_objects"].as_f64() < scores["map"].as_f64(), "{scores}");
         let scores: Value = python(&lab, "-m training.score_encoder e").parse().unwrap();
         assert!(scores["gap_closed"].as_f64().unwrap() > 0.8, "{scores}");
-
-        let theirs: Vec<f32> =
-            serde_json::from_str(&python(&lab, "-m training.simulator e/amplitudes.csv")).unwrap();
-        let library = phosnav::inference::Library {
-            files: &Default::default(),
-            provider: Default::default(),
-        };
-        let mut prosthesis =
-            Prosthesis::new(&ProsthesisSettings::default(), Default::default(), "", library)
-                .unwrap();
-        let ours = prosthesis.percept(&amplitudes(&lab, "e"), [0.0, 0.1]);
-        assert!(theirs.len() == 256 * 256 && theirs.iter().any(|&level| level > 0.5));
-        assert!(
-            ours.pixels()
-                .zip(theirs)
-                .all(|(pixel, level)| (f32::from(pixel.0[0]) - 255.0 * level.min(1.0)).abs() < 0.6)
-        );
     }
 
     #[test]

@@ -39,8 +39,7 @@ impl Feed {
         let spec = spec.clone();
         let load = move || {
             let mut pipeline = spec.pipeline()?;
-            pipeline.step(capture().map_err(CaptureError::Source)?)?;
-            pipeline.reset();
+            pipeline.rehearse(capture().map_err(CaptureError::Source)?)?;
             Ok(pipeline)
         };
         Self {

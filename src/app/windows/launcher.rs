@@ -1,5 +1,6 @@
 //! The window that opens without arguments. Each task runs as a command of its own.
 
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
@@ -13,6 +14,8 @@ use crate::app::game::launch;
 
 #[derive(Resource)]
 struct Launcher {
+    /// The program that runs each task, and its first arguments.
+    program: Vec<OsString>,
     xr: bool,
     study: String,
     participant: String,
@@ -24,9 +27,10 @@ struct Launcher {
     output: String,
 }
 
-/// Runs until the window is closed.
-pub fn run() -> anyhow::Result<()> {
+/// Runs until the window is closed. `program` has the words that start phosnav anew.
+pub fn run(program: Vec<OsString>) -> anyhow::Result<()> {
     let launcher = Launcher {
+        program,
         xr: false,
         study: "published".into(),
         participant: default(),
@@ -70,7 +74,7 @@ fn show(mut contexts: EguiContexts, mut launcher: ResMut<Launcher>) -> Result {
 impl Launcher {
     fn begin(&mut self, arguments: &[String]) {
         self.output = format!("phosnav {}\n", arguments.join(" "));
-        match start(arguments) {
+        match start(&self.program, arguments) {
             Ok(lines) => {
                 self.running = Some(lines);
                 self.replaces.clear();
@@ -167,13 +171,14 @@ fn field(ui: &mut egui::Ui, label: &str, text: &mut String, hint: &str) {
     ui.end_row();
 }
 
-fn start(arguments: &[String]) -> std::io::Result<Receiver<String>> {
+fn start(program: &[OsString], arguments: &[String]) -> std::io::Result<Receiver<String>> {
     // A file, where a pipe would fail the task's next message if the launcher were closed.
     let log = tempfile::NamedTempFile::new()?;
     let mut reader = BufReader::new(log.reopen()?);
     let log = log.into_file();
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = Command::new(&program[0]);
     let mut task = command
+        .args(&program[1..])
         .args(arguments)
         .env("NO_COLOR", "1")
         .stdin(Stdio::null())

@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 
 use super::column_flags::ColumnFlags;
 use super::flags::check_flag;
-use super::output::{print, progress, require_distinct};
+use super::output::{print, progress};
 use crate::analysis::Measure;
 use crate::analysis::report::power_curve;
 use crate::analysis::stats::{MIN_GROUPS, power};
-use crate::files::write_atomically;
+use crate::files::{require_distinct, write_atomically};
 
 /// The sizes that are tried, unless others are given. Each is a balanced set of three conditions.
 const LADDER: [usize; 14] = [6, 12, 18, 24, 30, 36, 48, 60, 72, 96, 120, 180, 240, 360];

@@ -66,6 +66,24 @@ impl Results {
         Ok(results)
     }
 
+    /// Opens a folder for trials that belong to no study, and places the next trial in it.
+    pub fn for_single_trial(
+        path: &Path,
+        participant: &ParticipantId,
+        practice: bool,
+    ) -> Result<(Self, Placement), FileError> {
+        let results = Self::open(path)?;
+        if results.study_path().exists() {
+            let problem = "holds a study, which single trials must not join; choose another folder";
+            return Err(FileError::at(path, problem));
+        }
+        let known = results.known_spelling(participant)?;
+        if known != *participant {
+            eprintln!("note: {participant} is taken to be {known}, who has trials here already");
+        }
+        Ok((results, Placement::Next { participant: known, practice }))
+    }
+
     /// The path of `trials.csv`.
     pub fn index_path(&self) -> PathBuf {
         self.path.join(INDEX)

@@ -182,6 +182,9 @@ pub enum Walker {
     Route,
     /// A simulated participant who goes by what the window shows
     Percept,
+    /// A program of the researcher's own, which walks through the Python environment
+    #[schemars(skip)]
+    Agent,
 }
 
 /// What a trial ran on.
@@ -262,6 +265,11 @@ impl Settings {
         Rules { speed_mps, eye_height_m, time_limit_s }
     }
 
+    /// Whether anything tells the walker the goal's direction.
+    pub fn has_goal_cue(&self) -> bool {
+        self.goal_tick || self.goal_sound
+    }
+
     /// A participant who looks through this window.
     pub fn viewer(&self, participant: &ParticipantId, seed: u64) -> Viewer {
         Viewer {
@@ -270,11 +278,12 @@ impl Settings {
             window_deg: self.window_deg,
             seed,
             eye_height_m: self.eye_height_m as f32,
+            display_px: None,
         }
     }
 
     /// Finds the first number that is out of bounds.
-    pub(crate) fn validate(&self) -> Result<(), String> {
+    pub fn validate(&self) -> Result<(), String> {
         check_ranges(self)
     }
 }

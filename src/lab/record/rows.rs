@@ -7,7 +7,7 @@ use super::{Levels, Searched, Summary};
 use crate::files::{Versioned, rounded};
 use crate::frame::{Attitude, Percept, Pose};
 use crate::pipeline::{Arrival, Stages};
-use crate::world::{Moment, Roadway};
+use crate::world::{Ending, Moment, Roadway};
 
 /// A row of `samples.csv`: the body and the eye at one display frame.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -154,6 +154,15 @@ pub enum Outcome {
     /// The program or the equipment failed, or the trial is still running.
     #[default]
     Interrupted,
+}
+
+impl From<Ending> for Outcome {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Arrived => Self::Completed,
+            Ending::OutOfTime => Self::Timeout,
+        }
+    }
 }
 
 impl Outcome {

@@ -6,7 +6,7 @@ use crate::frame::{Frame, Stamp};
 use crate::lab::record::FrameRow;
 use crate::lab::trial::TrialError;
 use crate::pipeline::{
-    Capture, CaptureError, CaptureLoop, Condition, FrameSource, Gaze, Pipeline, Stages,
+    Capture, CaptureError, CaptureLoop, Condition, FrameSource, Gaze, Pipeline, Scene, Stages,
 };
 use crate::world::render::{Renderer, StreetMesh};
 use crate::world::{HeadCamera, Viewpoint};
@@ -46,12 +46,19 @@ impl Replayer {
         // The first release never limited a simulated walker's flashes, but a person is watching.
         let limits_flashes = manifest.settings.flash_limiter
             || (manifest.equipment.headless && manifest.is_of_first_release());
-        let pipeline =
-            Pipeline::new(&condition, &manifest.viewer())?.limiting_flashes(limits_flashes);
+        let is_as_walked = condition == manifest.condition && walked.look == manifest.settings.look;
+        // Recorded amplitudes show what was seen, without the Python that made them.
+        let spares_python =
+            condition.barred_filter().is_some() && is_as_walked && !walked.stimulations.is_empty();
+        let running = if spares_python {
+            &Condition { scene: Scene::Black, ..condition.without_networks() }
+        } else {
+            &condition
+        };
+        let pipeline = Pipeline::new(running, &manifest.viewer())?.limiting_flashes(limits_flashes);
         let mesh = StreetMesh::new(renderer, &walked.course.street, walked.look)?;
         let intrinsics = condition.intrinsics(manifest.settings.window_deg, STREET_PX);
         let camera = HeadCamera::new(renderer, mesh.into(), &condition, intrinsics);
-        let is_as_walked = condition == manifest.condition && walked.look == manifest.settings.look;
         let timing = if condition.uses_camera() && !is_as_walked {
             let capture_loop = CaptureLoop::waiting(&condition, pipeline);
             Timing::AsConfigured(AsConfigured { capture_loop, next_frame: 0, time_s: 0.0 }.into())

@@ -83,20 +83,19 @@ impl Protocol {
         let protocol = Self::load(file_or_name)?;
         for condition in protocol.materials.conditions.values().filter(|each| each.is_untried()) {
             let failure = |error| FileError::at(file_or_name, format!("{error:#}"));
-            protocol.try_pipeline(condition).map_err(failure)?;
+            condition.try_unbarred(protocol.window_deg(condition)).map_err(failure)?;
         }
         Ok(protocol)
     }
 
     /// Builds each condition's pipeline, so that a bad network is refused before anyone is enrolled.
     pub fn try_pipelines(&self) -> Result<(), PipelineError> {
-        self.materials.conditions.values().try_for_each(|condition| self.try_pipeline(condition))
+        let mut conditions = self.materials.conditions.values();
+        conditions.try_for_each(|condition| condition.try_pipeline(self.window_deg(condition)))
     }
 
-    fn try_pipeline(&self, condition: &Condition) -> Result<(), PipelineError> {
-        let settings = self.study().settings_at(None, Some(&condition.name));
-        condition.try_pipeline(settings.window_deg)?;
-        Ok(())
+    fn window_deg(&self, condition: &Condition) -> f32 {
+        self.study().settings_at(None, Some(&condition.name)).window_deg
     }
 
     /// The study file.

@@ -1,6 +1,6 @@
 //! What the visits left in a folder of results, for its analysis.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::enrolment::replacement;
 use super::folder::{self, Sealed, Venue};
@@ -74,6 +74,24 @@ pub struct Rating {
 }
 
 impl Records {
+    /// The study that was run in `input`, if that is a study's folder. Each recognition answer that
+    /// is the first of a pair of `synonyms` counts as the second.
+    pub fn with_synonyms(
+        input: &Path,
+        synonyms: &[(String, String)],
+    ) -> Result<Option<Self>, FileError> {
+        if !input.is_dir() {
+            return Ok(None);
+        }
+        let mut records = Self::read(&Results { path: input.into() })?;
+        for row in records.iter_mut().flat_map(|records| &mut records.recognised) {
+            for (said, meant) in synonyms {
+                row.equate(said, meant);
+            }
+        }
+        Ok(records)
+    }
+
     /// Reads a folder of results, if it holds a study.
     pub fn read(results: &Results) -> Result<Option<Self>, FileError> {
         let visits = folder::visits(results)?;

@@ -6,15 +6,17 @@
 mod error;
 mod film;
 mod logbook;
+mod meter;
 mod real;
 mod running;
 mod spec;
 mod warnings;
 
 pub use error::TrialError;
+pub use meter::Meter;
 pub use real::{RealSpec, RealTrial};
 pub use running::{Finished, Trial};
-pub use spec::TrialSpec;
+pub use spec::{NO_EYES, TrialSpec};
 
 #[cfg(test)]
 mod tests;

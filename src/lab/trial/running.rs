@@ -6,18 +6,17 @@ use std::thread::{self, JoinHandle};
 use glam::Vec2;
 
 use super::logbook::{Logbook, keep_file};
+use super::meter::Meter;
 use super::spec::TrialSpec;
-use super::warnings::Warnings;
 use crate::files::{FileError, Versioned};
 use crate::frame::{Pose, Stamp};
 use crate::lab::pictures::Trail;
-use crate::lab::record::measures::{InStreet, Stops, Tally, Track};
 use crate::lab::record::{
     Equipment, Event, EventKind, FrameRow, Manifest, Outcome, Row, Sample, Sink, Slot, Summary,
-    Timings, TrafficRow, Walker,
+    TrafficRow, Walker,
 };
 use crate::pipeline::{Condition, Scene};
-use crate::world::{Ending, Lookout, Moment, Viewpoint};
+use crate::world::{Lookout, Moment, Viewpoint};
 
 /// A trial that has ended, and is on disk.
 #[derive(Debug, Clone)]
@@ -36,16 +35,10 @@ pub struct Trial {
     pub spec: TrialSpec,
     /// Where the walker has been.
     pub trail: Trail,
-    /// The percepts so far.
-    pub timings: Timings,
+    /// What has been measured so far.
+    pub meter: Meter,
     /// Where the eye looks just now, if it is being followed.
     pub gaze_deg: Option<Vec2>,
-    moment: Moment,
-    track: Track,
-    /// What has happened in the world.
-    events: Vec<Event>,
-    traffic_rows: u64,
-    warnings: Warnings,
     logbook: Logbook,
     /// Once the condition has been changed, the thread that lists the trial as mixed.
     relisting: Option<JoinHandle<Result<(), FileError>>>,
@@ -71,13 +64,8 @@ impl Trial {
         let mut trial = Self {
             spec,
             trail: Trail::default(),
-            timings: Timings::default(),
+            meter: Meter::new(moment.clone()),
             gaze_deg: None,
-            moment: moment.clone(),
-            track: Track::default(),
-            events: Vec::new(),
-            traffic_rows: 0,
-            warnings: Warnings::default(),
             logbook,
             relisting: None,
         };
@@ -88,53 +76,52 @@ impl Trial {
 
     /// The walk as it stands.
     pub fn moment(&self) -> &Moment {
-        &self.moment
+        &self.meter.moment
     }
 
     /// The time since the start signal, without pauses.
     pub fn time_s(&self) -> f64 {
-        self.moment.time_s
+        self.meter.moment.time_s
     }
 
     /// The eye in the street.
     pub fn eye(&self) -> Pose {
-        self.moment.eye
+        self.meter.moment.eye
     }
 
     /// From where a frame would be taken now, for an eye that looks straight ahead.
     pub fn viewpoint(&self) -> Viewpoint {
-        Viewpoint::in_course(&self.spec.course, self.moment.eye, self.moment.goal_bearing_deg)
+        Viewpoint::in_course(
+            &self.spec.course,
+            self.meter.moment.eye,
+            self.meter.moment.goal_bearing_deg,
+        )
     }
 
     /// Records what the world did in a display frame, and says if the trial is over.
     pub fn observe(&mut self, moment: Moment) -> Option<Outcome> {
-        let course = self.spec.course.clone();
-        for happening in &moment.happenings {
-            self.tally(Event::of(happening, &course.street));
-        }
+        let street = &self.spec.course.street;
         for sighting in &moment.sightings {
-            self.traffic_rows += 1;
-            self.logbook.send(Row::Traffic(TrafficRow::new(sighting, &course.street)));
+            self.logbook.send(Row::Traffic(TrafficRow::new(sighting, street)));
         }
+        for event in self.meter.observe(moment, street) {
+            self.trail.mark(event);
+            self.logbook.send(Row::Event(event.clone()));
+        }
+        let moment = &self.meter.moment;
         self.trail.extend_to(moment.position_m);
-        self.track.extend_to(moment.time_s, moment.position_m, moment.eye);
-        self.logbook.send(Row::Sample(Sample::new(&moment, self.gaze_deg)));
-        let ending = moment.ending;
-        self.moment = moment;
+        self.logbook.send(Row::Sample(Sample::new(moment, self.gaze_deg)));
         if self.logbook.has_failed() {
             return Some(Outcome::Interrupted);
         }
-        ending.map(|ending| match ending {
-            Ending::Arrived => Outcome::Completed,
-            Ending::OutOfTime => Outcome::Timeout,
-        })
+        moment.ending.map(Outcome::from)
     }
 
     /// Judges a press that says "here it is", and says if the trial is over. A walk takes none.
     pub fn press(&mut self) -> Option<Outcome> {
         let course = &self.spec.course;
         let (quest, target) = self.spec.search.as_ref().zip(course.target)?;
-        let Moment { time_s, position_m, eye, .. } = self.moment;
+        let Moment { time_s, position_m, eye, .. } = self.meter.moment;
         let miss = target.miss(&course.street, eye, quest.reach);
         self.tally(match miss {
             Some(miss) => Event::new(EventKind::WrongPress, miss.name(), time_s, position_m),
@@ -146,13 +133,13 @@ impl Trial {
     /// Records an event that the measures count.
     fn tally(&mut self, event: Event) {
         self.trail.mark(&event);
-        self.events.push(event.clone());
+        self.meter.events.push(event.clone());
         self.logbook.send(Row::Event(event));
     }
 
     /// Records an event at the present time and place.
     pub fn log(&mut self, event: EventKind, detail: &str) {
-        let Moment { time_s, position_m, .. } = self.moment;
+        let Moment { time_s, position_m, .. } = self.meter.moment;
         self.logbook.send(Row::Event(Event::new(event, detail, time_s, position_m)));
     }
 
@@ -167,13 +154,10 @@ impl Trial {
     /// Records a percept that was submitted to the display `latency_s` after its pose was read.
     pub fn shown(&mut self, frame: FrameRow, latency_s: f64, lookout: &Lookout) {
         let row = frame.with_latency(latency_s);
-        if self.timings.begins_limiting(&row) {
+        if self.meter.timings.begins_limiting(&row) {
             self.log(EventKind::FlashLimit, "");
         }
-        if let Some(anchors_m) = &row.anchors_m {
-            self.warnings.judge(lookout, anchors_m, row.time_s, self.moment.time_s);
-        }
-        self.timings.add(&row);
+        self.meter.shown(&row, lookout);
         self.logbook.send(Row::Frame(row));
     }
 
@@ -182,7 +166,7 @@ impl Trial {
         self.log(EventKind::Condition, &condition.name);
         self.logbook.summary.condition = "mixed".into();
         self.logbook.summary.practice = true;
-        self.timings.expect((self.time_s() * condition.update_rate_hz) as u64);
+        self.meter.timings.expect((self.time_s() * condition.update_rate_hz) as u64);
         self.spec.condition = condition;
         if self.relisting.is_none() {
             // If the trial is killed, it must not stay listed under its first condition.
@@ -196,24 +180,10 @@ impl Trial {
     /// Closes the sinks and writes the trial's row. If rows were lost, it stays interrupted.
     pub fn finish(mut self, outcome: Outcome, cause: &str) -> Result<Finished, FileError> {
         self.log(EventKind::End, &outcome.with_cause(cause));
-        let street = InStreet {
-            course: &self.spec.course,
-            moment: &self.moment,
-            track: &self.track,
-            stops: Stops::of(&self.track),
-            has_natural_vision: self.spec.condition.scene == Scene::Street
-                && self.relisting.is_none(),
-            traffic_rows: self.traffic_rows,
-            shown_counts: self.warnings.counts(),
-        };
-        let tally = Tally {
-            outcome,
-            time_s: self.moment.time_s,
-            events: &self.events,
-            timings: &self.timings,
-            street: Some(&street),
-        };
-        let summary = tally.summarise(self.logbook.summary.clone());
+        let has_natural_vision =
+            self.spec.condition.scene == Scene::Street && self.relisting.is_none();
+        let listed = self.logbook.summary.clone();
+        let summary = self.meter.summarise(listed, outcome, &self.spec.course, has_natural_vision);
         if let Some(relisting) = self.relisting {
             relisting.join().expect("writing a row does not panic")?;
         }

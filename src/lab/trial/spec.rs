@@ -6,6 +6,10 @@ use crate::lab::record::{Placement, Quest, Results, Settings, Walker};
 use crate::pipeline::{Condition, Pipeline, PipelineError};
 use crate::world::scenario::{Course, Reach, Target};
 
+/// Why a program cannot walk under a condition that follows the eye.
+pub const NO_EYES: &str =
+    "a simulated walker has no eyes for the gaze \"live\"; use a recording, or \"fixed\"";
+
 /// A trial that is ready to run: every file has been read and checked.
 #[derive(Debug, Clone)]
 pub struct TrialSpec {

@@ -9,6 +9,8 @@ const CELL_DEG: f32 = 0.25;
 /// A field's radius, and the most by which a pixel and a field's centre can lie off their cells'.
 const REACH_DEG: f32 = 5.0 + std::f32::consts::SQRT_2 * CELL_DEG;
 const REACH_ROWS: usize = (REACH_DEG / CELL_DEG) as usize;
+/// The sums of this many fields are kept in the processor's vectors at a time.
+const LANES: usize = 24;
 
 /// The directions of a flat picture's pixels, and a field around each cell.
 pub(super) struct Fields {
@@ -59,41 +61,50 @@ impl Fields {
         if areas_sr.iter().sum::<f32>() <= ALLOWED_SR {
             return None;
         }
-        let field_areas_sr = self.field_sums(&areas_sr);
+        let field_areas_sr = field_sums(&areas_sr, self.cells_across, &self.reaches);
         let is_centre = field_areas_sr.into_iter().map(|area_sr| f32::from(area_sr > ALLOWED_SR));
-        Some(Overfull(self.field_sums(&Vec::from_iter(is_centre))))
+        Some(Overfull(field_sums(&Vec::from_iter(is_centre), self.cells_across, &self.reaches)))
     }
 
     /// Whether a pixel lies in a field that has too much flashing.
     pub fn is_in(&self, overfull: &Overfull, pixel: usize) -> bool {
         overfull.0[self.pixels[pixel].0 as usize] > 0.0
     }
+}
 
-    /// For each cell, the sum of the values in the field around it.
-    fn field_sums(&self, values: &[f32]) -> Vec<f32> {
-        let across = self.cells_across;
-        // Running sums along each row, which stay level for a row's width beyond each end.
-        let running_sums = Vec::from_iter(values.chunks(across).map(|row| {
-            let mut sums = vec![0.0; 3 * across + 1];
-            for column in 0..2 * across {
-                sums[across + column + 1] = sums[across + column] + row.get(column).unwrap_or(&0.0);
-            }
-            sums
-        }));
-        let mut totals = vec![0.0; values.len()];
-        for (row_totals, reaches) in totals.chunks_mut(across).zip(&self.reaches) {
-            for &(row, reach) in reaches {
-                let reach = reach.min(across);
-                let before = &running_sums[row][across - reach..];
-                let through = &running_sums[row][across + reach + 1..];
-                let ends = before.iter().zip(through);
-                for (total, (before, through)) in row_totals.iter_mut().zip(ends) {
-                    *total += through - before;
-                }
-            }
+/// For each cell, the sum of the values in the field around it.
+#[multiversion::multiversion(targets = "simd")]
+fn field_sums(values: &[f32], across: usize, reaches: &[Vec<(usize, usize)>]) -> Vec<f32> {
+    // Running sums along each row, which stay level beyond each end for as far as a field reaches.
+    // The fields' rows are padded to whole vectors.
+    let padded = across.next_multiple_of(LANES);
+    let stride = 2 * across + padded + 1;
+    let mut running_sums = vec![0.0; across * stride];
+    for (sums, row) in running_sums.chunks_mut(stride).zip(values.chunks(across)) {
+        let (within, beyond) = sums[across + 1..].split_at_mut(across);
+        let mut total = 0.0;
+        for (sum, value) in within.iter_mut().zip(row) {
+            total += value;
+            *sum = total;
         }
-        totals
+        beyond.fill(total);
     }
+    let mut totals = Vec::with_capacity(across * across + LANES);
+    for (row, reaches) in reaches.iter().enumerate() {
+        for first in (0..across).step_by(LANES) {
+            let mut lanes = [0.0; LANES];
+            for &(other_row, reach) in reaches {
+                let middle = other_row * stride + across + first;
+                let reach = reach.min(across);
+                let before = &running_sums[middle - reach..][..LANES];
+                let through = &running_sums[middle + reach + 1..][..LANES];
+                lanes = std::array::from_fn(|lane| lanes[lane] + (through[lane] - before[lane]));
+            }
+            totals.extend(lanes);
+        }
+        totals.truncate((row + 1) * across);
+    }
+    totals
 }
 
 /// How many cells to each side a field reaches at another latitude, by the spherical law of cosines.

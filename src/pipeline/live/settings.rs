@@ -55,7 +55,7 @@ impl LiveSettings {
         let reason = if condition.scene == Scene::Street {
             "it shows the virtual street itself. For the camera's own picture, use normal_matched"
         } else if condition.needs_truth() {
-            "the source \"truth\" is the renderer's own labels, which a real place does not have"
+            "it uses the renderer's own labels, which a real place does not have"
         } else if condition.needs_pose() {
             "it needs the camera's pose and the goal's direction, which a camera does not know"
         } else if condition.camera.sensor.is_some() {

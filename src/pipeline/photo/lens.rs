@@ -29,6 +29,34 @@ pub struct Presentation {
     pub limits_flashes: bool,
 }
 
+/// A condition as it runs on photographs.
+pub struct Presented {
+    /// The condition, with the defaults and the sources that suit the pictures.
+    pub condition: Condition,
+    /// The condition's pipeline.
+    pub pipeline: Pipeline,
+    /// The angle that each frame must state along its longer side.
+    pub field_deg: f32,
+}
+
+impl Presentation {
+    /// Builds a condition's pipeline for such pictures.
+    pub fn present(&self, condition: &Condition) -> Result<Presented, PipelineError> {
+        let condition = self.origin.suited(condition);
+        // A periphery lies outside the crop.
+        let crops = self.crops || condition.periphery.is_some();
+        let lens_deg = match self.lens_deg {
+            Some(lens_deg) if !crops => lens_deg,
+            _ => condition.camera.field_deg,
+        };
+        let pipeline = Pipeline::given_objects(&condition, &self.viewer, lens_deg)?
+            .taking_whole_frames(!crops)
+            .limiting_flashes(self.limits_flashes);
+        let field_deg = if crops { condition.camera.field_deg } else { condition.crop_deg };
+        Ok(Presented { condition, pipeline, field_deg })
+    }
+}
+
 /// One condition, ready for photographs or for one video.
 pub struct Lens {
     condition: Condition,
@@ -40,19 +68,10 @@ pub struct Lens {
 impl Lens {
     /// Builds the condition's pipeline.
     pub fn new(condition: &Condition, presentation: &Presentation) -> Result<Self, PipelineError> {
-        let condition = presentation.origin.suited(condition);
-        // A periphery lies outside the crop.
-        let crops = presentation.crops || condition.periphery.is_some();
-        let lens_deg = match presentation.lens_deg {
-            Some(lens_deg) if !crops => lens_deg,
-            _ => condition.camera.field_deg,
-        };
-        let pipeline = Pipeline::given_objects(&condition, &presentation.viewer, lens_deg)?
-            .taking_whole_frames(!crops)
-            .limiting_flashes(presentation.limits_flashes);
+        let Presented { condition, pipeline, field_deg } = presentation.present(condition)?;
         Ok(Self {
             capture_loop: CaptureLoop::waiting(&condition, pipeline).without_delay(),
-            field_deg: if crops { condition.camera.field_deg } else { condition.crop_deg },
+            field_deg,
             gaze_deg: presentation.gaze_deg,
             condition,
         })

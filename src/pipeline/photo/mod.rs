@@ -26,7 +26,7 @@ pub use found::write_found;
 pub use install::{InstallError, install};
 pub use installed::PhotoNetwork;
 pub use labels::{Distance, Label, Reason};
-pub use lens::{AFTER_S, Lens, Presentation};
+pub use lens::{AFTER_S, Lens, Presentation, Presented};
 pub use origin::Origin;
 pub use picture::Photo;
 pub use reader::{Companions, Needs, PhotoReader};

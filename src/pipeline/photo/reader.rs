@@ -146,7 +146,7 @@ impl PhotoReader {
     }
 
     /// Runs the networks for whatever a photograph still lacks.
-    pub(super) fn complete(&self, mut photo: Photo) -> Result<Photo, PhotoError> {
+    pub fn complete(&self, mut photo: Photo) -> Result<Photo, PhotoError> {
         let mut missing = self.needs.networks(photo.objects.is_some(), photo.depth_m.is_some());
         missing.retain(|network| !network.path().exists());
         if !missing.is_empty() {

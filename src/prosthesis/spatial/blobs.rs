@@ -5,6 +5,7 @@ use glam::Vec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::spread::Weight;
 use crate::prosthesis::Grid;
 use crate::prosthesis::nearest::Nearest;
 
@@ -44,6 +45,16 @@ impl Cells {
             Sample { electrode, exponent: squared_um2 / (-2.0 * rho_um * rho_um) }
         };
         Self { samples: grid.points_um.iter().map(sample).collect(), dim_size: settings.dim_size }
+    }
+
+    /// The model is linear only if dim blobs are as large as bright ones.
+    pub fn weights(&self) -> Option<Vec<Weight>> {
+        let weight = |(sample, &Sample { electrode, exponent }): (usize, &Sample)| Weight {
+            electrode,
+            sample,
+            share: exponent.exp(),
+        };
+        (self.dim_size == 1.0).then(|| self.samples.iter().enumerate().map(weight).collect())
     }
 
     pub fn brightness(&self, amplitudes: &[f32]) -> Vec<f32> {

@@ -4,7 +4,7 @@ use super::Model;
 use super::axon_map::AxonMap;
 use super::blobs::Cells;
 use super::smooth::LowPass;
-use super::spread::{Spread, gaussian};
+use super::spread::{Spread, Weight, gaussian};
 use crate::files::check_ranges;
 use crate::frame::Eye;
 use crate::prosthesis::{Grid, Implant, ProsthesisError};
@@ -60,6 +60,27 @@ impl Spatial {
             Built::Blobs(cells) => cells.brightness(amplitudes),
             Built::Smooth(filter) => filter.brightness(amplitudes),
         }
+    }
+
+    /// The brightness to within a fraction of a display's level, which is quicker to find.
+    pub(in crate::prosthesis) fn brightness_to_show(&self, amplitudes: &[f32]) -> Vec<f32> {
+        match &self.built {
+            Built::Smooth(filter) => filter.tabulated_brightness(amplitudes),
+            _ => self.brightness(amplitudes),
+        }
+    }
+
+    /// Every weight that is not zero, if the brightness is a weighted sum of the amplitudes. The
+    /// smooth model's sum is then clipped to 0 and 1.
+    pub fn weights(&self) -> Option<Vec<Weight>> {
+        let mut weights = match &self.built {
+            Built::Scoreboard(spread) => spread.weights(),
+            Built::AxonMap(_) => return None,
+            Built::Blobs(cells) => cells.weights()?,
+            Built::Smooth(filter) => filter.weights()?,
+        };
+        weights.retain(|weight| weight.share != 0.0);
+        Some(weights)
     }
 
     /// The brightness and the white of a single frame. A scoreboard then has no limit on its size.

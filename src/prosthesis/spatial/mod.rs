@@ -16,3 +16,4 @@ pub use bundles::bundle_deg;
 pub use model::Model;
 pub(super) use model::{MAX_RHO_UM, MIN_RHO_UM};
 pub use smooth::{Smooth, Tone};
+pub use spread::Weight;

@@ -37,6 +37,17 @@ impl Model {
         }
     }
 
+    /// Says what the model would take, if it cannot show an amplitude.
+    pub fn check_amplitude(&self, amplitude: f32) -> Result<(), &'static str> {
+        match self {
+            _ if !amplitude.is_finite() => Err("a finite number"),
+            Self::Scoreboard => Ok(()),
+            _ if amplitude < 0.0 => Err("its size, without a sign"),
+            Self::Blobs(_) | Self::Smooth(_) if amplitude > 1.0 => Err("at most 1"),
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses a rho that is out of range, or that the model would ignore.
     pub(in crate::prosthesis) fn check_rho(&self, rho_um: Option<f32>) -> Result<(), String> {
         let Some(rho_um) = rho_um else { return Ok(()) };

@@ -7,7 +7,7 @@ use garde::Validate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::spread::{Kernel, Spread};
+use super::spread::{Kernel, Spread, Weight};
 use crate::prosthesis::{Grid, Implant, ProsthesisError};
 
 /// The filter's ripples are cut off this many pitches out.
@@ -87,6 +87,7 @@ pub(super) struct LowPass {
     spread: Spread,
     /// Each sample's gain, which makes a uniform picture uniform and fades out beyond the electrodes.
     gains: Vec<f32>,
+    tone: Tone,
     /// The table of the tone curve.
     tones: Vec<f32>,
 }
@@ -105,15 +106,31 @@ impl LowPass {
         let gain = |sum: f32| if sum > 0.15 * white { sum.max(0.6 * white).recip() } else { 0.0 };
         let all_on = vec![1.0; implant.names.len()];
         let gains = spread.sum(&all_on).into_iter().map(gain).collect();
-        Ok(Self { spread, gains, tones: table(|level| settings.tone.apply(level)) })
+        let tone = settings.tone;
+        Ok(Self { spread, gains, tone, tones: table(|level| tone.apply(level)) })
     }
 
     pub fn brightness(&self, amplitudes: &[f32]) -> Vec<f32> {
-        let toned = |(sum, gain): (f32, &f32)| {
-            let level = (sum * gain).clamp(0.0, 1.0);
-            self.tones[(level * TABLE_STEPS + 0.5) as usize]
-        };
-        self.spread.sum(amplitudes).into_iter().zip(&self.gains).map(toned).collect()
+        self.levels(amplitudes).map(|level| self.tone.apply(level)).collect()
+    }
+
+    pub fn tabulated_brightness(&self, amplitudes: &[f32]) -> Vec<f32> {
+        let toned = |level: f32| self.tones[(level * TABLE_STEPS + 0.5) as usize];
+        self.levels(amplitudes).map(toned).collect()
+    }
+
+    /// The model is linear only without a tone curve.
+    pub fn weights(&self) -> Option<Vec<Weight>> {
+        let gained =
+            |weight: Weight| Weight { share: weight.share * self.gains[weight.sample], ..weight };
+        let is_linear = self.tone == Tone::Gamma(1.0);
+        is_linear.then(|| self.spread.weights().into_iter().map(gained).collect())
+    }
+
+    /// Each sample before the tone curve.
+    fn levels(&self, amplitudes: &[f32]) -> impl Iterator<Item = f32> {
+        let sums = self.spread.sum(amplitudes).into_iter();
+        sums.zip(&self.gains).map(|(sum, gain)| (sum * gain).clamp(0.0, 1.0))
     }
 }
 

@@ -132,6 +132,17 @@ struct Phosphene {
     weights: Vec<f32>,
 }
 
+/// The share of one electrode's amplitude that reaches one sample.
+#[derive(Debug, Clone, Copy)]
+pub struct Weight {
+    /// The electrode's index.
+    pub electrode: usize,
+    /// The sample's index, counting row by row.
+    pub sample: usize,
+    /// The brightness that an amplitude of 1 adds.
+    pub share: f32,
+}
+
 /// The weights of all electrodes, worked out once for many frames.
 pub(super) struct Spread {
     phosphenes: Vec<Phosphene>,
@@ -156,6 +167,17 @@ impl Spread {
             phosphenes.push(phosphene);
         }
         Ok(Self { phosphenes, point_count: points_um.len() })
+    }
+
+    pub fn weights(&self) -> Vec<Weight> {
+        let mut weights = Vec::new();
+        for (electrode, phosphene) in self.phosphenes.iter().enumerate() {
+            let samples = phosphene.runs.iter().flat_map(|run| run.first..run.first + run.length);
+            for (sample, &share) in samples.zip(&phosphene.weights) {
+                weights.push(Weight { electrode, sample: sample as usize, share });
+            }
+        }
+        weights
     }
 
     /// The sum at each point, in the units of the amplitudes.

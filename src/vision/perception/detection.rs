@@ -45,7 +45,7 @@ impl Perception {
     ///
     /// A box also holds ground and background. So this samples its middle, leaves out the ground,
     /// and takes the nearer quartile of the rest.
-    pub(in crate::vision) fn pixel_on_object(
+    pub(crate) fn pixel_on_object(
         &self,
         rect: &Rect,
         depth_m: &DepthImage,

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 use image::RgbaImage;
 
-use super::label::{Meaning, truth};
+use super::label::{Label, Meaning, truth};
 use super::pipelines::{COLOUR, DEPTH, LABEL, View};
 use super::readback::Readback;
 use super::{RenderError, Renderer, StreetMesh};
 use crate::frame::{DepthImage, Frame, Intrinsics, Pose, Stamp};
+use crate::vision::Crop;
 
 const NEAR_M: f32 = 0.03;
 
@@ -18,8 +19,11 @@ pub struct Camera {
     renderer: Renderer,
     /// The camera's size and focal length.
     pub intrinsics: Intrinsics,
+    /// The part of the picture that is drawn, and that the targets cover.
+    part: Crop,
     pub(crate) colour: wgpu::TextureView,
     depth: wgpu::TextureView,
+    gives_depth: bool,
     labels: Option<wgpu::TextureView>,
 }
 
@@ -29,8 +33,9 @@ pub struct Shot {
     stamp: Stamp,
     pose: Pose,
     intrinsics: Intrinsics,
+    part: Crop,
     colour: Readback,
-    depth: Readback,
+    depth: Option<Readback>,
     /// The picture of labels, with what each thing counts as.
     labels: Option<(Readback, Arc<[Meaning]>)>,
 }
@@ -38,17 +43,31 @@ pub struct Shot {
 impl Camera {
     /// A camera on `renderer`'s device.
     pub fn new(renderer: &Renderer, intrinsics: Intrinsics) -> Self {
-        let colour = renderer.texture(intrinsics.size_px, COLOUR);
-        let depth = renderer.texture(intrinsics.size_px, DEPTH);
-        Self { renderer: renderer.clone(), intrinsics, colour, depth, labels: None }
+        Self::of_part(renderer, intrinsics, Crop::whole(&intrinsics))
+    }
+
+    /// A camera that draws only a part of each picture, and leaves the rest black and infinitely
+    /// far. It is for the plain look alone.
+    pub(crate) fn of_part(renderer: &Renderer, intrinsics: Intrinsics, part: Crop) -> Self {
+        Self {
+            renderer: renderer.clone(),
+            intrinsics,
+            part,
+            colour: renderer.texture(part.size_px, COLOUR),
+            depth: renderer.texture(part.size_px, DEPTH),
+            gives_depth: true,
+            labels: None,
+        }
     }
 
     /// Makes the camera's frames carry the true objects and ground, or not.
     pub fn with_truth(self, has_truth: bool) -> Self {
-        Self {
-            labels: has_truth.then(|| self.renderer.texture(self.intrinsics.size_px, LABEL)),
-            ..self
-        }
+        Self { labels: has_truth.then(|| self.renderer.texture(self.part.size_px, LABEL)), ..self }
+    }
+
+    /// Makes the camera's frames carry depth, or not.
+    pub(crate) fn with_depth(self, gives_depth: bool) -> Self {
+        Self { gives_depth, ..self }
     }
 
     /// Draws the street into the camera's own targets. [`Renderer::check`] tells of a failure.
@@ -60,34 +79,35 @@ impl Camera {
             let take = super::realistic::Take { pose, intrinsics, near_m: NEAR_M, colour, depth };
             return renderer.studios.draw(renderer, scene, take);
         }
-        let sight = street.plain.sight(self.view(pose), self.intrinsics.size_px);
+        let sight = street.plain.sight(self.view(pose), self.part.size_px);
         sight.draw(encoder, &self.colour, &self.depth);
     }
 
     /// Starts a capture, and returns without waiting for it.
     pub fn shoot(&self, street: &StreetMesh, pose: Pose, stamp: Stamp) -> Shot {
-        let Renderer { device, queue, .. } = &self.renderer;
-        let mut encoder = device.create_command_encoder(&Default::default());
-        self.draw(&mut encoder, street, pose);
-        let colour = Readback::queue(device, &mut encoder, &self.colour);
-        let depth = Readback::queue(device, &mut encoder, &self.depth);
+        self.renderer.submit(|encoder| self.expose(encoder, street, pose, stamp))
+    }
+
+    /// Records a capture among other commands, so that many cameras can share one submission.
+    pub(crate) fn expose(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        street: &StreetMesh,
+        pose: Pose,
+        stamp: Stamp,
+    ) -> Shot {
+        let device = &self.renderer.device;
+        self.draw(encoder, street, pose);
+        let colour = Readback::queue(device, encoder, &self.colour);
+        let depth = self.gives_depth.then(|| Readback::queue(device, encoder, &self.depth));
         let mut labels = None;
-        if let Some(target) = self.draw_labels(&mut encoder, street, pose) {
-            labels = Some((
-                Readback::queue(device, &mut encoder, target),
-                street.plain.meanings.clone(),
-            ));
+        if let Some(target) = self.draw_labels(encoder, street, pose) {
+            labels =
+                Some((Readback::queue(device, encoder, target), street.plain.meanings.clone()));
         }
-        queue.submit([encoder.finish()]);
-        Shot {
-            renderer: self.renderer.clone(),
-            stamp,
-            pose,
-            intrinsics: self.intrinsics,
-            colour,
-            depth,
-            labels,
-        }
+        let Self { intrinsics, part, .. } = *self;
+        let renderer = self.renderer.clone();
+        Shot { renderer, stamp, pose, intrinsics, part, colour, depth, labels }
     }
 
     /// Draws a frame without reading it back, and waits until the device has finished it.
@@ -108,7 +128,7 @@ impl Camera {
         pose: Pose,
     ) -> Option<&wgpu::TextureView> {
         let target = self.labels.as_ref()?;
-        let sight = street.plain.sight(self.view(pose), self.intrinsics.size_px);
+        let sight = street.plain.sight(self.view(pose), self.part.size_px);
         sight.draw_labels(encoder, target, &self.depth);
         Some(target)
     }
@@ -121,9 +141,17 @@ impl Camera {
         let aspect = half_tangents.x / half_tangents.y;
         let clip_from_view = Mat4::perspective_infinite_reverse_rh(height_rad, aspect, NEAR_M);
         let world_from_view = Mat4::from_rotation_translation(pose.rotation, pose.position_m);
+        // In clip space, where y runs upward.
+        let half_part = self.part.size_px.as_vec2() / size_px.as_vec2();
+        let middle =
+            (2.0 * self.part.rect().centre() / size_px.as_vec2() - 1.0) * Vec2::new(1.0, -1.0);
+        let part_from_clip = Mat4::from_scale(half_part.recip().extend(1.0))
+            * Mat4::from_translation(-middle.extend(0.0));
+        let mut ray_from_part = Mat4::from_scale((half_tangents * half_part).extend(-1.0));
+        ray_from_part.z_axis = Vec3::from((half_tangents * middle, -1.0)).extend(0.0);
         View {
-            clip_from_world: clip_from_view * world_from_view.inverse(),
-            ray_from_clip: world_from_view * Mat4::from_scale(Vec3::from((half_tangents, -1.0))),
+            clip_from_world: part_from_clip * clip_from_view * world_from_view.inverse(),
+            ray_from_clip: world_from_view * ray_from_part,
             eye_m: pose.position_m.extend(1.0 / focal_px),
         }
     }
@@ -133,24 +161,32 @@ impl Shot {
     /// Waits for the pixels.
     pub fn develop(self) -> Result<Frame, RenderError> {
         self.renderer.check()?;
-        let Self { stamp, pose, intrinsics, .. } = self;
+        let Self { stamp, pose, intrinsics, part, .. } = self;
         let [width, height] = intrinsics.size_px.to_array();
+        let pixels: Vec<[u8; 4]> =
+            in_whole(self.colour.wait()?, &part, &intrinsics, [0, 0, 0, 255]);
         let colour =
-            RgbaImage::from_raw(width, height, self.colour.wait()?).expect("it has this size");
-        let mut depth_m =
-            DepthImage::from_raw(width, height, self.depth.wait()?).expect("it has this size");
-        // The buffer's depth is reversed: 1 at the near plane, falling to 0 at infinity.
-        for depth in depth_m.iter_mut() {
-            *depth = NEAR_M / *depth;
+            RgbaImage::from_raw(width, height, pixels.into_flattened()).expect("it has this size");
+        let mut depth_m = None;
+        if let Some(depth) = self.depth {
+            let mut distances: Vec<f32> = in_whole(depth.wait()?, &part, &intrinsics, 0.0);
+            // The buffer's depth is reversed: 1 at the near plane, falling to 0 at infinity.
+            for distance in &mut distances {
+                *distance = NEAR_M / *distance;
+            }
+            depth_m = DepthImage::from_raw(width, height, distances);
         }
         let truth = match self.labels {
-            Some((labels, meanings)) => Some(truth(&labels.wait()?, &meanings, intrinsics.size_px)),
+            Some((labels, meanings)) => {
+                let labels = in_whole(labels.wait()?, &part, &intrinsics, Label::SKY);
+                Some(truth(&labels, &meanings, intrinsics.size_px))
+            }
             None => None,
         };
         Ok(Frame {
             stamp,
             colour,
-            depth_m: Some(depth_m),
+            depth_m,
             has_relative_depth: false,
             intrinsics,
             pose: Some(pose),
@@ -161,4 +197,17 @@ impl Shot {
             truth,
         })
     }
+}
+
+/// The pixels of a whole picture, from those of a part and one for all the others.
+fn in_whole<T: Copy>(pixels: Vec<T>, part: &Crop, camera: &Intrinsics, other: T) -> Vec<T> {
+    if part.size_px == camera.size_px {
+        return pixels;
+    }
+    let mut whole = vec![other; camera.size_px.element_product() as usize];
+    let rows = whole.chunks_mut(camera.size_px.x as usize).skip(part.origin_px.y as usize);
+    for (row, drawn) in rows.zip(pixels.chunks(part.size_px.x as usize)) {
+        row[part.origin_px.x as usize..][..drawn.len()].copy_from_slice(drawn);
+    }
+    whole
 }

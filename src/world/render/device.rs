@@ -1,11 +1,15 @@
 //! The graphics device, and the buffers and textures that are made on it.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use wgpu::util::DeviceExt;
 
 use super::RenderError;
 use super::pipelines::{COLOUR, Pipelines};
+
+/// A device that takes longer than this over one picture is taken to have hung.
+pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A graphics device that is ready to draw streets.
 #[derive(Clone, bevy::prelude::Resource)]
@@ -83,10 +87,19 @@ impl Renderer {
     }
 
     /// Records some commands, and hands them to the device at once.
-    pub(crate) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    pub(crate) fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> T {
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
+        let recorded = record(&mut encoder);
         self.queue.submit([encoder.finish()]);
+        recorded
+    }
+
+    /// Sleeps until the device has done all that it was handed. Nobody else can submit meanwhile,
+    /// so this is not for a live trial.
+    pub(crate) fn finish(&self) -> Result<(), RenderError> {
+        let patient = wgpu::PollType::Wait { submission_index: None, timeout: Some(PATIENCE) };
+        self.device.poll(patient)?;
+        self.check()
     }
 
     pub(super) fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -152,7 +165,10 @@ impl Renderer {
 }
 
 fn best_adapter() -> Result<(wgpu::Instance, wgpu::Adapter), RenderError> {
-    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    // Merely looking for OpenGL fails in a Python whose other libraries have a context of their own.
+    let backends = wgpu::Backends::PRIMARY;
+    let usual = wgpu::InstanceDescriptor::new_without_display_handle();
+    let descriptor = wgpu::InstanceDescriptor { backends, ..usual }.with_env();
     let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()

@@ -15,6 +15,9 @@ use crate::world::scenario::{Alpha, Finish, Kind, Part, Role, Skin, StructureKin
 pub(super) struct Label(u32);
 
 impl Label {
+    /// What a cleared target holds.
+    pub const SKY: Self = Self(0);
+
     const WALKABLE: u8 = 1;
     const IN_BOX: u8 = 2;
     /// The shader adds `WALKABLE` wherever such a part faces up, within 45 degrees.

@@ -3,9 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::RenderError;
-
-/// A device that takes longer than this over one picture is taken to have hung.
-const PATIENCE: Duration = Duration::from_secs(60);
+use super::device::PATIENCE;
 
 /// A copy that has been queued, and may not have arrived yet.
 pub(super) struct Readback {

@@ -8,6 +8,7 @@ use crate::world::scenario::{Posture, Street};
 pub struct StreetMesh {
     /// Draws the plain look, and the labels of both looks.
     pub(super) plain: PlainMesh,
+    look: Look,
     #[cfg(feature = "app")]
     pub(super) realistic: Option<super::realistic::Scene>,
 }
@@ -21,9 +22,15 @@ impl StreetMesh {
         }
         Ok(Self {
             plain: PlainMesh::new(renderer, street)?,
+            look,
             #[cfg(feature = "app")]
             realistic: is_realistic.then(|| super::realistic::Scene::new(street)),
         })
+    }
+
+    /// The look for which the street was prepared.
+    pub fn look(&self) -> Look {
+        self.look
     }
 
     /// Moves and poses things, for all that is drawn from now on.

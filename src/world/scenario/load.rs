@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Course, CourseError, Models, Scenario, Street};
-use crate::files::{Bundle, FileError, Source, Versioned};
+use crate::files::{Bundle, FileError, Source, Versioned, tidy_json, write_atomically};
 
 /// The scenarios that ship with phosnav.
 pub static BUNDLED: Bundle =
@@ -29,5 +29,20 @@ impl Course {
     pub fn with_models_from(scenario: Scenario, folder: &Path) -> Result<Self, CourseError> {
         let models = Models::load(&scenario, folder)?;
         Self::through(Street::build(scenario, models)?)
+    }
+}
+
+impl Scenario {
+    /// Writes the file, and says whether it did. Scenarios get edited by hand, so one that differs
+    /// is replaced only by `force`.
+    pub fn save(&self, path: &Path, force: bool) -> Result<bool, FileError> {
+        let text = tidy_json(self);
+        let holds_other =
+            std::fs::read(path).is_ok_and(|old| !old.is_empty() && old != text.as_bytes());
+        if holds_other && !force {
+            return Ok(false);
+        }
+        write_atomically(path, text.as_bytes())?;
+        Ok(true)
     }
 }

@@ -8,7 +8,7 @@ use crate::analysis::stats::Family;
 use crate::frame::seed::Rng;
 
 /// What a measure's values are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// Whole numbers from zero up. Effects are ratios.

@@ -71,7 +71,7 @@ fn keep_time(mut live: ResMut<LiveTrial>, head: Res<TrackedHead>) -> Option<f64>
     };
     if let Some(period_s) = head.display_period_s {
         let time_s = walk.trial.time_s() + elapsed_s;
-        walk.trial.timings.add_display_frame(time_s, elapsed_s, period_s);
+        walk.trial.meter.timings.add_display_frame(time_s, elapsed_s, period_s);
     }
     Some(elapsed_s)
 }

@@ -260,10 +260,10 @@ fn answer_field(ui: &mut Ui, session: &mut Session) {
 
 fn running_walk(ui: &mut Ui, trial: &Trial, map: &mut MapPanel) {
     ui.heading(format!("{:.1} s, collisions: {}", trial.time_s(), trial.trail.collisions_m.len()));
-    panels::frame_counts(ui, &trial.timings, trial.time_s());
+    panels::frame_counts(ui, &trial.meter.timings, trial.time_s());
     let condition = &trial.spec.condition;
     let delay_ms = if condition.uses_camera() { condition.display_delay_ms } else { 0.0 };
-    panels::latency_plot(ui, &trial.timings.latencies_ms, delay_ms);
+    panels::latency_plot(ui, &trial.meter.timings.latencies_ms, delay_ms);
     map.show(ui, &trial.spec.course, &trial.trail, Some(trial.eye()));
 }
 

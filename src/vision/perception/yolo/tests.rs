@@ -51,9 +51,9 @@ fn decode(
     let head = Head { notes, fewest_classes: car + 1, input_px: UVec2::new(64, 32) };
     let decoder = Decoder { head, classes: [(car, Class::Car)].into(), iou: 0.7 };
     let prototypes = [1, mask_count, 8, 16];
-    let mut outputs = vec![Tensor { shape: &output.shape, values: &output.values }];
+    let mut outputs = vec![Tensor { name: "", shape: &output.shape, values: &output.values }];
     if mask_count > 0 {
-        outputs.push(Tensor { shape: &prototypes, values: &[] });
+        outputs.push(Tensor { name: "", shape: &prototypes, values: &[] });
     }
     decoder.decode(&outputs, 0.5).map_err(|error| error.to_string())
 }

@@ -15,6 +15,9 @@ use crate::world::render::pipelines::Pass;
 
 /// A picture is sifted in this many strips, so that several cores can share the work.
 const STRIPS: u32 = 4;
+/// A narrower picture is one strip. Each strip projects the same corners again, and waking other
+/// threads would take longer than the sifting.
+const NARROWEST_SHARED_PX: u32 = 128;
 
 /// Batches that are to be drawn, in their order.
 pub struct Draws {
@@ -84,8 +87,9 @@ impl Draws {
         clip_from_world: Mat4,
         size_px: UVec2,
     ) {
+        let strip_count = if size_px.x < NARROWEST_SHARED_PX { 1 } else { STRIPS };
         let sift_strip = |strip: u32| {
-            let columns = size_px.x * strip / STRIPS..size_px.x * (strip + 1) / STRIPS;
+            let columns = size_px.x * strip / strip_count..size_px.x * (strip + 1) / strip_count;
             let mut sieve = Sieve::new(clip_from_world, size_px, columns);
             let mut shown = Vec::new();
             for (index, Draw { thing, batch, .. }) in self.draws.iter().enumerate() {
@@ -94,7 +98,10 @@ impl Draws {
             }
             shown
         };
-        let strips: Vec<_> = (0..STRIPS).into_par_iter().map(sift_strip).collect();
+        let strips = match strip_count {
+            1 => vec![sift_strip(0)],
+            _ => (0..strip_count).into_par_iter().map(sift_strip).collect(),
+        };
         let mut shown = strips.into_iter().kmerge().dedup().peekable();
         let mut kept = Vec::new();
         for (index, draw) in self.draws.iter_mut().enumerate() {

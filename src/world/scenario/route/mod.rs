@@ -118,6 +118,26 @@ impl Route {
         if on_storey_m.is_finite() { on_storey_m } else { anywhere_m }
     }
 
+    /// The way to the route's end from a point on a floor: straight to the route's nearest point,
+    /// and then along it.
+    pub fn remaining_m(&self, point_m: DVec2, floor_m: f64) -> f64 {
+        let mut beyond_m = self.length_m();
+        let mut nearest_m = f64::INFINITY;
+        let mut remaining_m = 0.0;
+        for ([from, to], leg_floor_m) in self.legs_on_floors() {
+            let (direction, length_m) = (to - from).normalize_and_length();
+            let along_m = (point_m - from).dot(direction).clamp(0.0, length_m);
+            let across_m = point_m.distance(from + direction * along_m);
+            let away_m = across_m.hypot(leg_floor_m - floor_m);
+            if away_m < nearest_m {
+                nearest_m = away_m;
+                remaining_m = across_m + beyond_m - along_m;
+            }
+            beyond_m -= length_m;
+        }
+        remaining_m
+    }
+
     /// Whether a body that follows it passes over an area, or touches it.
     fn comes_near(&self, area: &geo::MultiPolygon) -> bool {
         self.legs().any(|leg| Euclidean.distance(&line(leg), area) < BODY_RADIUS_M + 0.01)

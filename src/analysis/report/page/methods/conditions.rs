@@ -176,7 +176,7 @@ impl Used {
             clauses.push("the picture first passed a parvocellular model of the retina".into());
         }
         if !condition.filters.is_empty() {
-            let names = listed(condition.filters.iter().map(|path| scenes::file(path)));
+            let names = listed(condition.filters.iter().map(|filter| scenes::file(&filter.file)));
             clauses.push(format!("the simplified picture was then filtered by {names}"));
         }
         clauses

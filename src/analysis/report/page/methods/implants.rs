@@ -86,6 +86,7 @@ fn encoder(kind: &EncoderKind) -> String {
         EncoderKind::Sparse => "a network that was trained to outline objects with few electrodes \
                                 set the amplitudes"
             .into(),
+        EncoderKind::Filter => "the last filter set the amplitudes".into(),
         EncoderKind::Network(path) => format!("the network {} set the amplitudes", file(path)),
     }
 }

@@ -1,8 +1,7 @@
-//! Finding weights that an ONNX file keeps in other files.
+//! What is read from an ONNX file without ONNX Runtime, by the field numbers of onnx.proto.
 //!
-//! ONNX Runtime would look for them in the working directory, and they would be in neither the
-//! network's hash nor a trial's copy of it. It has no call that lists them, so this walks the file's
-//! protocol buffer, by the field numbers of onnx.proto.
+//! ONNX Runtime would look for external weights in the working directory, and they would be in
+//! neither the network's hash nor a trial's copy of it. It has no call that lists them.
 
 /// The messages through which a tensor can be reached.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +65,27 @@ pub(super) fn has_external_weights(onnx: &[u8]) -> bool {
         }
     }
     false
+}
+
+/// The names of a network's inputs. Reading a condition needs them, and loads no runtime.
+pub(crate) fn input_names(onnx: &[u8]) -> Vec<String> {
+    const GRAPH_OF_FILE: u64 = 7;
+    const INPUT_OF_GRAPH: u64 = 11;
+    const NAME_OF_INPUT: u64 = 1;
+    fields_numbered(onnx, GRAPH_OF_FILE)
+        .flat_map(|graph| fields_numbered(graph, INPUT_OF_GRAPH))
+        .flat_map(|input| fields_numbered(input, NAME_OF_INPUT))
+        .map(|name| String::from_utf8_lossy(name).into_owned())
+        .collect()
+}
+
+/// The bytes of each of a message's fields that has this number.
+fn fields_numbered(mut message: &[u8], wanted: u64) -> impl Iterator<Item = &[u8]> {
+    let fields = std::iter::from_fn(move || take_field(&mut message));
+    fields.filter_map(move |(number, field)| match field {
+        Field::Bytes(bytes) if number == wanted => Some(bytes),
+        _ => None,
+    })
 }
 
 /// Takes the next field, with its number, from the front of a message.

@@ -1,0 +1,21 @@
+//! Walks without a window, in simulated time. The same specification gives the same walk.
+//!
+//! [`run_headless`] runs a trial with one of phosnav's walkers. In [`Worlds`], the caller walks.
+
+mod action;
+mod agent;
+mod observation;
+mod run;
+mod setting;
+mod trial;
+mod worlds;
+
+pub use action::Action;
+pub use agent::{Ended, Order, Step};
+pub use observation::{Observation, Status};
+pub use setting::{Extra, Places, Setting};
+pub use trial::run_headless;
+pub use worlds::{NO_TRAFFIC, Worlds, WorldsError};
+
+#[cfg(test)]
+mod tests;
