@@ -94,22 +94,26 @@ def main() -> None:
     parser.add_argument("--streets", type=int, default=30)
     parser.add_argument("--conditions", nargs="+", default=CONDITIONS)
     parser.add_argument("--time-limit-s", default="360")
+    parser.add_argument("--walker", type=Path, help="a folder of learned participants")
     arguments = parser.parse_args()
     out, first = arguments.out, arguments.first_seed
     out.mkdir(parents=True, exist_ok=True)
     (out / "guided_no_goal.json").write_text(json.dumps(WITHOUT_GOAL))
     seeds, done = range(first, first + arguments.streets), finished_trials(out)
 
-    def phosnav(words: str) -> None:
-        subprocess.run(["phosnav", *words.split()], cwd=out, check=True)
+    walker = arguments.walker.resolve() if arguments.walker else "percept"
+
+    def phosnav(words: str, *last: str) -> None:
+        subprocess.run(["phosnav", *words.split(), *last], cwd=out, check=True)
 
     def walk(seed: int) -> None:
         phosnav(f"generate --seed {seed} --out {seed}.json {'' if seed % 2 else '--traffic'}")
         for name in (name for name in arguments.conditions if (f"S{seed}", name) not in done):
             condition = f"{name}.json" if (out / f"{name}.json").exists() else name
             phosnav(
-                f"walk {seed}.json --condition {condition} --out . --headless --walker percept"
-                f" --seed {seed} --participant S{seed} --time-limit-s {arguments.time_limit_s}"
+                f"walk {seed}.json --condition {condition} --out . --headless"
+                f" --seed {seed} --participant S{seed} --time-limit-s {arguments.time_limit_s}",
+                f"--walker={walker}",
             )
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:

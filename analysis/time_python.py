@@ -13,6 +13,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+
 import phosnav
 
 ID = "phosnav/Walk-v0"

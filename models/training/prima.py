@@ -1,9 +1,10 @@
 """PRIMA as the encoders are trained for it: its electrodes on a picture, and its percept."""
 
 import torch
+from torch import Tensor, nn
+
 from phosnav import Phosphenes
 from phosnav.torch import Percept
-from torch import Tensor, nn
 
 PULSE_WIDTHS = 14
 

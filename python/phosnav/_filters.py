@@ -1,5 +1,6 @@
 """Loads and calls the researcher's filters. The native library calls this from any thread."""
 
+import copy
 import inspect
 import itertools
 import json
@@ -59,10 +60,13 @@ def defined(source: str, file: str, name: str) -> Callable[..., Any]:
 
 def inputs_of(target: Callable[..., Any]) -> list[str]:
     """The inputs that a function, an object or a class's objects take."""
+    return [name for name in _signature(target).parameters if name in _native.INPUTS]
+
+
+def _signature(target: Callable[..., Any]) -> inspect.Signature:
     call = target.__call__ if inspect.isclass(target) else target
     # A PyTorch module's own signature says nothing.
-    parameters = inspect.signature(getattr(target, "forward", call)).parameters
-    return [name for name in parameters if name in _native.INPUTS]
+    return inspect.signature(getattr(target, "forward", call))
 
 
 class Script:
@@ -74,7 +78,7 @@ class Script:
         self.takes_state = "state" in inputs
         self._start()
         try:
-            inspect.signature(self.call).bind(**dict.fromkeys(inputs), **self.keywords)
+            _signature(self.call).bind(**dict.fromkeys(inputs), **self.keywords)
         except TypeError as error:
             raise TypeError(
                 f"the filter cannot be called with the inputs {inputs}: {error}. Name each of its "
@@ -85,7 +89,8 @@ class Script:
     def _start(self) -> None:
         settings = json.loads(self.settings_json)
         is_class = inspect.isclass(self.target)
-        self.call = self.target(**settings) if is_class else self.target
+        # An object is copied, so that no two worlds or trials share what it remembers.
+        self.call = self.target(**settings) if is_class else copy.deepcopy(self.target)
         self.keywords: dict[str, Any] = {} if is_class else settings
         self.state: dict[str, Any] = {}
 
@@ -102,9 +107,10 @@ class Script:
         if self.takes_state:
             inputs["state"] = self.state
         result = self.call(**inputs, **self.keywords)
-        if result is None:
-            raise TypeError("the filter returned None; expected a picture or amplitudes")
-        return np.asarray(result)
+        if result is None or callable(result):
+            raise TypeError(f"the filter returned {result!r}; expected a picture or amplitudes")
+        # A tensor that has a gradient refuses to become an array.
+        return np.asarray(result.detach().cpu() if hasattr(result, "detach") else result)
 
 
 def traceback_of(exception: BaseException) -> str:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import gymnasium
 import numpy as np
@@ -29,6 +29,19 @@ SEED_LIMIT = 2**31
 RENDER_MODES = ["rgb_array"]
 
 
+class Survey(NamedTuple):
+    """For each way, what a walker would truly find. No distance is more than the survey's reach."""
+
+    fixed_m: NDArray[np.float64]
+    """The distance to the first thing that stays in its place, and would stop or trip a walker."""
+    present_m: NDArray[np.float64]
+    """That distance, counting the traffic too, as it stands now."""
+    traffic_m: NDArray[np.float64]
+    """The distance at which a walker at the top speed would meet traffic."""
+    remaining_m: NDArray[np.float64]
+    """The way that would be left to the goal, from the end of `fixed_m`."""
+
+
 class _Worlds:
     """What one environment and a vector of them share. `WalkEnv` describes the arguments."""
 
@@ -48,7 +61,13 @@ class _Worlds:
         participant: str = "agent",
         allow_python: bool = False,
         render_mode: str | None = None,
+        **unknown: object,
     ) -> None:
+        if unknown:
+            raise TypeError(
+                f"the environment takes no {next(iter(unknown))}; a study's settings, such as "
+                'time_limit_s, go under settings={"time_limit_s": 60}'
+            )
         if render_mode not in (None, *RENDER_MODES):
             raise ValueError(f"render_mode is {render_mode!r}; expected one of {RENDER_MODES}")
         if layout is None and traffic:
@@ -105,7 +124,7 @@ class _Worlds:
         if self.reward:
             for index, seed in enumerate(seeds):
                 if seed is None:
-                    rewards[index] = self.reward(before[index], infos[index])
+                    rewards[index] = float(self.reward(before[index], infos[index]))
         return observations, rewards
 
     def reset(self, seeds: Sequence[int], options: Mapping[str, Any] | None) -> Arrays:
@@ -187,6 +206,19 @@ class WalkEnv(gymnasium.Env[Arrays, ArrayLike]):
         observations, rewards = self._worlds.step(action[None], [None])
         info = dict(self._worlds.infos[0])
         return _first(observations), float(rewards[0]), _arrived(info), _cut_short(info), info
+
+    def survey(
+        self, bearings_deg: ArrayLike, radius_m: float = 0.25, reach_m: float = 5.0
+    ) -> Survey:
+        """What truly lies along some ways from the body. This is for teachers, not for agents.
+
+        Args:
+            bearings_deg: The ways, clockwise from the head.
+            radius_m: The radius of the upright cylinder that is sent along each. A body has 0.25.
+            reach_m: How far it is sent.
+        """
+        bearings = np.ravel(bearings_deg).tolist()
+        return Survey(*self._worlds.native.survey(bearings, radius_m, reach_m)[0].T)
 
     def render(self) -> NDArray[np.uint8] | None:
         """The percept in RGB, if `render_mode` is "rgb_array"."""

@@ -44,6 +44,11 @@ class Stages:
         shapes = self._shapes.array()
         return shapes if self._is_batch or shapes is None else shapes[0]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in ("percept", "amplitudes", "shapes", "pipeline_ms")
+        }
+
 
 class Pipeline:
     """A condition, ready to run. It does just what it does in a trial.
@@ -121,6 +126,8 @@ class Pipeline:
             TypeError: An array has the wrong type.
             ValueError: An array has the wrong shape or range, or one that is needed is missing.
         """
+        if isinstance(rgb, str):
+            raise TypeError("rgb is text; expected an array, such as PIL.Image.open(path) gives")
         rgb = np.asarray(rgb)
         arrays = (rgb, _array(depth_m), _array(pose), _array(gaze_deg), _array(goal_bearing_deg))
         return Stages(*self._native.step(arrays), is_batch=rgb.ndim == 4)

@@ -115,6 +115,8 @@ class Results:
         self.folder = Path(folder)
         if not self.folder.is_dir():
             raise FileNotFoundError(f"{self.folder} is no folder")
+        if (self.folder / "manifest.json").exists():
+            raise ValueError(f"{self.folder} is one trial's folder; open it with phosnav.Trial")
         self.trials = read_table(_native.trials_csv(self.folder).encode())
         if self.trials.empty and not any(self.folder.glob("*.csv")):
             raise ValueError(f"{self.folder} holds no results; name the folder with trials.csv")
@@ -126,7 +128,7 @@ class Results:
         if attempt is not None:
             rows = rows[rows["attempt"] == attempt]
         if rows.empty:
-            raise KeyError(f"{self.folder} has no such trial of the participant {participant!r}")
+            raise KeyError(f"no row of .trials has participant {participant!r} and trial {trial!r}")
         attempt = int(rows["attempt"].max())
         return Trial(_native.trial_folder(self.folder, participant, trial, attempt))
 

@@ -1,14 +1,14 @@
 """Places to walk."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._documents import PathLike, document, whole_number
+from ._documents import Document, PathLike, document, whole_number
 
 
 class Scenario:
@@ -24,15 +24,14 @@ class Scenario:
     """
 
     def __init__(self, scenario: PathLike | Mapping[str, Any]) -> None:
-        self._given: PathLike | Mapping[str, Any] = scenario
-        self._native = _native.Scenario(document("scenario", scenario))
+        self.__setstate__(document("scenario", scenario))
 
     @classmethod
     def generate(cls, seed: int = 0, layout: str = "street", *, traffic: bool = False) -> Self:
         """The random place that `phosnav generate` makes from the same arguments."""
         scenario = cls.__new__(cls)
         scenario._native = _native.Scenario.generate(whole_number("seed", seed), layout, traffic)
-        scenario._given = scenario.to_dict()
+        scenario._document = document("scenario", scenario.to_dict())
         return scenario
 
     @staticmethod
@@ -69,8 +68,12 @@ class Scenario:
     def __repr__(self) -> str:
         return f"<phosnav.Scenario {self.name}>"
 
-    def __reduce__(self) -> tuple[Callable[..., "Scenario"], tuple[object]]:
-        return Scenario, (self._given,)
+    def __getstate__(self) -> Document:
+        return self._document
+
+    def __setstate__(self, given: Document) -> None:
+        self._document = given
+        self._native = _native.Scenario(given)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

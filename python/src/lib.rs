@@ -12,6 +12,7 @@ mod input;
 mod interpreter;
 mod phosphenes;
 mod pipeline;
+mod practice;
 mod release;
 mod results;
 mod scenario;
@@ -36,6 +37,8 @@ mod _native {
     #[pymodule_export]
     use super::pipeline::{Pipeline, Shapes};
     #[pymodule_export]
+    use super::practice::Practice;
+    #[pymodule_export]
     use super::results::{Recording, trial_folder, trials_csv};
     #[pymodule_export]
     use super::scenario::Scenario;
@@ -50,6 +53,7 @@ mod _native {
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
         module.add("INPUTS", inputs)?;
         module.add("LABELS", phosnav::pipeline::label_names())?;
+        module.add("GLANCE_S", phosnav::world::walker::GLANCE_S)?;
         module.add("FAR_M", phosnav::pipeline::FAR_M)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use numpy::PyArray1;
 use numpy::prelude::*;
+use numpy::{PyArray1, PyArrayDyn};
 use phosnav::lab::headless::{self, Action, Ended, Extra, Order, Places, Setting, Status, Step};
 use phosnav::lab::record::measures::MEASURES;
 use phosnav::lab::record::{ParticipantId, Results};
+use phosnav::world::Way;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -14,7 +15,7 @@ use serde_json::json;
 
 use crate::arrays::{self, Array};
 use crate::condition::Condition;
-use crate::errors::{os_error, value_error, worlds_error};
+use crate::errors::{os_error, runtime_error, value_error, worlds_error};
 use crate::input::{parsed, word};
 use crate::release::released;
 use crate::scenario::Scenario;
@@ -67,7 +68,21 @@ type Stepped<'py> =
     (Bound<'py, PyDict>, Bound<'py, PyArray1<f64>>, Vec<Bound<'py, PyDict>>, Vec<Option<String>>);
 
 #[pyclass(module = "phosnav._native")]
-pub struct Worlds(headless::Worlds);
+pub struct Worlds {
+    /// There are none only while this is dropped.
+    worlds: Option<headless::Worlds>,
+    /// The id of the process that made them. A fork of it has none of the renderer's threads.
+    process: u32,
+}
+
+impl Drop for Worlds {
+    fn drop(&mut self) {
+        if self.process != std::process::id() {
+            // Freeing them would wait for those threads.
+            std::mem::forget(self.worlds.take());
+        }
+    }
+}
 
 #[pymethods]
 impl Worlds {
@@ -75,19 +90,19 @@ impl Worlds {
     fn new(py: Python, arguments: Arguments) -> PyResult<Self> {
         released(py, || {
             let worlds = headless::Worlds::new(arguments.setting()?, arguments.count);
-            worlds.map(Self).map_err(worlds_error)
+            Ok(Self { worlds: Some(worlds.map_err(worlds_error)?), process: std::process::id() })
         })
     }
 
     #[getter]
     fn electrodes(&self) -> Vec<String> {
-        self.0.electrodes().to_vec()
+        self.worlds().electrodes().to_vec()
     }
 
     /// The keys of an observation.
     #[getter]
     fn observed(&self) -> Vec<&'static str> {
-        let extras = self.0.setting.extras.iter().map(|&extra| key_of(extra));
+        let extras = self.worlds().setting.extras.iter().map(|&extra| key_of(extra));
         ["percept", "goal"].into_iter().chain(extras).collect()
     }
 
@@ -99,21 +114,47 @@ impl Worlds {
     ) -> PyResult<Stepped<'py>> {
         let py = actions.py();
         let orders = self.orders(&actions, &seeds)?;
-        let steps = released(py, || self.0.step(&orders).map_err(worlds_error))?;
+        let steps = released(py, || self.for_work()?.step(&orders).map_err(worlds_error))?;
         let rewards = PyArray1::from_iter(py, steps.iter().map(|step| step.reward));
         let endings = steps.iter().map(|step| step.ended.as_ref().map(measures_json)).collect();
         let infos = steps.iter().map(|step| info(py, &step.status)).collect::<PyResult<_>>()?;
         Ok((self.observations(py, &steps)?, rewards, infos, endings))
     }
 
+    /// For each world and bearing: `fixed_m`, `present_m`, `traffic_m` and `remaining_m`.
+    fn survey<'py>(
+        &mut self,
+        py: Python<'py>,
+        bearings_deg: Vec<f64>,
+        radius_m: f64,
+        reach_m: f64,
+    ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+        let survey =
+            || self.for_work()?.survey(&bearings_deg, radius_m, reach_m).map_err(worlds_error);
+        let ways = released(py, survey)?;
+        let numbers = |way: &Way| [way.fixed_m, way.present_m, way.traffic_m, way.remaining_m];
+        let values = ways.iter().flatten().flat_map(numbers).collect();
+        Ok(arrays::shaped(&[ways.len(), bearings_deg.len(), 4], values).into_pyarray(py))
+    }
+
     fn close(&mut self, py: Python) -> PyResult<()> {
-        released(py, || self.0.close().map_err(os_error))
+        released(py, || self.for_work()?.close().map_err(os_error))
     }
 }
 
 impl Worlds {
+    fn worlds(&self) -> &headless::Worlds {
+        self.worlds.as_ref().expect("they have not been dropped")
+    }
+
+    fn for_work(&mut self) -> PyResult<&mut headless::Worlds> {
+        let is_own = self.process == std::process::id();
+        let problem = "this environment was made before a fork; make one in each process";
+        self.worlds.as_mut().filter(|_| is_own).ok_or_else(|| runtime_error(problem))
+    }
+
     fn orders(&self, actions: &Array, seeds: &[Option<u64>]) -> PyResult<Vec<Order>> {
-        let count = self.0.count();
+        let count = self.worlds().count();
         if actions.shape() != [count, 4] || seeds.len() != count {
             let expected = format!("({count}, 4): forward, right, turn and nod for each world");
             return Err(arrays::wrong_shape("the action", actions.shape(), &expected));
@@ -127,7 +168,7 @@ impl Worlds {
     }
 
     fn observations<'py>(&self, py: Python<'py>, steps: &[Step]) -> PyResult<Bound<'py, PyDict>> {
-        let setting = &self.0.setting;
+        let setting = &self.worlds().setting;
         let each = || steps.iter().map(|step| &step.observation);
         let side = setting.observation_px as usize;
         let channels = if setting.condition.may_show_colour() { 3 } else { 1 };
@@ -147,7 +188,7 @@ impl Worlds {
                 }
                 Extra::Amplitudes => {
                     let amplitudes = each().flat_map(|it| it.amplitudes.as_deref());
-                    put(&all, key, &[self.0.electrodes().len()], amplitudes)
+                    put(&all, key, &[self.worlds().electrodes().len()], amplitudes)
                 }
                 Extra::Touch => {
                     let touches = each().map(|it| if it.is_touching { &[1_i8][..] } else { &[0] });

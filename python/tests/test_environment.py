@@ -1,12 +1,17 @@
 import math
+import multiprocessing
+import subprocess
+import sys
+from functools import partial
 
 import gymnasium
 import numpy as np
-import phosnav
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from PIL import Image
 from support import field, rows, run
+
+import phosnav
 
 ID = "phosnav/Walk-v0"
 SMALL = {"scene": "camera", "prosthesis": {"encoder": "mean"}, "camera": {"size_px": 70}}
@@ -137,8 +142,8 @@ def test_a_vector_goes_as_gymnasiums_own_vector_of_single_worlds(place):
     assert endings == 10
 
 
-def dimmed(shapes):
-    return shapes // 2
+def dimmed(shapes, share=2):
+    return shapes // share
 
 
 def test_a_recorded_episode_is_an_ordinary_trial_with_the_measures_of_an_unrecorded_one():
@@ -160,14 +165,43 @@ def test_a_recorded_episode_is_an_ordinary_trial_with_the_measures_of_an_unrecor
         ("aborted", "true"),
     ]
     assert float(trials[0]["completion_time_s"]) == infos[0]["completion_time_s"]
-    run(f"replay {folder} --out walk.mp4")
+    # The script that held the filter is never run again, so its failing imports do no harm.
+    run(f"replay {folder} --out walk.mp4 --allow-python")
     run("analyze r --out report")
 
 
-def test_a_failing_filter_raises_its_own_exception_and_interrupts_the_trial():
-    def failing(shapes, time_s):
-        return shapes if time_s == 0 else {}["mine"]
+def test_filters_that_differ_are_recorded_as_different_or_not_at_all():
+    for share in (2, 3):
+        env = make(condition={**SMALL, "filters": [partial(dimmed, share=share)]}, record="r")
+        env.reset(seed=0)
+        env.close()
+    assert len({row["condition_hash"] for row in rows("r/trials.csv")}) == 2
+    for unkept in (lambda shapes: shapes, partial(dimmed, share=np.ones(1, np.uint8))):
+        with pytest.raises(ValueError, match="top level"):
+            make(condition={**SMALL, "filters": [unkept]}, record="r")
 
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_an_environment_from_before_a_fork_is_refused_and_a_new_one_works():
+    env = make()
+    expected = env.reset(seed=0)[0]["percept"]
+
+    def in_child():
+        with pytest.raises(RuntimeError, match="before a fork"):
+            env.step(FORWARD)
+        assert np.array_equal(make().reset(seed=0)[0]["percept"], expected)
+
+    child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
+
+
+def failing(shapes, time_s):
+    return shapes if time_s == 0 else {}["mine"]
+
+
+def test_a_failing_filter_raises_its_own_exception_and_interrupts_the_trial():
     env = make(condition={**SMALL, "filters": [failing]}, record="r")
     env.reset(seed=0)
     with pytest.raises(KeyError, match="mine"):
@@ -203,3 +237,20 @@ def test_a_wrong_action_is_refused_and_costs_no_step():
     with pytest.raises(TypeError, match="numbers"):
         env.step(["w", "a", "s", "d"])
     assert env.step(FORWARD)[4]["time_s"] == pytest.approx(time_s + 1 / 30)
+
+
+def test_pytorch_can_load_its_own_compiler_after_a_world_has_been_drawn():
+    pytest.importorskip("torch")
+    script = f"import gymnasium, phosnav; gymnasium.make({ID!r}).reset()\n"
+    script += "import torch; torch.optim.Adam([torch.zeros(1, requires_grad=True)])"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_survey_finds_what_geometry_says():
+    wall = {"kind": "wall", "x_m": 3.1, "z_m": 0, "width_m": 0.2, "length_m": 20, "height_m": 2}
+    env = make(scenario=field(9) | {"structures": [wall]}).unwrapped
+    env.reset(seed=0)
+    survey = env.survey([0, 90, 30, -90], radius_m=0.5, reach_m=6)
+    assert survey.fixed_m == pytest.approx([6, 2.5, 5, 6], abs=0.02)
+    assert survey.remaining_m[:2] == pytest.approx([3, 9 + 2.5], abs=0.02)
+    assert (survey.traffic_m == 6).all()

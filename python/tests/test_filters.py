@@ -4,10 +4,11 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
-import phosnav
 import pytest
 from PIL import Image
 from support import field, rows, run, wait_for, window, write
+
+import phosnav
 
 RGB = np.zeros((256, 256, 3), np.uint8)
 WALK = "walk s.json --condition c.json --headless --out r"
@@ -73,7 +74,7 @@ class Count:
         return np.full((4, 4), self.frames, np.uint8)
 
 
-@pytest.mark.parametrize("counter", [count, Count])
+@pytest.mark.parametrize("counter", [count, Count, Count()])
 def test_memory_lasts_until_a_reset_and_is_never_shared(counter):
     shared = phosnav.Condition(condition(counter))
     first, second = phosnav.Pipeline(shared), phosnav.Pipeline(shared)

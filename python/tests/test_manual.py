@@ -4,10 +4,11 @@ import io
 import re
 
 import numpy as np
-import phosnav
 import pytest
 from PIL import Image
 from support import PROJECT, rows, run, wait_for, window, write
+
+import phosnav
 
 PAGES = ["python.md", "filters.md", "environment.md"]
 

@@ -1,9 +1,10 @@
 import pickle
 
 import numpy as np
-import phosnav
 import pytest
 from support import PROJECT, write
+
+import phosnav
 
 torch = pytest.importorskip("torch")
 from phosnav.torch import Percept  # noqa: E402

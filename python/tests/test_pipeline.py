@@ -1,12 +1,14 @@
 import multiprocessing
+import pickle
 import sys
 import threading
 
 import numpy as np
-import phosnav
 import pytest
 from PIL import Image
 from support import run
+
+import phosnav
 
 RANDOM = np.random.default_rng(0)
 RGB = RANDOM.integers(0, 256, (4, 16, 16, 3), np.uint8).repeat(16, 1).repeat(16, 2)
@@ -80,6 +82,15 @@ def test_a_wrong_array_is_refused_with_what_was_expected(arguments, kind, words)
     pipeline = phosnav.Pipeline({"scene": "depth", "prosthesis": {}})
     with pytest.raises(kind, match=words):
         pipeline.step(**{"rgb": RGB[0], "depth_m": DEPTH_M[0], **arguments})
+
+
+def test_a_condition_stays_as_it_was_read():
+    keys = {"scene": "camera", "prosthesis": None}
+    condition = phosnav.Condition(keys)
+    keys["scene"] = "edges"
+    copies = [pickle.loads(pickle.dumps(condition))]
+    copies.append(phosnav.Pipeline(condition, allow_python=True).condition)
+    assert [copy.to_dict()["scene"] for copy in copies] == ["camera", "camera"]
 
 
 def test_a_wrong_condition_is_refused_with_its_cause():

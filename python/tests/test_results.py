@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas
-import phosnav
 import pytest
 from support import PROJECT, field, run, write
+
+import phosnav
 
 FIXTURES = PROJECT / "tests" / "fixtures"
 

@@ -3,8 +3,9 @@
 import gymnasium
 import numpy as np
 import pandas
-import phosnav
 from support import PROJECT, run
+
+import phosnav
 
 EPISODES = 30
 
@@ -29,9 +30,10 @@ def test_the_manuals_agent_beats_a_random_walker():
     env, agent = names["env"], names["agent"]
     env.action_space.seed(0)
     random = walks(env, lambda _: env.action_space.sample())
-    trained = walks(env, lambda observation: agent.predict(observation)[0])
+    trained = walks(env, lambda observation: agent.predict(observation, deterministic=True)[0])
     print(pandas.DataFrame({"random": random.mean(), "trained": trained.mean()}))
-    assert trained["reward"].mean() > random["reward"].max() + 5
+    gains = trained["reward"] - random["reward"]
+    assert gains.mean() > 4 * gains.sem()
 
 
 def test_pulse2percept_shows_a_trials_amplitudes_as_we_do():

@@ -3,7 +3,6 @@ use std::path::{Path, PathBuf};
 use super::walk::TrialOptions;
 use crate::app::game::launch::{Display, has_display};
 use crate::app::windows;
-use crate::lab::headless::run_headless;
 use crate::lab::record::Results;
 use crate::lab::trial::TrialSpec;
 use crate::pipeline::{Condition, PUBLISHED};
@@ -36,7 +35,7 @@ impl Demo {
             let renderer = Renderer::headless()?;
             for name in PUBLISHED {
                 let spec = TrialSpec { condition: Condition::load(name)?, ..spec.clone() };
-                eprintln!("{}", run_headless(&renderer, spec, true)?.summary);
+                eprintln!("{}", self.options.run_headless(&renderer, spec)?.summary);
             }
         } else {
             spec.settings.bump_sound = true;

@@ -36,5 +36,6 @@ mod simulate;
 mod study;
 mod synonyms;
 mod walk;
+mod walker_flag;
 
 pub use command::{Host, main, run};

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::output::progress;
-use crate::lab::headless::run_headless;
+use crate::lab::headless::{Learned, run_headless};
 use crate::lab::study::{MAX_PARTICIPANTS, Protocol, Simulation};
 use crate::lab::trial::NO_EYES;
 use crate::world::render::Renderer;
@@ -23,6 +23,9 @@ pub struct Simulate {
     /// Run only every Nth participant, from the Ith on; I is from 1 to N
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     shard: Shard,
+    /// A folder of learned participants, who take the slots in turn [default: the walker "percept"]
+    #[arg(long, value_name = "DIR")]
+    walker: Option<PathBuf>,
 }
 
 /// One of several runs that share a study's participants.
@@ -62,7 +65,8 @@ impl Simulate {
             eprintln!("warning: {warning}");
         }
         let renderer = Renderer::headless()?;
-        let simulation = Simulation::open(&protocol, &self.out)?;
+        let learned = self.walker.as_deref().map(Learned::read).transpose()?;
+        let simulation = Simulation::open(&protocol, &self.out)?.walked_by(learned)?;
         let Shard { first, count } = self.shard;
         let slots = Vec::from_iter((first..=self.participants).step_by(count as usize));
         let walks = protocol.study().walks_each();
@@ -73,7 +77,8 @@ impl Simulate {
             bar.inc((walks - visit.remaining.len()) as u64);
             visit.save()?;
             for spec in std::mem::take(&mut visit.remaining) {
-                run_headless(&renderer, spec, false)?;
+                let policy = simulation.policy(slot, &spec.condition, &spec.settings)?;
+                run_headless(&renderer, spec, policy, false)?;
                 bar.inc(1);
             }
             simulation.measure_acuity(&mut visit)?;

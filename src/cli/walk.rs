@@ -2,12 +2,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::flags::one_of;
+use super::walker_flag::{WalkerFlag, WalkerParser};
 use crate::app::game::launch::Display;
 use crate::app::windows;
 use crate::frame::Eye;
 use crate::lab::headless::run_headless;
 use crate::lab::record::{ParticipantId, Results, Settings, Walker};
-use crate::lab::trial::{NO_EYES, TrialSpec};
+use crate::lab::trial::{Finished, NO_EYES, TrialSpec};
 use crate::pipeline::{Condition, Gaze};
 use crate::world::render::{Look, Renderer};
 use crate::world::scenario::Course;
@@ -35,9 +36,10 @@ pub struct TrialOptions {
     /// Run without a window, in simulated time
     #[arg(long)]
     pub headless: bool,
-    /// Who walks [default: human, or route if headless]
-    #[arg(long, value_parser = one_of::<Walker>())]
-    walker: Option<Walker>,
+    /// Who walks: one of the words below, or a folder of learned participants [default: human, or
+    /// route if headless]
+    #[arg(long, value_parser = WalkerParser)]
+    walker: Option<WalkerFlag>,
     /// Seeds whatever uses chance: a simulated participant's traits, and the delays of traffic
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -92,15 +94,15 @@ impl TrialOptions {
         condition: Condition,
         out: &Path,
     ) -> anyhow::Result<TrialSpec> {
-        let walker =
-            self.walker.unwrap_or(if self.headless { Walker::Route } else { Walker::Human });
+        let usual_walker = if self.headless { Walker::Route } else { Walker::Human };
+        let walker = self.walker.as_ref().map_or(usual_walker, WalkerFlag::kind);
         anyhow::ensure!(
             !self.headless || walker != Walker::Human,
             "a person needs a window; leave out --headless or --walker"
         );
         anyhow::ensure!(
-            self.headless || walker != Walker::Percept,
-            "the percept walker needs no window; add --headless"
+            self.headless || matches!(walker, Walker::Human | Walker::Route),
+            "a simulated participant needs no window; add --headless"
         );
         let settings = Settings { look: self.look.unwrap_or_default(), ..self.view.settings()? };
         anyhow::ensure!(!self.headless || condition.gaze != Gaze::Live, NO_EYES);
@@ -128,6 +130,14 @@ impl TrialOptions {
             search: None,
         })
     }
+
+    /// Runs a trial that these options have resolved, without a window.
+    pub fn run_headless(&self, renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Finished> {
+        let learned = self.walker.as_ref().map_or(Ok(None), WalkerFlag::learned)?;
+        let policy =
+            learned.as_ref().map(|all| all.policy(self.seed, &spec.condition, &spec.settings));
+        Ok(run_headless(renderer, spec, policy.transpose()?, true)?)
+    }
 }
 
 impl Walk {
@@ -139,7 +149,7 @@ impl Walk {
         let condition = Condition::load(&self.condition)?;
         let spec = self.options.resolve(course, condition, &self.out)?;
         let finished = if self.options.headless {
-            Some(run_headless(&Renderer::headless()?, spec, true)?)
+            Some(self.options.run_headless(&Renderer::headless()?, spec)?)
         } else {
             let needs_gaze = spec.condition.gaze == Gaze::Live;
             let display = Display::find_with_gaze(self.options.xr, needs_gaze)?;

@@ -39,7 +39,7 @@ pub struct Network {
 impl Network {
     /// Loads a network that runs on the calling thread, since more threads would take cores from
     /// the render loop.
-    pub(super) fn load(
+    pub(crate) fn load(
         name: &str,
         onnx: &[u8],
         provider: Provider,

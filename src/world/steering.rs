@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::moment::{Intent, Moment, Rules};
 use super::scenario::Course;
-use super::walker::{PerceptWalker, Senses};
+use super::walker::Stride;
 use crate::frame::{Attitude, heading_deg_of, wrap_deg};
 
 const LOOK_AHEAD_M: f64 = 2.0;
@@ -12,16 +12,10 @@ const TURN_DEG_PER_S: f64 = 90.0;
 /// People walk with the head a little bowed.
 const PITCH_DEG: f32 = -5.0;
 
-/// What the simulated participant does, given only its senses.
-pub fn follow_percepts(
-    course: &Course,
-    rules: &Rules,
-    walker: &mut PerceptWalker,
-    senses: &Senses,
-) -> Intent {
+/// A simulated participant's stride, in the street's directions.
+pub fn take_stride(course: &Course, rules: &Rules, stride: &Stride) -> Intent {
     // The walker knows directions only from the way that it faced at the start.
     let first_deg = course.scenario().start.heading_deg;
-    let stride = walker.stride(senses);
     let head = Attitude { heading_deg: stride.head.heading_deg + first_deg as f32, ..stride.head };
     let velocity = DVec2::from_angle(first_deg.to_radians()).rotate(stride.velocity);
     Intent {

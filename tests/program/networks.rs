@@ -73,7 +73,6 @@ fn the_table_of_electrodes_is_in_the_order_of_the_amplitudes() {
 mod with_other_tools {
     use image::{Luma, Rgb, RgbImage};
     use itertools::Itertools;
-    use phosnav::prosthesis::{Prosthesis, ProsthesisSettings};
 
     use super::*;
 

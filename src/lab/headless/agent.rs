@@ -14,7 +14,7 @@ use crate::lab::trial::{Meter, Trial, TrialError, TrialSpec};
 use crate::pipeline::{Capture, CaptureLoop, Pipeline, PipelineError, Scene, Viewer};
 use crate::world::render::{Renderer, StreetMesh};
 use crate::world::scenario::Course;
-use crate::world::{Episode, HeadCamera};
+use crate::world::{Episode, HeadCamera, Probe, Way};
 
 /// What one world is to do.
 #[derive(Debug, Clone, Copy)]
@@ -163,6 +163,13 @@ impl Agent {
             search: None,
         };
         Ok(Record::Trial(Trial::start(spec, self.equipment.clone(), moment, Vec::new())?.into()))
+    }
+
+    /// What lies along each of some bearings, clockwise from the head.
+    pub fn survey(&mut self, bearings_deg: &[f64], probe: Probe) -> Vec<Way> {
+        let heading_deg = f64::from(self.head.heading_deg);
+        let lookout = self.run.episode.lookout();
+        bearings_deg.iter().map(|deg| lookout.survey(heading_deg + deg, probe)).collect()
     }
 
     pub fn act(&mut self, action: Action) {

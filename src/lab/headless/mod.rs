@@ -4,6 +4,7 @@
 
 mod action;
 mod agent;
+mod learned;
 mod observation;
 mod run;
 mod setting;
@@ -12,10 +13,8 @@ mod worlds;
 
 pub use action::Action;
 pub use agent::{Ended, Order, Step};
+pub use learned::{Learned, Policy, Practice};
 pub use observation::{Observation, Status};
 pub use setting::{Extra, Places, Setting};
 pub use trial::run_headless;
 pub use worlds::{NO_TRAFFIC, Worlds, WorldsError};
-
-#[cfg(test)]
-mod tests;

@@ -100,15 +100,13 @@ impl Status {
     pub(super) fn new(seed: u64, meter: &Meter, course: &Course) -> Self {
         let now = &meter.moment;
         let count = |kind| meter.events.iter().filter(|event| event.event == kind).count() as u32;
-        let ways_m =
-            course.routes.iter().map(|route| route.remaining_m(now.position_m, now.floor_m));
         Self {
             seed,
             time_s: now.time_s,
             position_m: now.position_m.to_array(),
             floor_m: now.floor_m,
             head: Attitude::of(now.eye.rotation),
-            remaining_m: ways_m.fold(f64::INFINITY, f64::min),
+            remaining_m: course.remaining_m(now.position_m, now.floor_m),
             path_length_m: now.walked_m,
             collisions: count(EventKind::Collision),
             trips: count(EventKind::Trip),

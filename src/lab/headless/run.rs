@@ -92,6 +92,7 @@ pub(super) fn equipment(renderer: &Renderer, pipeline: &Pipeline) -> Equipment {
         audio: None,
         headless: true,
         networks: pipeline.networks(),
+        walker: None,
         electrodes: pipeline.electrodes().unwrap_or_default().to_vec(),
     }
 }

@@ -11,7 +11,10 @@ use crate::lab::record::Outcome;
 use crate::lab::trial::{NO_EYES, TrialError};
 use crate::pipeline::Gaze;
 use crate::world::render::{Renderer, StreetMesh};
+use crate::world::{Probe, Way};
 
+/// A probe that stood still would never reach its end.
+const SLOWEST_PROBE_MPS: f64 = 0.1;
 const MAX_WORLDS: usize = 1024;
 const OBSERVATION_PX: std::ops::RangeInclusive<f64> = 8.0..=1024.0;
 /// Why a layout can have no traffic.
@@ -113,6 +116,29 @@ impl Worlds {
             self.end_all(Outcome::Interrupted, &error.to_string())?;
         }
         stepped
+    }
+
+    /// For each world, what truly lies along each of some bearings, clockwise from the head. The
+    /// probe is `radius_m` wide, and goes `reach_m` at the top speed.
+    pub fn survey(
+        &mut self,
+        bearings_deg: &[f64],
+        radius_m: f64,
+        reach_m: f64,
+    ) -> Result<Vec<Vec<Way>>, WorldsError> {
+        require_within("radius_m", radius_m, 0.01..=2.0).map_err(WorldsError::Setting)?;
+        require_within("reach_m", reach_m, 0.1..=50.0).map_err(WorldsError::Setting)?;
+        for &bearing_deg in bearings_deg {
+            require_within("a bearing", bearing_deg, -360.0..=360.0)
+                .map_err(WorldsError::Setting)?;
+        }
+        if !self.agents().all(Agent::is_under_way) {
+            return Err(WorldsError::NotUnderWay);
+        }
+        let speed_mps = self.setting.settings.speed_mps.max(SLOWEST_PROBE_MPS);
+        let probe = Probe { radius_m, reach_m, speed_mps };
+        let agents = self.groups.iter_mut().flat_map(|group| &mut group.agents);
+        Ok(agents.map(|agent| agent.survey(bearings_deg, probe)).collect())
     }
 
     /// Aborts the episodes that are under way.

@@ -185,6 +185,9 @@ pub enum Walker {
     /// A program of the researcher's own, which walks through the Python environment
     #[schemars(skip)]
     Agent,
+    /// A simulated participant whose network has practised the condition
+    #[schemars(skip)]
+    Learned,
 }
 
 /// What a trial ran on.
@@ -200,6 +203,9 @@ pub struct Equipment {
     pub headless: bool,
     /// The networks, with their hashes and inference provider.
     pub networks: Vec<Provenance>,
+    /// The network of a learned participant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub walker: Option<Provenance>,
     /// The names of the implant's electrodes, which head the columns of `amplitudes.csv.gz`.
     #[serde(skip)]
     pub electrodes: Vec<String>,

@@ -48,8 +48,8 @@ impl Replayer {
             || (manifest.equipment.headless && manifest.is_of_first_release());
         let is_as_walked = condition == manifest.condition && walked.look == manifest.settings.look;
         // Recorded amplitudes show what was seen, without the Python that made them.
-        let spares_python =
-            condition.barred_filter().is_some() && is_as_walked && !walked.stimulations.is_empty();
+        let has_amplitudes = !walked.stimulations.is_empty() || walked.recording.frames.is_empty();
+        let spares_python = condition.barred_filter().is_some() && is_as_walked && has_amplitudes;
         let running = if spares_python {
             &Condition { scene: Scene::Black, ..condition.without_networks() }
         } else {

@@ -8,10 +8,12 @@ use super::protocol::Protocol;
 use super::tables::{participants_table, tables_of_task};
 use super::visit_file::{Status, VisitFile, now};
 use crate::files::FileError;
-use crate::lab::record::{Results, Walker};
+use crate::lab::headless::{Learned, Policy};
+use crate::lab::record::{Manifest, Results, Settings, Walker};
 use crate::lab::tasks::acuity::{self, IdealObserver};
 use crate::lab::tasks::{PlannedTrial, Reply, ReplyId, Step, StimulusError, last_attempt};
 use crate::lab::trial::TrialSpec;
+use crate::pipeline::Condition;
 
 /// A folder of results that holds a study as a simulated one.
 pub struct Simulation<'a> {
@@ -19,6 +21,8 @@ pub struct Simulation<'a> {
     pub results: Results,
     protocol: &'a Protocol,
     study_sha256: String,
+    /// Without these, the hand-written walker goes.
+    learned: Option<Learned>,
 }
 
 /// One simulated participant's visit. Nothing in it depends on who else has been simulated, so
@@ -39,7 +43,39 @@ impl<'a> Simulation<'a> {
         let results = Results::open(out)?;
         let _lock = results.lock()?;
         let study_sha256 = folder::seal(&results, protocol, Venue::Simulated)?;
-        Ok(Self { results, protocol, study_sha256 })
+        Ok(Self { results, protocol, study_sha256, learned: None })
+    }
+
+    /// Says who walks, and refuses anyone but those who walked the trials that the folder holds.
+    pub fn walked_by(self, learned: Option<Learned>) -> Result<Self, FileError> {
+        let simulation = Self { learned, ..self };
+        let results = &simulation.results;
+        for visit in folder::visits(results)? {
+            for row in results.summaries_in(&results.path.join(visit.participant.as_str()))? {
+                let manifest =
+                    Manifest::read(&results.folder(&row.participant, row.trial, row.attempt))?;
+                let policy =
+                    simulation.policy(visit.slot, &manifest.condition, &manifest.settings)?;
+                let walked_sha256 = manifest.equipment.walker.map(|network| network.sha256);
+                if policy.map(Policy::sha256) != walked_sha256 {
+                    let problem = "holds trials of other simulated participants; give the same \
+                                   --walker as before, or use a new folder";
+                    return Err(FileError::at(&results.path, problem));
+                }
+            }
+        }
+        Ok(simulation)
+    }
+
+    /// The network that walks one of a slot's trials, if the participants are learned ones.
+    pub fn policy(
+        &self,
+        slot: u32,
+        condition: &Condition,
+        settings: &Settings,
+    ) -> Result<Option<&Policy>, FileError> {
+        let turn = u64::from(slot - 1);
+        self.learned.as_ref().map(|learned| learned.policy(turn, condition, settings)).transpose()
     }
 
     /// Begins or resumes the visit of the participant in a slot. Slots count from 1.

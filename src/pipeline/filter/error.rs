@@ -22,6 +22,15 @@ pub enum FilterError {
         /// The filter's file.
         file: String,
     },
+    /// A recorded filter was a function in a script, which is kept only to be read.
+    #[error(
+        "the filter {file} was part of a script, which is never run again. Put it in a file of \
+         its own, and name a condition with that under --condition"
+    )]
+    PartOfAScript {
+        /// The filter's made-up path.
+        file: String,
+    },
     /// The researcher's Python raised an exception, or gave something that cannot be shown.
     #[error("the filter {file} failed:\n{cause}")]
     Python {
@@ -31,7 +40,10 @@ pub enum FilterError {
         cause: ScriptError,
     },
     /// A frame lacks one of a filter's inputs.
-    #[error("a filter takes {0}, which these frames do not have")]
+    #[error(
+        "a filter takes {0}, which these frames do not have. Those of a trial or of the \
+         environment have every input"
+    )]
     FrameLacks(Input),
     /// A network has an input that nothing would feed.
     #[error("{file} has the input {name:?}; name each input one of: {known}")]

@@ -55,7 +55,22 @@ impl Filter {
     }
 
     fn interpreter(&self) -> Option<&Arc<dyn Interpreter>> {
-        self.permit.0.as_ref().or(FOR_ALL.get())
+        self.permit.0.as_ref().or(FOR_ALL.get().filter(|_| !self.is_part_of_a_script()))
+    }
+
+    /// Whether the filter was given as a function, whose made-up path is in angle brackets. Its
+    /// source is then the whole script around it, and to load that would be to run the script again.
+    fn is_part_of_a_script(&self) -> bool {
+        self.file.starts_with('<')
+    }
+
+    fn refusal(&self) -> FilterError {
+        let file = self.file.clone();
+        if self.is_part_of_a_script() {
+            FilterError::PartOfAScript { file }
+        } else {
+            FilterError::NotPermitted { file }
+        }
     }
 
     fn failure(&self, cause: ScriptError) -> FilterError {
@@ -65,8 +80,7 @@ impl Filter {
 
 /// Loads the very bytes that were hashed, and never the file again.
 pub(super) fn load(filter: &Filter, library: Library) -> Result<Box<dyn Script>, FilterError> {
-    let barred = || FilterError::NotPermitted { file: filter.file.clone() };
-    let interpreter = filter.interpreter().ok_or_else(barred)?;
+    let interpreter = filter.interpreter().ok_or_else(|| filter.refusal())?;
     let source = library.text(&filter.file)?;
     interpreter.load(filter, &source.text).map_err(|cause| filter.failure(cause))
 }

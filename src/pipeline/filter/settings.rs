@@ -131,8 +131,8 @@ impl Filter {
     pub(in crate::pipeline) fn read_inputs(&mut self, onnx: &[u8]) {
         let names = input_names(onnx);
         let named = names.iter().filter_map(|name| Input::of_network(name)).unique().collect_vec();
-        // A lone picture gets the one before it, even if it happens to be called "colour".
-        let is_plain = named.is_empty() || named == [Input::Colour];
+        // A lone picture gets the one before it, even if it is called "colour" or "state".
+        let is_plain = matches!(named[..], [] | [Input::Colour]) || names == ["state"];
         if self.takes_only_shapes() && !is_plain {
             self.inputs = named;
         }

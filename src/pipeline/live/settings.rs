@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::error::LiveError;
-use crate::pipeline::{Condition, Gaze, Scene};
+use crate::pipeline::{Condition, Gaze, Input, Scene};
 use crate::vision::Sources;
 
 /// A real camera on the participant's head.
@@ -54,6 +54,9 @@ impl LiveSettings {
             && sources.is_some_and(Sources::sees_colour_alone);
         let reason = if condition.scene == Scene::Street {
             "it shows the virtual street itself. For the camera's own picture, use normal_matched"
+        } else if condition.filters_take(Input::Objects) && sources.is_none() {
+            "a filter takes objects, which a live camera has only under a scene that finds them, \
+             such as \"smart\""
         } else if condition.needs_truth() {
             "it uses the renderer's own labels, which a real place does not have"
         } else if condition.needs_pose() {

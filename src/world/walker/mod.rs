@@ -4,6 +4,8 @@
 //! start, with the first heading as north.
 
 mod glance;
+mod learned;
+mod traits;
 
 use std::collections::VecDeque;
 
@@ -12,6 +14,8 @@ use image::RgbaImage;
 use rand::RngExt;
 
 use self::glance::{CELLS, Eye, Glance};
+pub use self::learned::{GLANCE_S, LearnedWalker};
+use self::traits::Traits;
 use crate::frame::seed::{self, Rng};
 use crate::frame::{Attitude, ground_direction, heading_deg_of, wrap_deg};
 
@@ -54,18 +58,6 @@ pub struct Stride {
     pub velocity: DVec2,
     /// Where the head points.
     pub head: Attitude,
-}
-
-/// How one simulated participant differs from another.
-struct Traits {
-    reaction_s: f64,
-    pace: f64,
-    berth_m: f64,
-    turn_deg_per_s: f64,
-    scan_deg: f64,
-    scan_hz: f64,
-    pitch_deg: f64,
-    bearing_bias_deg: f64,
 }
 
 /// A glance, and where it was taken from.
@@ -121,19 +113,8 @@ pub struct PerceptWalker {
 impl PerceptWalker {
     /// `participant_seed` decides who the walker is, and `trial_seed` its luck in one trial.
     pub fn new(participant_seed: u64, trial_seed: u64, top_speed_mps: f64) -> Self {
-        let mut rng = seed::rng(participant_seed, "traits", 0);
-        let traits = Traits {
-            reaction_s: rng.random_range(0.2..0.4),
-            pace: rng.random_range(0.75..1.0),
-            berth_m: rng.random_range(0.35..0.45),
-            turn_deg_per_s: rng.random_range(60.0..90.0),
-            scan_deg: rng.random_range(8.0..16.0),
-            scan_hz: rng.random_range(0.3..0.5),
-            pitch_deg: rng.random_range(-16.0..-8.0),
-            bearing_bias_deg: rng.random_range(-4.0..4.0),
-        };
         Self {
-            traits,
+            traits: Traits::of(participant_seed),
             top_speed_mps,
             rng: seed::rng(trial_seed, "walker", 0),
             eye: Eye::default(),

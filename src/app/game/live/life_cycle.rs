@@ -157,6 +157,7 @@ fn equipment(world: &World) -> Equipment {
         audio: sound_device::name(),
         headless: false,
         networks: feed.networks.clone(),
+        walker: None,
         electrodes: feed.electrodes.clone(),
     }
 }

@@ -262,6 +262,7 @@ impl CameraWalk {
             audio: sound_device::name(),
             headless: false,
             networks: rehearsed.pipeline.networks(),
+            walker: None,
             electrodes: rehearsed.pipeline.electrodes().unwrap_or_default().to_vec(),
         };
         let spec = self.spec.clone();

@@ -35,6 +35,7 @@ impl Task for Recognition {
     }
 
     fn check_condition(&self, condition: &Condition) -> Result<(), String> {
+        let condition = condition.clone().for_photographs();
         let needs_a_street = condition.needs_truth() || condition.needs_pose();
         if condition.gaze != Gaze::Fixed || condition.changes_in_time() || needs_a_street {
             return Err(format!(

@@ -242,6 +242,12 @@ impl Course {
         (0..self.routes.len()).min_by(|a, b| length_m(a).total_cmp(&length_m(b))).unwrap_or(0)
     }
 
+    /// The shortest way to a goal from a point on a floor, by way of that goal's route.
+    pub fn remaining_m(&self, point_m: DVec2, floor_m: f64) -> f64 {
+        let ways_m = self.routes.iter().map(|route| route.remaining_m(point_m, floor_m));
+        ways_m.fold(f64::INFINITY, f64::min)
+    }
+
     /// The shortest of the routes.
     pub fn shortest_route(&self) -> &Route {
         &self.routes[self.nearest_goal()]

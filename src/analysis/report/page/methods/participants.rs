@@ -76,6 +76,10 @@ fn program(walker: Walker) -> Option<String> {
             "Walks were made by a program that followed the optimal path, whatever it saw."
         }
         Walker::Percept => "Walks were made by a program that steered by what its window showed.",
+        Walker::Learned => {
+            "Walks were made by a program whose network had practised each condition, and that \
+             steered by what its window showed."
+        }
         Walker::Agent => "Walks were made by the researchers' own program, through Python.",
     };
     Some(sentence.into())

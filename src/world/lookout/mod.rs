@@ -1,5 +1,7 @@
 //! Questions about what lies around the body, for the world's own systems and for measures.
 
+mod survey;
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_rapier3d::parry::query::distance;
@@ -8,6 +10,7 @@ use bevy_rapier3d::prelude::{Group, RapierContext, ReadRapierContext, ShapeCastO
 use bevy_rapier3d::rapier::math::Pose;
 use glam::DVec2;
 
+pub use self::survey::{Probe, Way};
 use super::body::{Body, TOUCH_M, level};
 use super::scenario::{BODY_RADIUS_M, Footing, Halt, Posture, Terrain};
 use super::things::{FIXED, MOVING, ThingIndex, among};
@@ -120,18 +123,8 @@ impl Lookout<'_, '_> {
 
     /// The first thing that the body would hit if everything kept on for `within_s`, and how soon.
     pub fn first_on_course(&self, within_s: f64) -> Option<(usize, f64)> {
-        const PROBES: u32 = 20;
-        let Body { position_m, velocity_mps, .. } = **self.body;
-        let mover_after = |ahead_s: f64| {
-            let at_m = position_m + velocity_mps * ahead_s;
-            let mut near = self.traffic_near(self.tick.time_s + ahead_s, at_m, BODY_RADIUS_M);
-            // What comes from behind is not on the walker's course.
-            let (thing, _) = near.find(|(_, offset_m)| offset_m.dot(velocity_mps) >= 0.0)?;
-            Some((thing, ahead_s))
-        };
-        let probes_s = (0..=PROBES).map(|probe| within_s * f64::from(probe) / f64::from(PROBES));
-        let moving = probes_s.into_iter().find_map(mover_after);
-
+        let velocity_mps = self.body.velocity_mps;
+        let moving = self.first_mover_met(velocity_mps, BODY_RADIUS_M, within_s);
         let hit = self.rapier().cast_shape(
             self.body.middle_m(),
             Quat::IDENTITY,
@@ -146,6 +139,26 @@ impl Lookout<'_, '_> {
             .chain(fixed)
             .chain(self.terrain_on_course(within_s))
             .min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The first moving thing that would come within `radius_m` of the body's axis, if the body
+    /// went at this velocity for `within_s`, and how soon.
+    fn first_mover_met(
+        &self,
+        velocity_mps: DVec2,
+        radius_m: f64,
+        within_s: f64,
+    ) -> Option<(usize, f64)> {
+        const PROBES: u32 = 20;
+        let mover_after = |ahead_s: f64| {
+            let at_m = self.body.position_m + velocity_mps * ahead_s;
+            let mut near = self.traffic_near(self.tick.time_s + ahead_s, at_m, radius_m);
+            // What comes from behind is not on the walker's course.
+            let (thing, _) = near.find(|(_, offset_m)| offset_m.dot(velocity_mps) >= 0.0)?;
+            Some((thing, ahead_s))
+        };
+        let probes_s = (0..=PROBES).map(|probe| within_s * f64::from(probe) / f64::from(PROBES));
+        probes_s.into_iter().find_map(mover_after)
     }
 
     /// The side of a floor or the part of an environment that the body would hit, and how soon.

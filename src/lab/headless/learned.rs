@@ -1,0 +1,147 @@
+//! Folders of learned participants, and what each of their networks has practised.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::files::{FileError, MAX_FILE_BYTES, files_in, read_bytes, sha256_hex};
+use crate::inference::{InferenceError, Network, Provider};
+use crate::lab::record::Settings;
+use crate::lab::trial::TrialSpec;
+use crate::pipeline::{Condition, Scene};
+use crate::world::walker::{GLANCE_S, LearnedWalker};
+
+/// The middle of the window is aimed this far below the horizon, at the floor some 4.5 m ahead. The
+/// published crop is there when the head is bowed as a walker's is.
+const AIM_DEG: f32 = -20.0;
+
+/// A way of seeing, as a learned participant practises it.
+#[derive(Debug, Clone)]
+pub struct Practice {
+    /// The condition. One that remembers nothing takes only the frames that are glanced at.
+    pub condition: Condition,
+    /// Tells this way of seeing from any other, whatever the condition is called.
+    pub key: String,
+    /// How much of the world the window shows, from side to side.
+    pub width_deg: f32,
+    /// The pitch at which the head is held.
+    pub pitch_deg: f32,
+}
+
+impl Practice {
+    /// The practice for trials with this condition and these settings.
+    pub fn of(condition: &Condition, settings: &Settings) -> Self {
+        let mut practised = condition.clone();
+        if !condition.has_memory() {
+            practised.update_rate_hz = 1.0 / GLANCE_S;
+            practised.display_delay_ms = 0.0;
+        }
+        let unnamed = Condition {
+            schema: None,
+            name: String::new(),
+            description: String::new(),
+            ..practised.clone()
+        };
+        let Settings { eye, window_deg, eye_height_m, look, .. } = *settings;
+        let seeing = json!([unnamed, eye, window_deg, eye_height_m, look, settings.has_goal_cue()]);
+        let key = sha256_hex(seeing.to_string().as_bytes())[..12].to_owned();
+
+        let (width_deg, middle_deg) = if condition.scene == Scene::Street {
+            (window_deg, 0.0)
+        } else if condition.periphery.is_some() {
+            (condition.camera.field_deg, 0.0)
+        } else {
+            let camera = condition.camera.intrinsics();
+            let crop = condition.crop(&camera).rect();
+            let angle_deg = |span_px: f32| (span_px / camera.focal_px).atan().to_degrees();
+            let [top_deg, bottom_deg] = [crop.min.y, crop.max.y]
+                .map(|y_px| angle_deg(camera.size_px.y as f32 / 2.0 - y_px));
+            (2.0 * angle_deg(crop.size().x / 2.0), top_deg.midpoint(bottom_deg))
+        };
+        Self { condition: practised, key, width_deg, pitch_deg: AIM_DEG - middle_deg }
+    }
+
+    /// The name of the file for the participant with this seed. Its start is only for people.
+    pub fn file_name(&self, seed: u64) -> String {
+        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+        let name = self.condition.name.replace(|letter| !is_plain(letter), "_");
+        format!("{name:.40}-{}-seed-{seed}.onnx", self.key)
+    }
+}
+
+/// The learned participants in a folder.
+pub struct Learned {
+    folder: PathBuf,
+    /// By the practice's key, and the participant's seed.
+    policies: BTreeMap<(String, u64), Policy>,
+    seeds: Vec<u64>,
+}
+
+/// The network of one participant under one condition.
+#[derive(Clone)]
+pub struct Policy {
+    name: String,
+    onnx: Arc<[u8]>,
+}
+
+impl Learned {
+    /// Reads every network in the folder.
+    pub fn read(folder: &Path) -> Result<Self, FileError> {
+        let mut policies = BTreeMap::new();
+        for path in files_in(folder, |name| name.ends_with(".onnx"))? {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let problem = "is not named as a learned participant's network is; move it elsewhere";
+            let key_and_seed = key_and_seed(&name).ok_or(FileError::at(&path, problem))?;
+            let policy = Policy { name, onnx: read_bytes(&path, MAX_FILE_BYTES)?.into() };
+            if policies.insert(key_and_seed, policy).is_some() {
+                return Err(FileError::at(path, "has the same practice and seed as another here"));
+            }
+        }
+        let seeds = Vec::from_iter(BTreeSet::from_iter(policies.keys().map(|(_, seed)| *seed)));
+        if seeds.is_empty() {
+            return Err(FileError::at(folder, "holds no learned participant"));
+        }
+        Ok(Self { folder: folder.into(), policies, seeds })
+    }
+
+    /// The network for a trial. The folder's participants take turns, and `turn` counts from 0.
+    pub fn policy(
+        &self,
+        turn: u64,
+        condition: &Condition,
+        settings: &Settings,
+    ) -> Result<&Policy, FileError> {
+        let seed = self.seeds[(turn % self.seeds.len() as u64) as usize];
+        self.policies.get(&(Practice::of(condition, settings).key, seed)).ok_or_else(|| {
+            let problem = format!(
+                "its participant with the seed {seed} has not practised {} with these settings; \
+                 train it with python -m phosnav.participant",
+                condition.name
+            );
+            FileError::at(&self.folder, problem)
+        })
+    }
+}
+
+fn key_and_seed(file_name: &str) -> Option<(String, u64)> {
+    let (start, seed) = file_name.strip_suffix(".onnx")?.rsplit_once("-seed-")?;
+    let (_, key) = start.rsplit_once('-')?;
+    Some((key.into(), seed.parse().ok()?))
+}
+
+impl Policy {
+    /// The hash of the network's file.
+    pub fn sha256(&self) -> String {
+        sha256_hex(&self.onnx)
+    }
+
+    /// The participant at the start of a trial.
+    pub(super) fn walker(&self, spec: &TrialSpec) -> Result<LearnedWalker, InferenceError> {
+        let network = Network::load(&self.name, &self.onnx, Provider::Cpu)?;
+        let pitch_deg = Practice::of(&spec.condition, &spec.settings).pitch_deg;
+        let seeds = [spec.participant_seed, spec.seed];
+        LearnedWalker::new(network, seeds, spec.settings.speed_mps, pitch_deg)
+    }
+}
