@@ -165,7 +165,7 @@ def test_a_recorded_episode_is_an_ordinary_trial_with_the_measures_of_an_unrecor
         ("aborted", "true"),
     ]
     assert float(trials[0]["completion_time_s"]) == infos[0]["completion_time_s"]
-    # The script that held the filter is never run again, so its failing imports do no harm.
+    # If the replay ran this file again, it would fail to import `support`.
     run(f"replay {folder} --out walk.mp4 --allow-python")
     run("analyze r --out report")
 

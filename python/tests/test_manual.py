@@ -47,6 +47,8 @@ def test_every_example_runs(page):
         if file := re.match(r"(?:#|//) (\w+\.\w+)\n", text):
             write(file[1], text)
         elif language == "python":
+            if "import torch" in text:
+                pytest.importorskip("torch")
             exec(compile(text, page, "exec"), names)
         elif language == "sh":
             line = text.strip().removeprefix("phosnav ")
@@ -59,6 +61,7 @@ def test_every_example_runs(page):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_the_exported_network_is_a_filter():
+    pytest.importorskip("torch")
     [export] = [text for language, text in blocks("own-networks.md") if language == "python"]
     exec(export, {})
     pipeline = phosnav.Pipeline({"scene": "camera", "filters": ["contrast.onnx"], "prosthesis": {}})
