@@ -2,13 +2,11 @@
 
 import argparse
 import sys
-import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
-from .. import _native
-from ..conditions import Condition
-from .learning import as_onnx, learn
-from .practice import practise
+from .training import practices, train
 
 USUAL_MINUTES = 60
 
@@ -40,38 +38,17 @@ def arguments() -> argparse.Namespace:
     return given
 
 
-def train(practice: _native.Practice, seed: int, minutes: float, folder: Path) -> None:
-    """Adds one network to the folder, unless it is there from a run that was stopped."""
-    path = folder / practice.file_name(seed)
-    if path.exists():
-        print(f"{path.name} is there already", file=sys.stderr)
-        return
-    started_s = time.monotonic()
-    schooled = learn(practise(practice, seed, minutes), practice.width_deg, seed)
-    unfinished = path.with_suffix(".part")
-    unfinished.write_bytes(as_onnx(schooled.participant))
-    unfinished.replace(path)
-    print(
-        f"{path.name}: its distances are {schooled.distance_error_m:.2f} m out on average; "
-        f"it took {time.monotonic() - started_s:.0f} s",
-        file=sys.stderr,
-    )
-
-
 def main() -> None:
     given = arguments()
     try:
-        if given.study:
-            practices = _native.Practice.of_study(given.study, given.allow_python)
-        else:
-            conditions = [Condition(it, allow_python=given.allow_python) for it in given.condition]
-            practices = [_native.Practice(condition._native, "{}") for condition in conditions]
-        if not practices:
+        count = len(practices(given))
+        if count == 0:
             raise ValueError(f"{given.study} has no walks")
         given.out.mkdir(parents=True, exist_ok=True)
-        for seed in given.seed or [0]:
-            for practice in practices:
-                train(practice, seed, given.minutes, given.out)
+        # Mesa 22's software renderer loses memory in a patterned corridor, until its process ends.
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            for seed, index in product(given.seed or [0], range(count)):
+                pool.submit(train, given, index, seed).result()
     except (OSError, ValueError) as error:
         sys.exit(f"error: {error}")
 
