@@ -124,11 +124,14 @@ fn a_participant_sees_each_ring_at_its_size_answers_and_resumes() {
             reply("key Return");
             reply(first_on_the_left);
         }
+        // The tables are written after `visit.json`, and the program is killed here.
+        let table = "r/acuity_presentations.csv";
+        wait_for("a row for each ring", || {
+            (lab.rows(table).len() == widths_px.len()).then_some(())
+        });
     }
 
-    let rows = wait_for("five rows", || {
-        Some(lab.rows("r/acuity_presentations.csv")).filter(|rows| rows.len() == 5)
-    });
+    let rows = lab.rows("r/acuity_presentations.csv");
     // The window is 17 degrees wide, and fills 576 of the monitor's 720 pixels.
     let focal_px = 288.0 / 8.5_f64.to_radians().tan();
     for (row, width_px) in rows.iter().zip(widths_px) {
