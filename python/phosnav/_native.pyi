@@ -16,6 +16,8 @@ INPUTS: list[str]
 LABELS: list[str]
 FAR_M: float
 GLANCE_S: float
+TURN_DEG_PER_S: float
+NOD_DEG_PER_S: float
 
 def run_command(words: Sequence[str], program: Sequence[str]) -> int: ...
 def prefer_runtime(library: PathLike) -> None: ...
@@ -121,7 +123,7 @@ class Worlds:
         dict[str, NDArray[Any]], NDArray[np.float64], list[dict[str, Any]], list[str | None]
     ]: ...
     def survey(
-        self, bearings_deg: Sequence[float], radius_m: float, reach_m: float
+        self, bearings_deg: Sequence[float], radius_m: float, reach_m: float, pace: float
     ) -> NDArray[np.float64]: ...
     def close(self) -> None: ...
 

@@ -208,7 +208,11 @@ class WalkEnv(gymnasium.Env[Arrays, ArrayLike]):
         return _first(observations), float(rewards[0]), _arrived(info), _cut_short(info), info
 
     def survey(
-        self, bearings_deg: ArrayLike, radius_m: float = 0.25, reach_m: float = 5.0
+        self,
+        bearings_deg: ArrayLike,
+        radius_m: float = 0.25,
+        reach_m: float = 5.0,
+        pace: float = 1.0,
     ) -> Survey:
         """What truly lies along some ways from the body. This is for teachers, not for agents.
 
@@ -216,9 +220,10 @@ class WalkEnv(gymnasium.Env[Arrays, ArrayLike]):
             bearings_deg: The ways, clockwise from the head.
             radius_m: The radius of the upright cylinder that is sent along each. A body has 0.25.
             reach_m: How far it is sent.
+            pace: Its share of the top speed, which decides the traffic that it meets.
         """
         bearings = np.ravel(bearings_deg).tolist()
-        return Survey(*self._worlds.native.survey(bearings, radius_m, reach_m)[0].T)
+        return Survey(*self._worlds.native.survey(bearings, radius_m, reach_m, pace)[0].T)
 
     def render(self) -> NDArray[np.uint8] | None:
         """The percept in RGB, if `render_mode` is "rgb_array"."""

@@ -35,7 +35,7 @@ impl Condition {
         BUNDLED.names()
     }
 
-    /// The same condition, with leave for all of its Python.
+    /// A copy of the condition that has leave to run all of its Python.
     fn allowed(&self) -> Self {
         Self::permitted(self.0.clone(), Given::new(), true)
     }

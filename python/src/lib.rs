@@ -54,6 +54,8 @@ mod _native {
         module.add("INPUTS", inputs)?;
         module.add("LABELS", phosnav::pipeline::label_names())?;
         module.add("GLANCE_S", phosnav::world::walker::GLANCE_S)?;
+        module.add("TURN_DEG_PER_S", phosnav::lab::headless::TURN_DEG_PER_S)?;
+        module.add("NOD_DEG_PER_S", phosnav::lab::headless::NOD_DEG_PER_S)?;
         module.add("FAR_M", phosnav::pipeline::FAR_M)
     }
 }

@@ -32,8 +32,7 @@ impl Practice {
     fn of_study(py: Python, study: PathBuf, allow_python: bool) -> PyResult<Vec<Self>> {
         let protocol = released(py, || Protocol::load(&study).map_err(reading_error))?;
         let mut all = Vec::<Self>::new();
-        for condition in protocol.materials.walked_conditions() {
-            let settings = protocol.study().settings_at(None, Some(&condition.name));
+        for (condition, settings) in protocol.ways_of_seeing() {
             let condition =
                 Condition::permitted(condition.clone(), Default::default(), allow_python);
             let practice = headless::Practice::of(&condition.0, &settings);

@@ -128,9 +128,11 @@ impl Worlds {
         bearings_deg: Vec<f64>,
         radius_m: f64,
         reach_m: f64,
+        pace: f64,
     ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
-        let survey =
-            || self.for_work()?.survey(&bearings_deg, radius_m, reach_m).map_err(worlds_error);
+        let survey = || {
+            self.for_work()?.survey(&bearings_deg, radius_m, reach_m, pace).map_err(worlds_error)
+        };
         let ways = released(py, survey)?;
         let numbers = |way: &Way| [way.fixed_m, way.present_m, way.traffic_m, way.remaining_m];
         let values = ways.iter().flatten().flat_map(numbers).collect();

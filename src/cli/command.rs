@@ -11,7 +11,7 @@ use super::output::print;
 use super::{
     acuity, analyze, bench, check, dataset, demo, detect, doctor, edit, encode, export, features,
     generate, import, label, live, networks, percept, picture, power, render, replay, saliency,
-    schema, study, walk,
+    schema, signs, study, walk,
 };
 use crate::app::game::launch::has_display;
 use crate::app::windows::launcher;
@@ -57,6 +57,7 @@ enum Command {
     Render(render::Render),
     Networks(networks::Networks),
     Percept(percept::Percept),
+    Signs(signs::Signs),
     Acuity(acuity::Acuity),
     Label(label::Label),
     Features(features::Features),
@@ -128,6 +129,7 @@ impl Command {
             Self::Render(command) => command.run(),
             Self::Networks(command) => command.run(),
             Self::Percept(command) => command.run(),
+            Self::Signs(command) => command.run(),
             Self::Acuity(command) => command.run(),
             Self::Label(command) => command.run(),
             Self::Features(command) => command.run(),

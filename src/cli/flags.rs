@@ -1,13 +1,14 @@
 //! Reading and checking the values of flags.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::files::{Choice, choices, keyword, require_within};
+use crate::files::{Choice, choices, is_picture, keyword, require_within};
 
 /// Reads one of the keywords of a library's enum. The help and the completions list them, each
 /// with its doc comment.
@@ -41,4 +42,14 @@ pub fn pair(text: &str) -> Result<[f64; 2], &'static str> {
 /// Refuses a flag's value if it is out of range, or NaN.
 pub fn check_flag(flag: &str, found: f64, range: RangeInclusive<f64>) -> anyhow::Result<()> {
     require_within(flag, found, range).map_err(anyhow::Error::msg)
+}
+
+/// Refuses a file to which no picture can be written.
+pub fn check_picture_name(path: &Path) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        is_picture(path),
+        "{} is not named like a picture; end it in .png, .jpg, .tif, .webp or .bmp",
+        path.display()
+    );
+    Ok(())
 }

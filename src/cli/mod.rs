@@ -32,6 +32,7 @@ mod replay;
 mod saliency;
 mod scenario_out;
 mod schema;
+mod signs;
 mod simulate;
 mod study;
 mod synonyms;

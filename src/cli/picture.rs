@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use glam::{UVec2, Vec3};
 
-use super::flags::{check_flag, one_of};
-use crate::files::{is_picture, save_picture};
+use super::flags::{check_flag, check_picture_name, one_of};
+use crate::files::save_picture;
 use crate::lab::pictures::{MAX_STILL_PX, Still, Vantage};
 use crate::world::render::Look;
 use crate::world::scenario::Course;
@@ -72,11 +72,7 @@ impl Picture {
         check_flag("--pitch-deg", self.pitch_deg.unwrap_or(0.0).into(), -90.0..=90.0)?;
         check_flag("--field-deg", self.field_deg.into(), 1.0..=150.0)?;
         check_flag("--time-s", self.time_s, 0.0..=MAX_TIME_S)?;
-        anyhow::ensure!(
-            is_picture(&self.out),
-            "{} is not named like a picture; end it in .png, .jpg, .tif, .webp or .bmp",
-            self.out.display()
-        );
+        check_picture_name(&self.out)?;
         let still = Still {
             look: self.look,
             size_px: self.size,

@@ -1,9 +1,12 @@
 use std::path::PathBuf;
 
+use anyhow::Context;
 use rayon::prelude::*;
 
 use super::output::progress;
-use crate::lab::headless::{Learned, run_headless};
+use super::walker_flag::{WalkerFlag, WalkerParser};
+use crate::lab::headless::run_headless;
+use crate::lab::record::Walker;
 use crate::lab::study::{MAX_PARTICIPANTS, Protocol, Simulation};
 use crate::lab::trial::NO_EYES;
 use crate::world::render::Renderer;
@@ -23,9 +26,9 @@ pub struct Simulate {
     /// Run only every Nth participant, from the Ith on; I is from 1 to N
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     shard: Shard,
-    /// A folder of learned participants, who take the slots in turn [default: the walker "percept"]
-    #[arg(long, value_name = "DIR")]
-    walker: Option<PathBuf>,
+    /// Who walks: percept, or a folder of learned participants, who take the slots in turn
+    #[arg(long, default_value = "percept", value_parser = WalkerParser, hide_possible_values = true)]
+    walker: WalkerFlag,
 }
 
 /// One of several runs that share a study's participants.
@@ -60,12 +63,21 @@ impl Simulate {
             "this study's walks are in a real place, where no simulated participant can go"
         );
         anyhow::ensure!(!protocol.needs_gaze(), NO_EYES);
+        anyhow::ensure!(
+            matches!(self.walker.kind(), Walker::Percept | Walker::Learned),
+            "a study's --walker is percept, or a folder of learned participants"
+        );
+        let learned = self.walker.learned()?;
+        if let Some(learned) = &learned {
+            for (condition, settings) in protocol.ways_of_seeing() {
+                learned.require_practice(condition, &settings)?;
+            }
+        }
         protocol.try_pipelines()?;
         for warning in protocol.simulation_warnings() {
             eprintln!("warning: {warning}");
         }
         let renderer = Renderer::headless()?;
-        let learned = self.walker.as_deref().map(Learned::read).transpose()?;
         let simulation = Simulation::open(&protocol, &self.out)?.walked_by(learned)?;
         let Shard { first, count } = self.shard;
         let slots = Vec::from_iter((first..=self.participants).step_by(count as usize));
@@ -78,7 +90,8 @@ impl Simulate {
             visit.save()?;
             for spec in std::mem::take(&mut visit.remaining) {
                 let policy = simulation.policy(slot, &spec.condition, &spec.settings)?;
-                run_headless(&renderer, spec, policy, false)?;
+                let whose = format!("in a walk of {}", spec.placement.participant());
+                run_headless(&renderer, spec, policy, false).context(whose)?;
                 bar.inc(1);
             }
             simulation.measure_acuity(&mut visit)?;

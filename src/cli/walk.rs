@@ -5,8 +5,9 @@ use super::flags::one_of;
 use super::walker_flag::{WalkerFlag, WalkerParser};
 use crate::app::game::launch::Display;
 use crate::app::windows;
+use crate::files::FileError;
 use crate::frame::Eye;
-use crate::lab::headless::run_headless;
+use crate::lab::headless::{Learned, run_headless};
 use crate::lab::record::{ParticipantId, Results, Settings, Walker};
 use crate::lab::trial::{Finished, NO_EYES, TrialSpec};
 use crate::pipeline::{Condition, Gaze};
@@ -110,6 +111,9 @@ impl TrialOptions {
         if condition.is_untried() {
             condition.try_pipeline(settings.window_deg)?;
         }
+        if let Some(learned) = self.learned()? {
+            learned.policy(self.seed, &condition, &settings)?;
+        }
         let unnamed = if walker == Walker::Human { "anonymous" } else { "simulated" };
         let participant = self
             .participant
@@ -131,9 +135,13 @@ impl TrialOptions {
         })
     }
 
+    fn learned(&self) -> Result<Option<Learned>, FileError> {
+        self.walker.as_ref().map_or(Ok(None), WalkerFlag::learned)
+    }
+
     /// Runs a trial that these options have resolved, without a window.
     pub fn run_headless(&self, renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Finished> {
-        let learned = self.walker.as_ref().map_or(Ok(None), WalkerFlag::learned)?;
+        let learned = self.learned()?;
         let policy =
             learned.as_ref().map(|all| all.policy(self.seed, &spec.condition, &spec.settings));
         Ok(run_headless(renderer, spec, policy.transpose()?, true)?)

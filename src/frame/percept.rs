@@ -1,7 +1,7 @@
 //! What a participant is shown.
 
 use glam::Vec2;
-use image::RgbaImage;
+use image::{GrayImage, RgbaImage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,20 @@ pub struct Percept {
     pub gaze_deg: Option<Vec2>,
     /// Whether the flash limiter changed the picture.
     pub is_flash_limited: bool,
+}
+
+/// The mean of one or more grey percepts.
+pub(crate) fn mean_of(percepts: &[RgbaImage]) -> GrayImage {
+    let (width, height) = percepts[0].dimensions();
+    let mut sums = vec![0_u32; (width * height) as usize];
+    for percept in percepts {
+        for (sum, [_, green, _, _]) in sums.iter_mut().zip(percept.as_raw().as_chunks().0) {
+            *sum += u32::from(*green);
+        }
+    }
+    let count = percepts.len() as u32;
+    let levels = sums.into_iter().map(|sum| ((sum + count / 2) / count) as u8);
+    GrayImage::from_raw(width, height, levels.collect()).expect("it has a level for each pixel")
 }
 
 /// The nearest 8-bit level. Unlike a cast, this vectorises.

@@ -78,6 +78,12 @@ pub fn heading_deg_of(direction: DVec2) -> f64 {
     direction.x.atan2(-direction.y).to_degrees()
 }
 
+/// The sine and cosine of a bearing, or zeros without one.
+pub(crate) fn pointing(bearing_deg: Option<f64>) -> [f32; 2] {
+    let (sine, cosine) = bearing_deg.map_or((0.0, 0.0), |deg| deg.to_radians().sin_cos());
+    [sine as f32, cosine as f32]
+}
+
 /// An angle brought into the range from -180 up to 180, by whole turns.
 pub fn wrap_deg(angle_deg: f64) -> f64 {
     (angle_deg + 180.0).rem_euclid(360.0) - 180.0

@@ -252,6 +252,11 @@ impl Condition {
         self.prosthesis.as_ref().is_some_and(|prosthesis| prosthesis.time != Time::default())
     }
 
+    /// How many different percepts a steady picture gives in this time.
+    pub(crate) fn frames_within(&self, span_s: f64) -> usize {
+        if self.has_memory() { (span_s * self.update_rate_hz).ceil() as usize } else { 1 }
+    }
+
     /// The stamp of a frame that is taken exactly on time.
     pub fn stamp(&self, frame: u64) -> Stamp {
         Stamp { frame, time_s: frame as f64 / self.update_rate_hz, display_frame: frame }

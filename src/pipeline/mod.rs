@@ -27,6 +27,7 @@ mod needs;
 pub mod photo;
 mod projection;
 mod sensor;
+mod signs;
 mod stages;
 mod steps;
 mod timing;

@@ -124,6 +124,11 @@ impl Pipeline {
         Self { takes_whole_frames, ..self }
     }
 
+    /// Puts another stage in the place of the scene's.
+    pub(super) fn with_stage(self, stage: Box<dyn RunningStage>) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+
     /// The networks that the pipeline runs.
     pub fn networks(&self) -> Vec<Provenance> {
         let scene = self.stage.iter().flat_map(|stage| stage.networks());
@@ -390,7 +395,7 @@ fn with_colour<T>(
 }
 
 /// A frame that shows nothing, but has all that any scene can need.
-fn blank_frame(condition: &Condition) -> Frame {
+pub(super) fn blank_frame(condition: &Condition) -> Frame {
     let side_px = condition.camera.size_px;
     Frame {
         depth_m: Some(DepthImage::from_pixel(side_px, side_px, [f32::INFINITY].into())),

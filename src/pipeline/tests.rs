@@ -370,3 +370,28 @@ fn a_pipelines_error_can_cross_threads() {
     let error: Box<dyn std::error::Error + Send + Sync> = error.unwrap().into();
     assert_eq!(error.to_string(), "its scene needs a frame with depth");
 }
+
+#[test]
+fn any_two_signs_differ_by_three_of_sixty_electrodes_or_as_much_of_the_window() {
+    for implant in ["prima", "argus2"] {
+        let guided = condition(&json!({"scene": "guided", "prosthesis": {"implant": implant}}));
+        let percept =
+            |sign| guided.percepts_of(sign, &Viewer::default(), false, 0.01).unwrap().remove(0);
+        let signs = guided.signs();
+        let percepts = Vec::from_iter(signs.iter().map(|sign| (sign.name, percept(sign))));
+        assert_eq!(percepts.len(), 9);
+        let light =
+            |picture: &RgbaImage| picture.pixels().map(|it| u32::from(it.0[1])).sum::<u32>();
+        // "Wait" lights two rows of ten.
+        let (_, wait) = percepts.iter().find(|(name, _)| *name == "wait").unwrap();
+        let of_an_electrode = light(wait) / 20;
+        assert!(of_an_electrode > 0);
+        // An obstacle is no sign, but is told by its grey.
+        let white = percepts.iter().filter(|(name, _)| *name != "obstacle");
+        for [(first, one), (second, other)] in itertools::Itertools::array_combinations(white) {
+            let pairs = one.pixels().zip(other.pixels());
+            let difference: u32 = pairs.map(|(a, b)| u32::from(a.0[1].abs_diff(b.0[1]))).sum();
+            assert!(difference > 3 * of_an_electrode, "{first} and {second} on {implant}");
+        }
+    }
+}

@@ -18,6 +18,7 @@ mod saliency;
 mod scenes;
 mod selection;
 mod setup;
+mod sign;
 mod stage;
 
 pub use canny::{Norm, canny};
@@ -34,4 +35,5 @@ pub use saliency::{Predictor, SaliencyMap, SaliencyModel};
 pub use scenes::*;
 pub use selection::{Ball, Centreline, Selection};
 pub use setup::Setup;
+pub(crate) use sign::Sign;
 pub(crate) use stage::{Audience, RunningStage, StageNeeds};

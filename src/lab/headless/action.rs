@@ -6,9 +6,9 @@ use crate::frame::{Attitude, ground_direction, wrap_deg};
 use crate::world::{Intent, Rules, TICK_S};
 
 /// The fastest turn of the head, which is a brisk one for someone who is walking.
-const TURN_DEG_PER_S: f64 = 120.0;
+pub const TURN_DEG_PER_S: f64 = 120.0;
 /// The fastest raising or lowering of the head.
-const NOD_DEG_PER_S: f64 = 60.0;
+pub const NOD_DEG_PER_S: f64 = 60.0;
 /// The head tilts no further than this from the horizon.
 const MOST_PITCH_DEG: f32 = 60.0;
 

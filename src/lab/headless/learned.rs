@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::OnceLock;
 
 use serde_json::json;
 
@@ -16,11 +16,13 @@ use crate::world::walker::{GLANCE_S, LearnedWalker};
 /// The middle of the window is aimed this far below the horizon, at the floor some 4.5 m ahead. The
 /// published crop is there when the head is bowed as a walker's is.
 const AIM_DEG: f32 = -20.0;
+/// A scene's own memory goes by the clock, and follows a car well enough at this rate.
+const SCENE_MEMORY_HZ: f64 = 10.0;
 
 /// A way of seeing, as a learned participant practises it.
 #[derive(Debug, Clone)]
 pub struct Practice {
-    /// The condition. One that remembers nothing takes only the frames that are glanced at.
+    /// The condition, without the frames that make no difference to what is glanced at.
     pub condition: Condition,
     /// Tells this way of seeing from any other, whatever the condition is called.
     pub key: String,
@@ -34,8 +36,9 @@ impl Practice {
     /// The practice for trials with this condition and these settings.
     pub fn of(condition: &Condition, settings: &Settings) -> Self {
         let mut practised = condition.clone();
-        if !condition.has_memory() {
-            practised.update_rate_hz = 1.0 / GLANCE_S;
+        if !condition.without_scene().has_memory() {
+            let rate_hz = if condition.has_memory() { SCENE_MEMORY_HZ } else { 1.0 / GLANCE_S };
+            practised.update_rate_hz = rate_hz;
             practised.display_delay_ms = 0.0;
         }
         let unnamed = Condition {
@@ -80,10 +83,10 @@ pub struct Learned {
 }
 
 /// The network of one participant under one condition.
-#[derive(Clone)]
 pub struct Policy {
     name: String,
-    onnx: Arc<[u8]>,
+    onnx: Vec<u8>,
+    sha256: OnceLock<String>,
 }
 
 impl Learned {
@@ -94,7 +97,8 @@ impl Learned {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let problem = "is not named as a learned participant's network is; move it elsewhere";
             let key_and_seed = key_and_seed(&name).ok_or(FileError::at(&path, problem))?;
-            let policy = Policy { name, onnx: read_bytes(&path, MAX_FILE_BYTES)?.into() };
+            let onnx = read_bytes(&path, MAX_FILE_BYTES)?;
+            let policy = Policy { name, onnx, sha256: OnceLock::new() };
             if policies.insert(key_and_seed, policy).is_some() {
                 return Err(FileError::at(path, "has the same practice and seed as another here"));
             }
@@ -104,6 +108,16 @@ impl Learned {
             return Err(FileError::at(folder, "holds no learned participant"));
         }
         Ok(Self { folder: folder.into(), policies, seeds })
+    }
+
+    /// Refuses a way of seeing that any of the participants has not practised.
+    pub fn require_practice(
+        &self,
+        condition: &Condition,
+        settings: &Settings,
+    ) -> Result<(), FileError> {
+        let mut turns = 0..self.seeds.len() as u64;
+        turns.try_for_each(|turn| self.policy(turn, condition, settings).map(drop))
     }
 
     /// The network for a trial. The folder's participants take turns, and `turn` counts from 0.
@@ -133,8 +147,8 @@ fn key_and_seed(file_name: &str) -> Option<(String, u64)> {
 
 impl Policy {
     /// The hash of the network's file.
-    pub fn sha256(&self) -> String {
-        sha256_hex(&self.onnx)
+    pub fn sha256(&self) -> &str {
+        self.sha256.get_or_init(|| sha256_hex(&self.onnx))
     }
 
     /// The participant at the start of a trial.

@@ -11,7 +11,7 @@ mod setting;
 mod trial;
 mod worlds;
 
-pub use action::Action;
+pub use action::{Action, NOD_DEG_PER_S, TURN_DEG_PER_S};
 pub use agent::{Ended, Order, Step};
 pub use learned::{Learned, Policy, Practice};
 pub use observation::{Observation, Status};

@@ -4,7 +4,7 @@ use glam::UVec2;
 use image::{DynamicImage, RgbImage};
 
 use super::setting::{Extra, Setting};
-use crate::frame::{Attitude, DepthImage};
+use crate::frame::{Attitude, DepthImage, pointing};
 use crate::inference::{InferenceError, SMOOTH, resized};
 use crate::lab::record::EventKind;
 use crate::lab::trial::Meter;
@@ -45,18 +45,13 @@ impl Observation {
         let size_px = UVec2::splat(setting.observation_px);
         let observes = |extra| setting.extras.contains(&extra);
         let percept = setting.condition.plain_picture(&stages.percept);
-        let (sine, cosine) = now.goal_bearing_deg.to_radians().sin_cos();
         let frame = stages.taken();
         let camera =
             observes(Extra::Camera).then(|| resized(&frame.colour.clone().into(), size_px, SMOOTH));
         let depth_m = frame.depth_m.as_ref().filter(|_| observes(Extra::DepthM));
         Ok(Self {
             percept: resized(&percept, size_px, SMOOTH)?,
-            goal: if setting.settings.has_goal_cue() {
-                [sine as f32, cosine as f32]
-            } else {
-                [0.0; 2]
-            },
+            goal: pointing(setting.settings.has_goal_cue().then_some(now.goal_bearing_deg)),
             is_touching: now.feels_something(),
             camera: camera.transpose()?.map(DynamicImage::into_rgb8),
             depth_m: depth_m.and_then(|depth_m| bounded(depth_m, size_px)),

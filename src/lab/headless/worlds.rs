@@ -119,15 +119,17 @@ impl Worlds {
     }
 
     /// For each world, what truly lies along each of some bearings, clockwise from the head. The
-    /// probe is `radius_m` wide, and goes `reach_m` at the top speed.
+    /// probe is `radius_m` wide, and goes `reach_m` at a `pace` that is a share of the top speed.
     pub fn survey(
         &mut self,
         bearings_deg: &[f64],
         radius_m: f64,
         reach_m: f64,
+        pace: f64,
     ) -> Result<Vec<Vec<Way>>, WorldsError> {
         require_within("radius_m", radius_m, 0.01..=2.0).map_err(WorldsError::Setting)?;
         require_within("reach_m", reach_m, 0.1..=50.0).map_err(WorldsError::Setting)?;
+        require_within("pace", pace, 0.01..=1.0).map_err(WorldsError::Setting)?;
         for &bearing_deg in bearings_deg {
             require_within("a bearing", bearing_deg, -360.0..=360.0)
                 .map_err(WorldsError::Setting)?;
@@ -135,7 +137,7 @@ impl Worlds {
         if !self.agents().all(Agent::is_under_way) {
             return Err(WorldsError::NotUnderWay);
         }
-        let speed_mps = self.setting.settings.speed_mps.max(SLOWEST_PROBE_MPS);
+        let speed_mps = pace * self.setting.settings.speed_mps.max(SLOWEST_PROBE_MPS);
         let probe = Probe { radius_m, reach_m, speed_mps };
         let agents = self.groups.iter_mut().flat_map(|group| &mut group.agents);
         Ok(agents.map(|agent| agent.survey(bearings_deg, probe)).collect())

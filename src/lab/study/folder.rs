@@ -17,7 +17,7 @@ use crate::pipeline::{Condition, Scene};
 const VISIT: &str = "visit.json";
 
 /// Goes up whenever a measure, the walking or what is seen changes, so that no study mixes two.
-const METHOD: u32 = 4;
+const METHOD: u32 = 5;
 
 /// How a study's trials are run. A folder holds one kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,7 +70,12 @@ impl Sealed {
             && self.venue == Venue::Headset)
             || (self.method <= 3 && self.materials.conditions.values().any(is_smart));
         let study = &self.materials.study;
-        let is_affected = study.has_streets() || study.acuity.is_some() || photographs_differ;
+        // Only the scene `guided` changed after the fourth method.
+        let is_guided = |condition: &Condition| matches!(condition.scene, Scene::Guided(_));
+        let is_affected = match self.method {
+            ..=3 => study.has_streets() || study.acuity.is_some() || photographs_differ,
+            _ => self.materials.conditions.values().any(is_guided),
+        };
         self.method > METHOD || (self.method < METHOD && is_affected)
     }
 

@@ -15,6 +15,7 @@ mod records;
 mod rules;
 mod schema;
 mod searching;
+mod signs;
 mod simulation;
 mod staircase_folder;
 mod steps;

@@ -98,6 +98,13 @@ impl Protocol {
         self.study().settings_at(None, Some(&condition.name)).window_deg
     }
 
+    /// Each condition under which someone walks, with its settings.
+    pub fn ways_of_seeing(&self) -> Vec<(&Condition, Settings)> {
+        let settings = |name: &str| self.study().settings_at(None, Some(name));
+        let walked = self.materials.walked_conditions().into_iter();
+        walked.map(|condition| (condition, settings(&condition.name))).collect()
+    }
+
     /// The study file.
     pub fn study(&self) -> &Study {
         &self.materials.study

@@ -57,7 +57,7 @@ impl<'a> Simulation<'a> {
                 let policy =
                     simulation.policy(visit.slot, &manifest.condition, &manifest.settings)?;
                 let walked_sha256 = manifest.equipment.walker.map(|network| network.sha256);
-                if policy.map(Policy::sha256) != walked_sha256 {
+                if policy.map(Policy::sha256) != walked_sha256.as_deref() {
                     let problem = "holds trials of other simulated participants; give the same \
                                    --walker as before, or use a new folder";
                     return Err(FileError::at(&results.path, problem));

@@ -6,13 +6,14 @@ use rand::seq::SliceRandom;
 use super::materials::{DETAILS, Materials};
 use super::questionnaire::{Item, Questionnaire};
 use super::schema::{Asked, Occasion};
+use super::signs::Teacher;
 use super::visit_file::VisitFile;
 use crate::frame::seed::{self, Rng};
-use crate::lab::tasks::{Answer, Awaits, Exposure, Prompt, ReplyId, Setup, Step, Walk};
+use crate::lab::tasks::{Answer, Awaits, Exposure, Prompt, ReplyId, Setup, Step, Walk, WalkSpec};
 
 const CONSENT: &str = "consent";
 const CALIBRATION: &str = "calibration";
-const INSTRUCTIONS: &str = "instructions";
+pub(super) const INSTRUCTIONS: &str = "instructions";
 const BREAK: &str = "break";
 /// The forms under which results list the visit's own prompts.
 pub(super) const OWN_FORMS: [&str; 4] = [CONSENT, CALIBRATION, INSTRUCTIONS, BREAK];
@@ -23,6 +24,7 @@ impl Materials {
         let mut steps: Vec<_> = self.opening(visit).into_iter().map(Step::Prompt).collect();
         let mut rng = seed::rng(self.study.seed, "pairs", visit.slot.into());
         let mut last_walk = None;
+        let mut teacher = Teacher::default();
         for mut step in self.steps_of_tasks(setup, visit) {
             let mut following = Vec::new();
             match &mut step {
@@ -30,6 +32,11 @@ impl Materials {
                     id.after_trial = last_walk;
                 }
                 Step::Walk(walk) => {
+                    if let WalkSpec::Street(spec) = &walk.spec {
+                        steps.extend(
+                            teacher.cards_before(spec, last_walk).into_iter().map(Step::Exposure),
+                        );
+                    }
                     last_walk = Some(walk.planned.trial);
                     following = self.after_walk(walk, visit, &mut rng);
                 }

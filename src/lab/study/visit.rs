@@ -11,6 +11,7 @@ use super::factors::{Aspect, DisplayKind};
 use super::folder::{self, Venue};
 use super::materials::Materials;
 use super::protocol::Protocol;
+use super::steps::INSTRUCTIONS;
 use super::tables::all_tables;
 use super::visit_file::{Note, NoteKind, Status, VisitFile, now};
 use crate::files::{AtPath, FileError};
@@ -372,6 +373,10 @@ impl Visit {
     fn on_its_display(&self, due: Due, file: &VisitFile) -> Due {
         let trial = match &due {
             Due::Walk(walk) => walk.planned.trial,
+            // A sign is taught on the display of the walk that follows it.
+            Due::Exposure(Exposure { id, .. }) if id.form == INSTRUCTIONS => {
+                id.after_trial.map_or(1, |trial| trial + 1)
+            }
             Due::Exposure(exposure) => exposure.id.after_trial.unwrap_or(1),
             _ => return due,
         };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::lab::record::{Placement, Quest, Results, Settings, Walker};
-use crate::pipeline::{Condition, Pipeline, PipelineError};
+use crate::pipeline::{Condition, Pipeline, PipelineError, Viewer};
 use crate::world::scenario::{Course, Reach, Target};
 
 /// Why a program cannot walk under a condition that follows the eye.
@@ -45,9 +45,14 @@ impl TrialSpec {
         }
     }
 
+    /// Its participant, as a pipeline knows them.
+    pub fn viewer(&self) -> Viewer {
+        self.settings.viewer(self.placement.participant(), self.seed)
+    }
+
     /// A fresh pipeline for its participant.
     pub fn pipeline(&self) -> Result<Pipeline, PipelineError> {
-        let viewer = self.settings.viewer(self.placement.participant(), self.seed);
-        Ok(Pipeline::new(&self.condition, &viewer)?.limiting_flashes(self.settings.flash_limiter))
+        let pipeline = Pipeline::new(&self.condition, &self.viewer())?;
+        Ok(pipeline.limiting_flashes(self.settings.flash_limiter))
     }
 }

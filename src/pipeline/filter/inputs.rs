@@ -44,7 +44,7 @@ pub struct SeenObject {
     pub score: f32,
     /// The part of its box that lies in the crop, in the pixels of the filter's pictures.
     pub rect: Rect,
-    /// Its distance along the camera's axis, or NaN if that is not known.
+    /// The object's distance along the camera's axis, or NaN if that is not known.
     pub distance_m: f32,
 }
 

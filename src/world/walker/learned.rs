@@ -13,7 +13,7 @@ use rand_distr::Gumbel;
 use super::traits::Traits;
 use super::{Senses, Stride};
 use crate::frame::seed::{self, Rng};
-use crate::frame::{Attitude, ground_direction, wrap_deg};
+use crate::frame::{Attitude, ground_direction, pointing, wrap_deg};
 use crate::inference::{InferenceError, Network, PictureInput, Provenance, Tensor};
 
 /// The time from one glance at the window to the next.
@@ -181,10 +181,4 @@ impl LearnedWalker {
             _ => Choice::Stand,
         }
     }
-}
-
-/// The sine and cosine of a bearing, or zeros without one.
-fn pointing(bearing_deg: Option<f64>) -> [f32; 2] {
-    let (sine, cosine) = bearing_deg.map_or((0.0, 0.0), |deg| deg.to_radians().sin_cos());
-    [sine as f32, cosine as f32]
 }

@@ -161,3 +161,38 @@ fn another_task_follows_the_walks_and_their_questions() {
     assert_eq!(exposure.id.after_trial, Some(2));
     assert!(!lab.result("P01/visit.json").contains("task"));
 }
+
+#[test]
+fn the_signs_are_taught_once_before_the_first_walk_that_shows_them() {
+    let lab = Lab::new();
+    let study = json!({"baseline": ["blind"], "conditions": ["guided"], "repetitions": 2});
+    let mut visit = lab.open(study, "P01", None).unwrap();
+    reply_to_all(&mut visit, |_| None);
+    let mut taught_before = Vec::new();
+    for _ in 0..4 {
+        let mut count = 0;
+        while let Due::Exposure(card) = visit.due().clone() {
+            assert!(card.script.pictures().unwrap()[0].pixels.pixels().any(|it| it.0[0] > 200));
+            visit.end_exposure(&card, "2").unwrap();
+            count += 1;
+        }
+        taught_before.push(count);
+        walk(&mut visit, Outcome::Timeout);
+    }
+    assert_eq!(taught_before, [0, 0, 9, 0]);
+    assert!(lab.result("responses.csv").contains("instructions,sign_wait_s,2,,2,"));
+}
+
+#[test]
+fn a_study_of_the_fourth_method_goes_on_unless_it_has_guided() {
+    for (condition, goes_on) in [("edges", true), ("guided", false)] {
+        let lab = Lab::new();
+        let study = json!({"conditions": [condition]});
+        drop(lab.enrol(study.clone(), "P01", None));
+        let sealed = lab.result("study.json").replace("\"method\": 5", "\"method\": 4");
+        std::fs::write(lab.path("r/study.json"), sealed).unwrap();
+        let refusal = lab.open(study, "P02", None).err();
+        assert_eq!(refusal.is_none(), goes_on, "{refusal:?}");
+        assert!(refusal.is_none_or(|refusal| refusal.contains("Finish it with phosnav")));
+    }
+}

@@ -1,10 +1,9 @@
 //! A symbol on the chart: what the camera sees of it, and what a condition makes of that.
 
 use glam::{Vec2, Vec3Swizzles, vec2};
-use image::{GrayImage, RgbaImage};
+use image::RgbaImage;
 use itertools::iproduct;
 
-use super::design::frames_within;
 use super::layout::{Layout, ray, stroke_width};
 use super::optotype::{RADIUS, shape};
 use crate::frame::{Frame, Rect};
@@ -91,19 +90,5 @@ impl Target<'_> {
 
 /// How many of a presentation's first percepts make up a glance.
 pub(super) fn frames_of_a_glance(condition: &Condition) -> usize {
-    frames_within(condition, GLANCE_S)
-}
-
-/// The mean of one or more percepts. They are grey, as the chart is, so one channel is enough.
-pub(super) fn mean_of(percepts: &[RgbaImage]) -> GrayImage {
-    let (width, height) = percepts[0].dimensions();
-    let mut sums = vec![0_u32; (width * height) as usize];
-    for percept in percepts {
-        for (sum, [_, green, _, _]) in sums.iter_mut().zip(percept.as_raw().as_chunks().0) {
-            *sum += u32::from(*green);
-        }
-    }
-    let count = percepts.len() as u32;
-    let levels = sums.into_iter().map(|sum| ((sum + count / 2) / count) as u8);
-    GrayImage::from_raw(width, height, levels.collect()).expect("it has a level for each pixel")
+    condition.frames_within(GLANCE_S)
 }

@@ -61,7 +61,7 @@ impl Default for Acuity {
 impl Acuity {
     /// How many frames a presentation has. A percept that does not change needs only one.
     pub(super) fn frames(&self, condition: &Condition) -> usize {
-        frames_within(condition, self.time_limit_s)
+        condition.frames_within(self.time_limit_s)
     }
 
     /// Checks that a staircase can be run under a condition, in a window of this width. Returns a
@@ -97,11 +97,6 @@ impl Acuity {
             )
         }))
     }
-}
-
-/// How many different percepts a steady picture gives in this time.
-pub(super) fn frames_within(condition: &Condition, span_s: f64) -> usize {
-    if condition.has_memory() { (span_s * condition.update_rate_hz).ceil() as usize } else { 1 }
 }
 
 /// Why a condition cannot show a chart, if it cannot.

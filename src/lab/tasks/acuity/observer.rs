@@ -15,12 +15,13 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 
-use super::chart::{Target, frames_of_a_glance, mean_of};
+use super::chart::{Target, frames_of_a_glance};
 use super::design::Acuity;
 use super::optotype::Optotype;
 use super::staircase::{Part, Shown, Staircase, percept_name};
 use super::table::Presented;
 use crate::files::save_picture;
+use crate::frame::mean_of;
 use crate::frame::seed::Rng;
 use crate::lab::tasks::{Setup, Sitting, StimulusError};
 use crate::pipeline::{Condition, PipelineError, Viewer};

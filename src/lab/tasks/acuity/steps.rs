@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::chart::{frames_of_a_glance, mean_of};
+use super::chart::frames_of_a_glance;
 use super::design::NAME;
 use super::staircase::{Part, Shown, Staircase, percept_name};
 use crate::files::{rounded, save_picture};
+use crate::frame::mean_of;
 use crate::lab::tasks::{
     Answer, Awaits, Cue, DisplayFrame, Exposure, Picture, Prompt, ReplyId, Script, Setup, Sitting,
     Step, StimulusError,

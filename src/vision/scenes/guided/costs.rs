@@ -8,15 +8,15 @@ use super::roads::Roads;
 use super::tracks::Lane;
 use crate::frame::Class;
 
-const CELL_M: f32 = 0.125;
-const SIDE_CELLS: i32 = 96;
+pub(super) const CELL_M: f32 = 0.125;
+pub(super) const SIDE_CELLS: i32 = 96;
 /// The body's radius, and a little for the error of the map.
 const BODY_M: f32 = 0.3;
 /// The cost within the body's radius of something. It is finite, so that there is a way out from
 /// against a wall.
-const BLOCKED_COST: f32 = 40.0;
+const BLOCKED_COST: f32 = 50.0;
 /// The cost of grazing something. At the full berth it has fallen to nothing.
-const GRAZING_COST: f32 = 6.0;
+const GRAZING_COST: f32 = 4.0;
 /// The cost in the middle of a lane in which something has moved.
 const LANE_COST: f32 = 1.0;
 /// The cost anywhere on a road.
@@ -28,7 +28,7 @@ pub(super) struct Costs {
     /// The part of each cell's cost that does not change with time, row by row.
     fixed: Vec<f32>,
     /// The middle of the first cell.
-    origin_m: Vec2,
+    pub origin_m: Vec2,
     movers: Vec<Mover>,
 }
 
@@ -82,16 +82,24 @@ impl Costs {
         let cost = |cells2: &f32| cost_of_clearance(cells2.sqrt() * CELL_M - BODY_M, berth_m);
         let mut costs = Self { fixed: nearest_cells2.iter().map(cost).collect(), origin_m, movers };
         costs.add_lanes(lanes);
-        costs.add_roads(roads, roads.is_road(at_m).unwrap_or_default());
+        costs.add_roads(roads, roads.is_underfoot());
         costs
     }
 
-    /// The cost, beyond that of walking at all, at a place and `ahead_s` from now.
-    pub fn at(&self, at_m: Vec2, ahead_s: f32) -> f32 {
-        let cell = ((at_m - self.origin_m) * (1.0 / CELL_M) + 0.5).as_ivec2();
+    /// The cost that fixed things add to walking in a cell. Beyond the rim it is the rim's.
+    pub fn of_cell(&self, cell: IVec2) -> f32 {
         let cell = cell.clamp(IVec2::ZERO, IVec2::splat(SIDE_CELLS - 1));
-        let nearness: f32 = self.movers.iter().map(|mover| mover.nearness(at_m, ahead_s)).sum();
-        self.fixed[(cell.y * SIDE_CELLS + cell.x) as usize] + MEETING_COST * nearness
+        self.fixed[(cell.y * SIDE_CELLS + cell.x) as usize]
+    }
+
+    /// The cost that fixed things add to walking at a place.
+    pub fn fixed_at(&self, at_m: Vec2) -> f32 {
+        self.of_cell(((at_m - self.origin_m) * (1.0 / CELL_M) + 0.5).as_ivec2())
+    }
+
+    /// The cost that moving things add to being at a place, `ahead_s` from now.
+    pub fn meeting_at(&self, at_m: Vec2, ahead_s: f32) -> f32 {
+        MEETING_COST * self.movers.iter().map(|mover| mover.nearness(at_m, ahead_s)).sum::<f32>()
     }
 
     /// Makes the way keep to the pavement, and cross squarely. Ground that has not been seen is

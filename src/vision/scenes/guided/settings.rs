@@ -17,7 +17,8 @@ const RISKS: RangeInclusive<f64> = 0.0..=1.0;
 /// The risk of a class that is not listed, and of what has no class.
 const USUAL_RISK: f32 = 0.5;
 
-/// The obstacles that matter as steady grey blocks, and a white ball on a planned way to the goal.
+/// The obstacles that matter as steady grey blocks, a white ball on a planned way to the goal, and
+/// signs that say when to wait and warn of hazards.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Validate)]
 #[serde(default, deny_unknown_fields)]
 #[garde(allow_unvalidated)]
@@ -43,6 +44,11 @@ pub struct Guided {
     /// The ball's diameter as the camera sees it, or 0 for no ball.
     #[garde(range(min = 0.0, max = 20.0))]
     pub ball_deg: f32,
+    /// Whether it says wait, look and go, and warns of drops, stairs and overhangs. It does unless
+    /// this is false.
+    // A record of version 0.4.0 or earlier lacks the key, and was made without signs.
+    #[serde(default)]
+    pub signs: Option<bool>,
     /// The brightness of obstacles, where the ball's is 1.
     #[garde(range(min = 0.0, max = 1.0))]
     pub obstacle_level: f32,
@@ -67,11 +73,19 @@ impl Default for Guided {
             berth_m: 0.6,
             uses_goal: true,
             ball_deg: 6.3,
+            signs: Some(true),
             obstacle_level: 0.45,
             obstacle_height: 0.3,
             min_score: 0.45,
             sources: Sources::default(),
         }
+    }
+}
+
+impl Guided {
+    /// Whether signs of advice and of warning are shown.
+    pub fn has_signs(&self) -> bool {
+        self.signs == Some(true)
     }
 }
 

@@ -27,11 +27,13 @@ impl Stage for Guided {
         self.sources.check()
     }
 
-    fn suit(&mut self, _: Audience) {}
+    fn suit(&mut self, _: Audience) {
+        self.signs.get_or_insert(true);
+    }
 
     fn load(&self, setup: Setup) -> Result<State, VisionError> {
         let perceiver = Perceiver::new(&self.sources, setup)?.with_hazards();
-        Ok(State { perceiver, guide: Guide::default() })
+        Ok(State { perceiver, guide: Guide::new(setup.eye_height_m) })
     }
 
     fn networks(state: &State) -> Vec<&Provenance> {
@@ -39,7 +41,7 @@ impl Stage for Guided {
     }
 
     fn reset(state: &mut State) {
-        state.guide = Guide::default();
+        state.guide = Guide::new(state.guide.eye_height_m);
     }
 
     fn step(

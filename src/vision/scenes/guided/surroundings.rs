@@ -3,42 +3,63 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use itertools::iproduct;
 
+use super::evidence::{self, Finding, is_in_plain_view, is_seen_through};
 use super::grid::WrappingGrid;
 use super::obstacle::{Identity, Obstacle};
-use super::roads::Roads;
 use super::tracks::Tracker;
-use crate::frame::USUAL_EYE_HEIGHT_M;
 use crate::vision::perception::{HazardKind, Perception};
 use crate::vision::posed::PosedFrame;
 
 /// The grid is more than twice as wide as the map's range, so no two solids share a slot.
 const GRID: WrappingGrid = WrappingGrid { cell_m: 0.1, side_cells: 256 };
 const RANGE_M: f32 = 7.0;
-const ROADS_RANGE_M: f32 = 12.0;
-/// Only what lies this high above the floor marks a solid.
-const LOWEST_SOLID_M: f32 = 0.24;
-const REMEMBERED_S: f64 = 10.0;
+/// What is at the feet is out of the picture, so it is remembered for as long as one may dither.
+const REMEMBERED_S: f64 = 30.0;
+/// The edge of a drop that is in plain view is forgotten if it has not been found for this long.
+const DOUBTED_S: f64 = 0.25;
+/// The head of a flight lies within this distance of a step that is seen.
+const STAIRHEAD_M: f32 = 0.45;
+/// A flight rises by about this much for each metre, give or take `FLIGHT_SLACK_M`.
+const FLIGHT_SLOPE: f32 = 0.6;
+const FLIGHT_SLACK_M: f32 = 0.1;
+/// A cell counts the frames that found it barred, less those that found it free, up to this many.
+const MOST_VOTES: i8 = 6;
 /// Cells this near each other belong to one obstacle.
 const JOINED_CELLS: i32 = 2;
-/// Fewer samples of the ground than this do not tell the floor's height.
-const FEWEST_FLOOR_SAMPLES: usize = 12;
 /// A piece of the map takes the class of a track within this squared distance.
 const ON_TRACK_M2: f32 = 0.04;
 
-/// A solid point over a cell of the ground, or a point on the edge of a drop.
+/// A point over a cell of the ground: on something solid, on the edge of a drop, or on stairs.
 #[derive(Debug, Clone, Copy)]
 struct Solid {
     point_m: Vec3,
     seen_s: f64,
+    /// The last kind of barrier that was found here.
+    barrier: HazardKind,
+    /// It bars the way while this is positive. Noise makes a few of a flight's risers pass for solids.
+    votes: i8,
+    is_on_stairs: bool,
     /// The number of the obstacle that it belongs to, or 0 before it belongs to one.
     obstacle_id: u32,
 }
 
+impl Solid {
+    fn bars_the_way(&self) -> bool {
+        self.votes > 0
+    }
+
+    /// How it endangers a walker, if it does.
+    fn kind(&self) -> Option<HazardKind> {
+        if self.bars_the_way() {
+            Some(self.barrier)
+        } else {
+            self.is_on_stairs.then_some(HazardKind::Stairs)
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Surroundings {
-    /// The height of the ground near the walker. It is NaN before the first frame.
-    pub floor_m: f32,
-    pub roads: Roads,
     solids: Vec<Solid>,
     /// For each slot of the grid, one more than the index of its solid, or 0 if it has none.
     solid_numbers: Vec<u16>,
@@ -47,13 +68,7 @@ pub(super) struct Surroundings {
 
 impl Default for Surroundings {
     fn default() -> Self {
-        Self {
-            floor_m: f32::NAN,
-            roads: Roads::default(),
-            solids: Vec::new(),
-            solid_numbers: vec![0; GRID.slot_count()],
-            last_obstacle_id: 0,
-        }
+        Self { solids: Vec::new(), solid_numbers: vec![0; GRID.slot_count()], last_obstacle_id: 0 }
     }
 }
 
@@ -63,11 +78,9 @@ impl Surroundings {
         posed: &PosedFrame,
         seen: &Perception,
         tracker: &Tracker,
+        floor_m: f32,
         time_s: f64,
     ) {
-        self.find_floor(posed, seen);
-        self.roads.note_floor(self.floor_m);
-
         let moving = Vec::from_iter(tracker.moving());
         let belongs_on_map = |point_m: Vec3| {
             let at_m = point_m.xz();
@@ -75,31 +88,48 @@ impl Surroundings {
                 && !moving.iter().any(|track| track.covers(at_m))
         };
         self.retain(|solid| {
-            time_s - solid.seen_s < REMEMBERED_S
-                && belongs_on_map(solid.point_m)
-                && !is_seen_through(posed, solid.point_m)
+            let age_s = time_s - solid.seen_s;
+            let has_gone = match solid.kind() {
+                Some(HazardKind::DropOff) => {
+                    age_s > DOUBTED_S && is_in_plain_view(posed, solid.point_m)
+                }
+                Some(HazardKind::Obstacle | HazardKind::Overhang) => {
+                    is_seen_through(posed, solid.point_m)
+                }
+                Some(HazardKind::Stairs) | None => false,
+            };
+            age_s < REMEMBERED_S && belongs_on_map(solid.point_m) && !has_gone
         });
 
-        // A bin is 20 pixels of 256 high at the map's range.
-        let (width, height) = posed.depth_m.dimensions();
-        let step_px = (width / 42).max(1);
-        for hazard in seen.barriers() {
-            // The camera never sees past a point on the floor, so a thing's foot would outlast it.
-            let is_solid = hazard.kind != HazardKind::DropOff;
-            let lowest_m = if is_solid { self.floor_m + LOWEST_SOLID_M } else { f32::NEG_INFINITY };
-            for (at_px, depth_m) in hazard.strips.iter().flat_map(|it| it.places(step_px as f32)) {
-                let point_m = posed.eye_m + posed.ray(at_px) * depth_m;
-                if point_m.y > lowest_m && belongs_on_map(point_m) {
-                    self.add(point_m, time_s);
-                }
-            }
+        let mut findings = evidence::findings(posed, seen, floor_m);
+        findings.retain(|&(_, point_m)| belongs_on_map(point_m));
+        for &(finding, point_m) in &findings {
+            self.add(finding, point_m, time_s);
         }
-        let across = (0..width).step_by(step_px.div_ceil(3) as usize);
-        for (y, x) in iproduct!((0..height).step_by(step_px as usize), across) {
-            if seen.walkable[(x, y)].0 != [0] && posed.depth_m[(x, y)].0[0] < ROADS_RANGE_M {
-                self.roads.note_ground(posed.point_m(x, y));
-            }
+        let stairs = findings.iter().filter(|(finding, _)| *finding == Finding::Stairs);
+        self.open_stairheads(&Vec::from_iter(stairs.map(|(_, point_m)| *point_m)), time_s);
+    }
+
+    /// Stairs that lead down pass for a drop until their treads are seen, and by then that edge is
+    /// under the picture. So this forgets the edges that a flight reaches at about their own height.
+    fn open_stairheads(&mut self, stairs_m: &[Vec3], time_s: f64) {
+        if stairs_m.is_empty() {
+            return;
         }
+        self.retain(|solid| {
+            let is_reached = |step_m: &Vec3| {
+                let offset_m = solid.point_m - step_m;
+                let run_m = offset_m.xz().length();
+                run_m < STAIRHEAD_M && offset_m.y.abs() < FLIGHT_SLACK_M + FLIGHT_SLOPE * run_m
+            };
+            let is_old_edge = solid.kind() == Some(HazardKind::DropOff) && solid.seen_s < time_s;
+            !(is_old_edge && stairs_m.iter().any(is_reached))
+        });
+    }
+
+    /// Each cell of the map that holds something, with its kind.
+    pub fn hazards_m(&self) -> impl Iterator<Item = (HazardKind, Vec2)> {
+        self.solids.iter().filter_map(|solid| Some((solid.kind()?, solid.point_m.xz())))
     }
 
     /// The connected pieces of the map, the largest first, and then the things that move.
@@ -129,22 +159,6 @@ impl Surroundings {
         obstacles
     }
 
-    /// Takes the upper quartile of the walkable ground for the floor, so that a pavement beside a
-    /// road is never solid.
-    fn find_floor(&mut self, posed: &PosedFrame, seen: &Perception) {
-        let (width, height) = posed.depth_m.dimensions();
-        let samples = iproduct!(0..16, 0..16).map(|(x, y)| (x * width / 16, y * height / 16));
-        let ground =
-            samples.filter(|&at| seen.walkable[at].0 != [0] && posed.depth_m[at].0[0] < RANGE_M);
-        let mut heights_m = Vec::from_iter(ground.map(|(x, y)| posed.point_m(x, y).y));
-        heights_m.sort_by(f32::total_cmp);
-        if heights_m.len() >= FEWEST_FLOOR_SAMPLES {
-            self.floor_m = heights_m[heights_m.len() * 3 / 4];
-        } else if self.floor_m.is_nan() {
-            self.floor_m = posed.eye_m.y - USUAL_EYE_HEIGHT_M;
-        }
-    }
-
     fn retain(&mut self, is_kept: impl Fn(&Solid) -> bool) {
         for solid in &self.solids {
             self.solid_numbers[slot_under(solid.point_m)] = 0;
@@ -155,19 +169,34 @@ impl Surroundings {
         }
     }
 
-    fn add(&mut self, point_m: Vec3, seen_s: f64) {
+    fn add(&mut self, finding: Finding, point_m: Vec3, seen_s: f64) {
         let slot = slot_under(point_m);
-        let Some(index) = self.index_in(slot) else {
-            self.solids.push(Solid { point_m, seen_s, obstacle_id: 0 });
+        let index = self.index_in(slot).unwrap_or_else(|| {
+            self.solids.push(Solid {
+                point_m,
+                seen_s: f64::MIN,
+                barrier: HazardKind::Obstacle,
+                votes: 0,
+                is_on_stairs: false,
+                obstacle_id: 0,
+            });
             self.solid_numbers[slot] = self.solids.len() as u16;
-            return;
-        };
-        // A frame's first point in a cell wins. Strips run from the top, so that is a high one,
-        // which stays longest in the picture.
+            self.solids.len() - 1
+        });
         let solid = &mut self.solids[index];
-        if solid.seen_s < seen_s {
+        solid.is_on_stairs |= finding == Finding::Stairs;
+        // A frame's first point in a cell wins. That is a barrier's if there is one, and since strips
+        // run from the top it is a high one, which stays longest in the picture.
+        if solid.seen_s == seen_s {
+            return;
+        }
+        solid.seen_s = seen_s;
+        if let Finding::Barrier(kind) = finding {
             solid.point_m = point_m;
-            solid.seen_s = seen_s;
+            solid.barrier = kind;
+            solid.votes = (solid.votes + 1).min(MOST_VOTES);
+        } else {
+            solid.votes = (solid.votes - 1).max(-MOST_VOTES);
         }
     }
 
@@ -188,7 +217,8 @@ impl Surroundings {
 
     /// The indices of the solids in each connected piece of the map.
     fn pieces(&self) -> Vec<Vec<usize>> {
-        let mut is_taken = vec![false; self.solids.len()];
+        // Stairs can be walked, so they belong to no piece.
+        let mut is_taken = Vec::from_iter(self.solids.iter().map(|solid| !solid.bars_the_way()));
         let mut pieces = Vec::new();
         for first in 0..self.solids.len() {
             if !is_taken[first] {
@@ -221,16 +251,4 @@ impl Surroundings {
 
 fn slot_under(point_m: Vec3) -> usize {
     GRID.slot(GRID.cell(point_m.xz()))
-}
-
-/// Whether the camera now sees past a point, so that whatever was there has gone.
-fn is_seen_through(posed: &PosedFrame, point_m: Vec3) -> bool {
-    let Some((at_px, depth_m)) = posed.project(point_m) else { return false };
-    let is_beyond = |offset_px: Vec2| {
-        // A negative coordinate becomes a huge one, and so lies outside the picture too.
-        let at = (at_px + offset_px).as_ivec2().as_uvec2();
-        let found_m = posed.depth_m.get_pixel_checked(at.x, at.y);
-        found_m.is_some_and(|found_m| found_m.0[0] > depth_m + 0.15)
-    };
-    [Vec2::ZERO, Vec2::NEG_X, Vec2::X, 2.0 * Vec2::Y].into_iter().all(is_beyond)
 }

@@ -5,8 +5,13 @@ use image::GrayImage;
 use itertools::iproduct;
 
 use super::Guided;
+use super::advice::Advice;
+use super::costs::Costs;
 use super::goal::GoalEstimate;
 use super::guide::Guide;
+use super::onward::Onward;
+use super::roads::Roads;
+use super::warning::Warning;
 use crate::frame::{Attitude, Class, Frame, Pose, Rect, Stamp, heading_deg_of};
 use crate::vision::casting::{Block, FLOOR, cast};
 use crate::vision::perception::Geometry;
@@ -16,6 +21,8 @@ const EYE_M: f32 = 1.65;
 
 struct Walk {
     floors: Vec<Block>,
+    beams: Vec<Block>,
+    settings: Guided,
     guide: Guide,
     frames: u64,
     /// Footprints of boxes 2 m high.
@@ -28,7 +35,9 @@ impl Default for Walk {
     fn default() -> Self {
         Self {
             floors: vec![FLOOR],
-            guide: Guide::default(),
+            beams: Vec::new(),
+            settings: Guided::default(),
+            guide: Guide::new(EYE_M),
             frames: 0,
             boxes: Vec::new(),
             class: None,
@@ -50,8 +59,9 @@ impl Walk {
         let position_m = Vec3::new(at_m.x, EYE_M, at_m.y);
         let standing =
             |Rect { min, max }: &Rect| [vec3(min.x, 0.0, min.y), vec3(max.x, 2.0, max.y)];
+        let boxes = self.boxes.iter().map(standing);
         let blocks =
-            Vec::from_iter(self.floors.iter().copied().chain(self.boxes.iter().map(standing)));
+            Vec::from_iter(self.floors.iter().copied().chain(boxes).chain(self.beams.clone()));
         let (bare, shown) = cast(&blocks, Pose { position_m, rotation });
         let block_at = |x: u32, y: u32| shown[(256 * y + x) as usize];
         let is_floor = |x, y| block_at(x, y).is_some_and(|index| index < self.floors.len());
@@ -73,7 +83,7 @@ impl Walk {
         let hazards = Geometry::default().survey(&frame, frame.depth_m.as_ref().unwrap()).hazards;
         let seen = Perception { detections: Vec::from_iter(detection), hazards, walkable };
         let crop = Crop::bottom_centre(&frame.intrinsics, 30.0);
-        self.guide.step(&Guided::default(), &frame, &seen, &crop).unwrap()
+        self.guide.step(&self.settings, &frame, &seen, &crop).unwrap()
     }
 
     fn way_deg(&self) -> f64 {
@@ -121,6 +131,11 @@ fn the_way_leads_round_a_pit_whose_edge_is_shown() {
     let mut walk = Walk { floors: around.into(), ..Walk::default() };
     let anchors_m = walk.look(Vec2::ZERO, 0.0).0.anchors_m;
     assert!(anchors_m.len() == 1 && anchors_m[0].distance(vec2(0.0, -4.0)) < 0.2, "{anchors_m:?}");
+    assert_eq!(walk.guide.warning, None, "it is still 4 m off");
+    let mut nearer = Walk { floors: around.into(), ..Walk::default() };
+    nearer.look(vec2(-1.0, -1.3), 0.0);
+    assert_eq!(nearer.guide.warning, Some(Warning::Drop));
+
     let mut at_m = Vec2::ZERO;
     while at_m.y > -4.0 && walk.frames < 100 {
         walk.look(at_m, walk.way_deg() as f32);
@@ -173,4 +188,71 @@ fn bearings_along_a_walk_find_the_goal() {
     }
     assert!(found_m[0].length() > 29.0, "one bearing gives no distance");
     assert!(found_m[59].distance(goal_m) < 0.05);
+}
+
+#[test]
+fn a_beam_is_warned_of_only_if_it_is_on_the_course_and_signs_are_on() {
+    let warning = |x_m: f32, signs| {
+        let beam = [vec3(x_m - 0.5, 1.4, -2.8), vec3(x_m + 0.5, 1.7, -2.5)];
+        let settings = Guided { signs: Some(signs), ..Guided::default() };
+        let mut walk = Walk { beams: vec![beam], settings, ..Walk::default() };
+        walk.look(Vec2::ZERO, 0.0);
+        walk.guide.warning
+    };
+    assert_eq!(warning(0.0, true), Some(Warning::Overhang));
+    assert_eq!([warning(1.2, true), warning(0.0, false)], [None, None]);
+}
+
+#[test]
+fn the_way_leads_up_stairs_at_one_side_of_a_terrace_and_they_are_announced() {
+    let step = |risers: u8| {
+        let risers = f32::from(risers);
+        [vec3(0.7, 0.0, -30.0), vec3(2.5, 0.17 * risers, -4.7 - 0.3 * risers)]
+    };
+    let terrace = [vec3(-30.0, 0.0, -30.0), vec3(30.0, 0.85, -6.5)];
+    let floors = [FLOOR, terrace].into_iter().chain((1..=5).map(step)).collect();
+    let mut walk = Walk { floors, ..Walk::default() };
+    let mut at_m = Vec2::ZERO;
+    let mut warnings = Vec::new();
+    while at_m.y > -4.9 && walk.frames < 100 {
+        walk.look(at_m, walk.way_deg() as f32);
+        at_m += 0.1 * walk.guide.planner.direction;
+        warnings.extend(walk.guide.warning);
+    }
+    assert!(at_m.y <= -4.9 && (0.7..2.5).contains(&at_m.x), "{at_m}");
+    assert!(warnings.contains(&Warning::Stairs), "{warnings:?}");
+}
+
+#[test]
+fn someone_who_crosses_before_a_doorway_is_waited_for_and_then_it_says_go() {
+    // The doorway is 1.4 m wide, and the person walks along just before it.
+    let walls = [[-10.7, -5.2, 20.0, 0.2], [10.7, -5.2, 20.0, 0.2]];
+    let mut walk = Walk { class: Some(Class::Person), ..Walk::among(&walls) };
+    walk.boxes.insert(0, walk.boxes[0]);
+    let mut at_m = Vec2::ZERO;
+    let mut said = Vec::new();
+    while at_m.y > -5.2 && walk.frames < 150 {
+        let person_m = vec2(-2.3 + 0.055 * walk.frames as f32, -4.4);
+        walk.boxes[0] = Rect::around(person_m, Vec2::splat(0.3));
+        walk.look(at_m, 0.0);
+        said.push(walk.guide.advice);
+        if walk.guide.advice != Advice::Wait {
+            at_m += 0.1 * walk.guide.planner.direction;
+        }
+        assert!(at_m.distance(person_m) > 0.5, "{at_m} after {said:?}");
+    }
+    said.dedup();
+    assert!(at_m.y <= -5.2, "{at_m} after {said:?}");
+    assert!(said.array_windows().any(|pair| *pair == [Advice::Wait, Advice::Go]), "{said:?}");
+}
+
+#[test]
+fn over_free_ground_the_way_onward_is_straight_in_any_direction() {
+    let costs = Costs::around(Vec2::ZERO, &[], &[], &Roads::default(), 0.6);
+    for turn in 0..16_u8 {
+        let toward = Vec2::from_angle(0.4 * f32::from(turn));
+        let onward = Onward::toward(20.0 * toward, Vec2::ZERO, &costs);
+        assert!((onward.cost_m(Vec2::ZERO) - 20.0).abs() < 0.1, "{toward}");
+        assert!(onward.way_at(Vec2::ZERO).unwrap().angle_to(toward).abs() < 0.03, "{toward}");
+    }
 }

@@ -10,10 +10,16 @@ use crate::vision::posed::PosedFrame;
 
 const RANGE_M: f32 = 18.0;
 const CAR_RANGE_M: f32 = 45.0;
+/// A car that has no depth is placed by its wheels within this distance. A pixel there is a metre.
+const BY_WHEELS_M: f32 = 22.0;
+/// The share of its distance by which such a place may be out.
+const BY_WHEELS_SLACK: f32 = 0.08;
 /// A velocity is the slope through the places of this long a time.
 const HISTORY_S: f64 = 1.0;
 /// Sightings give a velocity only once they are this old on average.
 const SHORTEST_MEAN_AGE_S: f32 = 0.15;
+/// Something that is seen, but whose velocity cannot be measured, keeps its last one this long.
+const UNMEASURED_S: f64 = 1.5;
 /// A track that is not seen again is kept this long, and carries on as it was going.
 const COASTS_S: f64 = 1.5;
 /// A moving track is kept this long if it has left the picture, or is a car and may be behind a
@@ -37,6 +43,8 @@ pub(super) struct Track {
     pub at_m: Vec2,
     /// Zero unless the object clearly moves.
     pub velocity_mps: Vec2,
+    /// When the velocity was last measured.
+    measured_s: f64,
     /// The oldest first. It is never empty.
     sightings: VecDeque<Sighting>,
 }
@@ -108,7 +116,14 @@ impl Track {
         self.sightings.push_back(sighting);
         self.sightings.retain(|earlier| sighting.time_s - earlier.time_s <= HISTORY_S);
 
-        let Some(slope_mps) = self.slope_mps() else { return };
+        let Some(slope_mps) = self.slope_mps() else {
+            // A car that has braked for the walker fills the picture, and must not be waited for.
+            if sighting.time_s - self.measured_s > UNMEASURED_S {
+                self.velocity_mps = Vec2::ZERO;
+            }
+            return;
+        };
+        self.measured_s = sighting.time_s;
         // The point on a parked car wanders as the car is passed.
         let noise_mps = match self.class {
             Class::Person => 0.45,
@@ -135,7 +150,14 @@ impl Track {
 }
 
 impl Tracker {
-    pub fn update(&mut self, posed: &PosedFrame, seen: &Perception, time_s: f64) {
+    /// Cars that have no depth are followed only if `wheels_on_m` gives the height of their floor.
+    pub fn update(
+        &mut self,
+        posed: &PosedFrame,
+        seen: &Perception,
+        wheels_on_m: Option<f32>,
+        time_s: f64,
+    ) {
         for track in &mut self.tracks {
             track.coast(time_s);
         }
@@ -143,9 +165,12 @@ impl Tracker {
 
         let width_px = posed.depth_m.width() as f32;
         for found in seen.obstacles() {
-            if let Some(at_m) = locate(found, posed, seen) {
+            let by_depth = locate(found, posed, seen).map(|at_m| (at_m, 0.0));
+            if let Some((at_m, slack_m)) =
+                by_depth.or_else(|| locate_far_car(found, posed, wheels_on_m?))
+            {
                 let is_whole = found.rect.min.x > 1.0 && found.rect.max.x < width_px - 1.0;
-                self.add_sighting(found.class, Sighting { time_s, at_m }, is_whole);
+                self.add_sighting(found.class, Sighting { time_s, at_m }, slack_m, is_whole);
             }
         }
         self.note_lanes(time_s);
@@ -155,10 +180,12 @@ impl Tracker {
         self.tracks.iter().filter(|track| track.is_moving())
     }
 
-    /// Gives a sighting to the nearest track of its class, or begins a track with it.
-    fn add_sighting(&mut self, class: Class, sighting: Sighting, is_whole: bool) {
+    /// Gives a sighting to the nearest track of its class, or begins a track with it. The sighting's
+    /// place may be `slack_m` out.
+    fn add_sighting(&mut self, class: Class, sighting: Sighting, slack_m: f32, is_whole: bool) {
         let distance_m = |track: &Track| track.at_m.distance(sighting.at_m);
-        let is_near = |track: &Track| track.class == class && distance_m(track) < track.reach_m();
+        let is_near =
+            |track: &Track| track.class == class && distance_m(track) < track.reach_m() + slack_m;
         let near = self.tracks.iter_mut().filter(|track| is_near(track));
         let Some(nearest) = near.min_by(|a, b| distance_m(a).total_cmp(&distance_m(b))) else {
             self.last_track_id += 1;
@@ -167,6 +194,7 @@ impl Tracker {
                 class,
                 at_m: sighting.at_m,
                 velocity_mps: Vec2::ZERO,
+                measured_s: sighting.time_s,
                 sightings: [sighting].into(),
             });
             return;
@@ -211,4 +239,14 @@ fn locate(found: &Detection, posed: &PosedFrame, seen: &Perception) -> Option<Ve
     let at_m = (posed.eye_m + ray * depth_m).xz();
     let range_m = if found.class == Class::Car { CAR_RANGE_M } else { RANGE_M };
     (at_m.distance(posed.standing_at_m()) <= range_m).then_some(at_m)
+}
+
+/// Where the foot of a car's box meets the floor, and how far that may be out. A car beyond a depth
+/// camera's range can be here in a second.
+fn locate_far_car(found: &Detection, posed: &PosedFrame, floor_m: f32) -> Option<(Vec2, f32)> {
+    let ray = posed.ray(found.rect.centre().with_y(found.rect.max.y));
+    let offset_m = ray.xz() * (floor_m - posed.eye_m.y) / ray.y;
+    let distance_m = offset_m.length();
+    let is_placed = found.class == Class::Car && ray.y < 0.0 && distance_m < BY_WHEELS_M;
+    is_placed.then(|| (posed.standing_at_m() + offset_m, BY_WHEELS_SLACK * distance_m))
 }

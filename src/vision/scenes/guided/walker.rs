@@ -15,6 +15,8 @@ pub(super) struct Walker {
     pub velocity_mps: Vec2,
     /// The direction in which the walker is going, or else facing.
     pub course: Vec2,
+    /// The direction in which the head points.
+    pub facing: Vec2,
 }
 
 impl Walker {
@@ -22,6 +24,7 @@ impl Walker {
         let latest_mps = (at_m - self.at_m) / elapsed_s;
         let share = 1.0 - (-elapsed_s / SMOOTHING_S).exp();
         self.at_m = at_m;
+        self.facing = facing;
         self.velocity_mps = self.velocity_mps.lerp(latest_mps, share);
         // Someone who steps back means to go on forward.
         let goes_forward = self.velocity_mps.dot(facing) > 0.0;

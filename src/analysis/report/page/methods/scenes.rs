@@ -109,6 +109,13 @@ fn guided(guided: &Guided) -> Vec<String> {
             guided.berth_m
         ));
     }
+    if guided.has_signs() {
+        clauses.push(
+            "white signs said when to wait, look along a road and go, and warned of drops, stairs \
+             and overhangs"
+                .into(),
+        );
+    }
     clauses.push(least_score(guided.min_score));
     clauses
 }
