@@ -1,125 +1,159 @@
-"""Walks generated streets with the simulated participant, and prints the table of docs/guidance.md.
+"""Has learned participants walk places with traffic and hazards, and compares some conditions.
 
-Each street has its own participant, who walks it under every condition. Streets with an even seed
-have traffic. Trials that are in the folder already are not walked again.
+Each place has its own simulated participant, who walks it under every condition, through a noisy
+sensor. Whatever is in the folder already is not trained or walked again.
 """
 
 import argparse
-import csv
 import json
 import os
-import random
 import subprocess
-from collections.abc import Callable
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-Trial = dict[str, str]
+import numpy as np
+import pandas
+from numpy.typing import NDArray
+
+import phosnav
+
 RESAMPLES = 10_000
-WITHOUT_GOAL = {
-    "version": 1,
-    "name": "guided_no_goal",
-    "scene": {"guided": {"uses_goal": False}},
-    "prosthesis": {},
+CONDITIONS = {
+    "guided": {"guided": {}},
+    "smart_k3": {"smart": {"k": 3}},
+    "edges": {"edges": {}},
 }
-CONDITIONS = ["guided", "guided_no_goal", "smart_k3", "smart_k1", "edges", "blind"]
-
-
-def total(trials: list[Trial], column: str) -> float:
-    return sum(float(trial[column]) for trial in trials)
-
-
-MEASURES: dict[str, Callable[[list[Trial]], float]] = {
-    "Collisions per trial": lambda trials: total(trials, "collisions") / len(trials),
-    "Time (s)": lambda trials: total(trials, "duration_s") / len(trials),
-    "Changes a minute": lambda trials: (
-        60 * total(trials, "shown_changes") / total(trials, "duration_s")
-    ),
-    "Shown in time (%)": lambda trials: (
-        100 * total(trials, "course_obstacles_shown") / max(total(trials, "course_obstacles"), 1)
-    ),
-    "Flash-limited (%)": lambda trials: (
-        100 * total(trials, "flash_limited_frames") / total(trials, "shown_frames")
-    ),
+# The layouts take turns, and each that can has traffic.
+LAYOUTS = ["street", "square", "town", "hazards"]
+# A learned participant glances only five times a second.
+RATE_HZ = 10
+TIME_LIMIT_S = 120
+# The walker stood still if it had moved less than this in the moment before a collision.
+STILL_M = 0.02
+MOMENT_S = 0.3
+# Each measure is the ratio of two columns' sums.
+MEASURES = {
+    "Collisions and falls": ("mishaps", "walks"),
+    "Collisions": ("collisions", "walks"),
+    "Of those, standing still": ("while_still", "walks"),
+    "Time (s)": ("duration_s", "walks"),
+    "Shown in time (%)": ("shown_percent", "course_obstacles"),
 }
 
 
-def with_interval(statistic: Callable[[list[int]], float], streets: int) -> str:
-    """A statistic of some streets, with a 95% percentile bootstrap over them."""
-    rng, every = random.Random(0), list(range(streets))
-    try:
-        value = statistic(every)
-    except ValueError:  # The condition leaves the column empty.
-        return ""
-    values = sorted(statistic(rng.choices(every, k=streets)) for _ in range(RESAMPLES))
-    return f"{value:.3g} ({values[RESAMPLES // 40]:.3g} to {values[-RESAMPLES // 40]:.3g})"
+def write_condition(name: str, folder: Path) -> None:
+    condition = {
+        "version": 1,
+        "name": name,
+        "scene": CONDITIONS[name],
+        "prosthesis": {"implant": "prima"},
+        "camera": {"sensor": "realsense_d435"},
+        "update_rate_hz": RATE_HZ,
+    }
+    (folder / f"{name}.json").write_text(json.dumps(condition))
 
 
-def cell(measure: str, trials: list[Trial], over: list[Trial] | None = None) -> str:
-    def statistic(streets: list[int]) -> float:
-        value = MEASURES[measure]([trials[street] for street in streets])
-        if over is None:
-            return value
-        return value / max(MEASURES[measure]([over[street] for street in streets]), 1e-9)
-
-    return with_interval(statistic, len(trials))
+def finished_trials(folder: Path) -> pandas.DataFrame:
+    trials = phosnav.Results(folder).trials
+    return trials[trials["outcome"].isin(["completed", "timeout"])]
 
 
-def print_table(trials: dict[str, list[Trial]]) -> None:
-    rows = [["Condition", "Reached", *MEASURES, "Most lit"], ["---"] * (len(MEASURES) + 3)]
-    for name, own in trials.items():
-        reached = sum(trial["outcome"] == "completed" for trial in own)
-        lit = [float(trial["active_share_max"]) for trial in own if trial["active_share_max"]]
-        cells = [cell(measure, own) for measure in MEASURES]
-        rows.append([name, f"{reached} of {len(own)}", *cells, f"{max(lit):.0%}" if lit else ""])
-    pairs = [("guided", "smart_k3"), ("guided", "edges"), ("smart_k3", "blind"), ("edges", "blind")]
-    for first, second in (pair for pair in pairs if set(pair) <= set(trials)):
-        ratios = [cell(measure, trials[first], trials[second]) for measure in list(MEASURES)[:3]]
-        rows.append([f"{first} / {second}", "", *ratios, "", "", ""])
-    print("\n".join(f"| {' | '.join(row)} |" for row in rows))
+def walk_all(folder: Path, seeds: range) -> None:
+    def walk(seed: int) -> None:
+        layout = LAYOUTS[seed % len(LAYOUTS)]
+        scenario = phosnav.Scenario.generate(seed, layout, traffic=layout != "hazards")
+        (folder / f"{seed}.json").write_text(json.dumps(scenario.to_dict() | {"name": layout}))
+        for name in CONDITIONS:
+            if (f"S{seed}", name) not in done:
+                line = f"walk {seed}.json --condition {name}.json --headless --walker walkers"
+                line += f" --seed {seed} --participant S{seed} --time-limit-s {TIME_LIMIT_S}"
+                subprocess.run(["phosnav", *line.split(), "--out", "."], cwd=folder, check=True)
+
+    done = set()
+    if (folder / "trials.csv").exists():
+        done = set(finished_trials(folder)[["participant", "condition"]].itertuples(False))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(walk, seeds))
 
 
-def finished_trials(folder: Path) -> dict[tuple[str, str], Trial]:
-    if not (folder / "trials.csv").exists():
-        return {}
-    with (folder / "trials.csv").open(newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["outcome"] in ("completed", "timeout")]
-    return {(row["participant"], row["condition"]): row for row in rows}
+def collisions_while_still(trial: phosnav.Trial) -> int:
+    samples = trial.samples
+    times_s = trial.events.query("event == 'collision'")["time_s"].to_numpy(float)
+
+    def moved_m(axis: str) -> NDArray[np.float64]:
+        before_m = np.interp(times_s - MOMENT_S, samples["time_s"], samples[axis])
+        return np.interp(times_s, samples["time_s"], samples[axis]) - before_m
+
+    return int((np.hypot(moved_m("x_m"), moved_m("z_m")) < STILL_M).sum())
+
+
+def scored_trials(folder: Path, seeds: range) -> pandas.DataFrame:
+    results = phosnav.Results(folder)
+    trials = finished_trials(folder)
+    trials = trials[trials["participant"].isin([f"S{seed}" for seed in seeds])]
+    places = trials[["participant", "trial", "attempt"]].itertuples(False)
+    return trials.assign(
+        walks=1,
+        mishaps=trials["collisions"] + trials["falls"],
+        while_still=[collisions_while_still(results.trial(*place)) for place in places],
+        shown_percent=100 * trials["course_obstacles_shown"],
+    ).sort_values("participant")
+
+
+def print_table(trials: pandas.DataFrame) -> None:
+    """Intervals are 95% percentile bootstraps over the places."""
+    count = trials["participant"].nunique()
+    # The first row is the places as they are.
+    draws = np.vstack(
+        [np.arange(count), np.random.default_rng(0).choice(count, (RESAMPLES, count))]
+    )
+
+    def estimates(name: str) -> NDArray[np.float64]:
+        """Of (draws, measures)."""
+        own = trials[trials["condition"] == name]
+        above, below = (
+            own[list(columns)].to_numpy(float, na_value=np.nan)[draws].sum(1)
+            for columns in zip(*MEASURES.values(), strict=True)
+        )
+        ratios: NDArray[np.float64] = above / below
+        return ratios
+
+    def print_row(title: str, reached: str, values: NDArray[np.float64]) -> None:
+        cells = [title, reached]
+        for value, low, high in zip(
+            values[0], *np.percentile(values[1:], [2.5, 97.5], 0), strict=True
+        ):
+            cells.append(f"{value:.3g} ({low:.3g} to {high:.3g})" if np.isfinite(value) else "")
+        print(f"| {' | '.join(cells)} |")
+
+    print(f"| Condition | Reached | {' | '.join(MEASURES)} |\n|{'---|' * (len(MEASURES) + 2)}")
+    # A condition that selects no obstacles, or has no collision, leaves some cells empty.
+    with np.errstate(all="ignore"):
+        for name in CONDITIONS:
+            reached = (trials.loc[trials["condition"] == name, "outcome"] == "completed").sum()
+            print_row(f"`{name}`", f"{reached} of {count}", estimates(name))
+        for other in ("smart_k3", "edges"):
+            print_row(f"`guided` / `{other}`", "", estimates("guided") / estimates(other))
+    print(trials.pivot_table("mishaps", "scenario", "condition").round(2))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, required=True, help="a folder for streets and trials")
-    parser.add_argument("--first-seed", type=int, default=2001)
-    parser.add_argument("--streets", type=int, default=30)
-    parser.add_argument("--conditions", nargs="+", default=CONDITIONS)
-    parser.add_argument("--time-limit-s", default="360")
-    parser.add_argument("--walker", type=Path, help="a folder of learned participants")
+    parser.add_argument("--out", type=Path, required=True, help="a folder for all that is made")
+    parser.add_argument("--first-seed", type=int, default=3000)
+    parser.add_argument("--places", type=int, default=200)
     arguments = parser.parse_args()
-    out, first = arguments.out, arguments.first_seed
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "guided_no_goal.json").write_text(json.dumps(WITHOUT_GOAL))
-    seeds, done = range(first, first + arguments.streets), finished_trials(out)
-
-    walker = arguments.walker.resolve() if arguments.walker else "percept"
-
-    def phosnav(words: str, *last: str) -> None:
-        subprocess.run(["phosnav", *words.split(), *last], cwd=out, check=True)
-
-    def walk(seed: int) -> None:
-        phosnav(f"generate --seed {seed} --out {seed}.json {'' if seed % 2 else '--traffic'}")
-        for name in (name for name in arguments.conditions if (f"S{seed}", name) not in done):
-            condition = f"{name}.json" if (out / f"{name}.json").exists() else name
-            phosnav(
-                f"walk {seed}.json --condition {condition} --out . --headless"
-                f" --seed {seed} --participant S{seed} --time-limit-s {arguments.time_limit_s}",
-                f"--walker={walker}",
-            )
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(walk, seeds))
-    done = finished_trials(out)
-    print_table({name: [done[f"S{seed}", name] for seed in seeds] for name in arguments.conditions})
+    folder = arguments.out
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in CONDITIONS:
+        write_condition(name, folder)
+    conditions = [f"--condition={name}.json" for name in CONDITIONS]
+    training = [sys.executable, "-m", "phosnav.participant", *conditions, "--out", "walkers"]
+    subprocess.run(training, cwd=folder, check=True)
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.places)
+    walk_all(folder, seeds)
+    print_table(scored_trials(folder, seeds))
 
 
 if __name__ == "__main__":

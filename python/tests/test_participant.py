@@ -91,20 +91,33 @@ def test_it_walks_only_under_what_it_has_practised(lab):
     assert train("missing.json --out walkers").stderr.startswith("error: missing.json")
 
 
+def first_lesson(scenario):
+    env = WalkEnv(scenario=scenario, condition="blind")
+    _, info = env.reset(seed=0)
+    return planner.lesson(env, info, phosnav.Scenario(scenario).route_m)
+
+
 def test_the_planner_goes_round_the_open_end_of_a_wall():
-    env = WalkEnv(scenario=field(9) | {"structures": [wall(-2.5, -2, 6)]}, condition="blind")
-    _, info = env.reset(seed=0)
-    best_deg = planner.WAYS_DEG[planner.lesson(env, info["remaining_m"]).argmax()]
+    lesson = first_lesson(field(9) | {"structures": [wall(-2.5, -2, 6)]})
     # The wall's near corner is 0.5 m to the right and 1.85 m ahead, and the berth is 0.45 m.
-    assert best_deg == 30
+    assert planner.WAYS_DEG[lesson.gains_m.argmax()] == 30 and not lesson.should_wait
 
 
-def test_the_planner_waits_for_a_car_that_is_about_to_cross_its_way():
-    crossing = {"waypoints": [{"x_m": 25, "z_m": -2.4}], "speed_mps": 3, "then": "stop"}
-    car = {"class": "car", "x_m": -4, "z_m": -2.4, "heading_deg": 90, "movement": crossing}
-    env = WalkEnv(scenario=field(9, [car]), condition="blind")
-    _, info = env.reset(seed=0)
-    assert planner.lesson(env, info["remaining_m"]).argmax() == planner.WAY_COUNT
+def test_the_planner_waits_for_what_crosses_its_way_but_not_for_what_would_strike_it():
+    def should_wait(kind, from_m, to_m):
+        way = {"waypoints": [to_m], "speed_mps": 3, "then": "stop", "brakes": False}
+        mover = {"class": kind, **from_m, "heading_deg": 90, "movement": way}
+        return first_lesson(field(9, [mover])).should_wait
+
+    assert should_wait("car", {"x_m": -4, "z_m": -2.4}, {"x_m": 25, "z_m": -2.4})
+    assert not should_wait("person", {"x_m": 0, "z_m": -5}, {"x_m": 0, "z_m": 25})
+
+
+def test_the_way_from_beside_the_optimal_path_rejoins_it_at_a_slant():
+    route_m = np.array([[0.0, 0.0], [0.0, -10.0], [5.0, -10.0]])
+    places_m = np.array([[0.0, -1.0], [-4.0, -1.0], [4.0, -11.0]])
+    # The second makes a triangle of 3, 4 and 5 m, and the third goes straight to the end.
+    assert planner.remaining_m(places_m, route_m) == pytest.approx([14, 16, 2**0.5])
 
 
 def test_what_was_felt_stays_in_its_place_as_the_walker_moves_and_turns():
@@ -125,6 +138,6 @@ def test_the_way_out_of_a_dead_end_is_back():
     right_m, forward_m = recall.right_m, recall.forward_m
     is_within = (right_m.abs() < 1.5) & (forward_m < 1.5)
     is_wall = (right_m.abs() < 2) & (forward_m > -1.5) & (forward_m < 2) & ~is_within
-    maps = torch.stack([0 * right_m, is_wall.float()])[None]
+    maps = torch.stack([0 * right_m, is_wall.float(), 0 * right_m])[None]
     [detours_m] = memory.Detours()(maps, torch.tensor([[0.0, 1.0]]))
     assert detours_m.min() > 2 and 120 <= planner.WAYS_DEG[detours_m.argmin()] <= 240

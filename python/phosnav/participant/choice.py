@@ -1,11 +1,13 @@
 """How a participant chooses its way."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
 from .eye import Eye
 from .memory import BERTHS_M, MAP_CELLS, MAPS, STRETCHES_M, Detours, Lanes, Memory, way_directions
-from .planner import WAY_COUNT
+from .planner import REACH_M, WAY_COUNT
 from .practice import PERCEPT_PX
 
 
@@ -17,28 +19,32 @@ class Chooser(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("ways", way_directions())
-        self.rating = nn.Sequential(
-            nn.Conv1d(MAPS * len(BERTHS_M) * len(STRETCHES_M) + 4, 32, 1),
+        features = 2 * len(BERTHS_M) * len(STRETCHES_M) + 5
+        self.plainly = nn.Conv1d(features, 1, 1)
+        self.subtly = nn.Sequential(
+            nn.Conv1d(features, 32, 1),
             nn.ReLU(),
             nn.Conv1d(32, 32, 3, padding=1, padding_mode="circular"),
             nn.ReLU(),
             nn.Conv1d(32, 1, 1),
         )
-        self.standing = nn.Linear(1, 1)
+        self.waiting = nn.Linear(1, 1)
 
-    def forward(self, lanes: Tensor, goal: Tensor, hunches: Tensor) -> Tensor:
-        """The logits of the choices."""
-        hunches = hunches.log_softmax(1)
-        from_goal = _chord(goal @ self.ways)
-        from_head = _chord(self.ways[1]).expand_as(from_goal)
-        has_goal = goal.square().sum(1, keepdim=True)
-        has_goal = has_goal.expand_as(from_goal)
-        # The factors give each feature about the range of a lane's.
+    def forward(
+        self, lanes: Tensor, detours_m: Tensor, goal: Tensor, hunches: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The gain that it expects of each way in metres, and the logit that it should wait."""
+        hunches_m, waiting = hunches.split([WAY_COUNT, 1], 1)
+        toward_goal = goal @ self.ways
+        toward_head = self.ways[1].expand_as(toward_goal)
+        has_goal = goal.square().sum(1, keepdim=True).expand_as(toward_goal)
+        detours_m = (detours_m - detours_m.amin(1, keepdim=True)).clamp(max=REACH_M)
         others = torch.stack(
-            [3 * from_goal * has_goal, 3 * from_head, hunches[:, :-1] / 3, has_goal], 1
+            [REACH_M * toward_goal, toward_head, has_goal, hunches_m, detours_m], 1
         )
-        ways = self.rating(torch.cat([lanes.flatten(1, 3), others], 1))[:, 0].log_softmax(1)
-        return torch.cat([ways, self.standing(hunches[:, -1:])], 1)
+        # What was seen and felt. Someone who is led never lingers for being lost.
+        features = torch.cat([lanes[:, :2].flatten(1, 3), others], 1)
+        return (self.plainly(features) + self.subtly(features))[:, 0], self.waiting(waiting)
 
 
 def _chord(cosines: Tensor) -> Tensor:
@@ -50,12 +56,22 @@ class Participant(nn.Module):
     """The whole of one glance, as phosnav runs it from ONNX."""
 
     INPUTS = ("percept", "goal", "touch", "moved", "state")
-    # phosnav draws each choice by its logit. The lessons are broad, so these are sharpened.
+    # phosnav draws each choice by its logit. Ways whose gains differ by this are e times apart.
+    INDIFFERENCE_M = 0.02
+    # Turning takes time, which the planner does not count. This is its cost for 60 degrees.
+    TURNING_M = 0.25
+    # The planner never gets lost, so no lesson says to give up a way that has hurt, to go back, or
+    # to try elsewhere. These weights do: for what was felt in a lane, for each metre of a detour,
+    # and for having lingered in a lane.
+    WARINESS_M = 0.3
+    FORESIGHT = 0.4
+    BOREDOM_M = 0.15
+    # It waits if that is this likely to be right, since a collision costs more than a moment.
+    CAUTION = 0.2
+    # Having lingered lowers the logit of waiting by this weight, so that it never waits for ever.
+    IMPATIENCE = 0.7
+    # This sharpens the choice between waiting and walking.
     DECISIVENESS = 8.0
-    # The planner never gets lost, so no lesson says to give up a way that has hurt, or to go
-    # back. These two weights do: for what was felt in a lane, and for each metre of a detour.
-    WARINESS = 0.7
-    FORESIGHT = 2.5
 
     def __init__(self, eye: Eye, memory: Memory, chooser: Chooser) -> None:
         super().__init__()
@@ -69,17 +85,22 @@ class Participant(nn.Module):
         self, percept: Tensor, goal: Tensor, touch: Tensor, moved: Tensor, state: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The logits of the choices, and the next state."""
-        onsets, hunches = self.eye(percept)
+        onsets, hunches = self.eye(percept, goal)
         maps = self.memory(state.view(1, MAPS, MAP_CELLS, MAP_CELLS), onsets, touch, moved)
         lanes = self.lanes(maps)
-        ways, standing = self.chooser(lanes, goal, hunches).split([WAY_COUNT, 1], 1)
-        _, felt = lanes.unbind(1)
+        detours_m = self.detours(maps, goal)
+        gains_m, waiting = self.chooser(lanes, detours_m, goal, hunches)
+        _, felt, lingered = lanes.unbind(1)
         # In the narrow berth, over the two nearest stretches.
-        ways = ways - self.WARINESS * felt[:, 0, :2].sum(1)
-        ways = ways - self.FORESIGHT * self.detours(maps, goal)
+        gains_m = gains_m - self.WARINESS_M * felt[:, 0, :2].sum(1)
+        gains_m = gains_m - self.BOREDOM_M * lingered[:, 0, :3].sum(1)
+        gains_m = gains_m - self.FORESIGHT * detours_m
+        gains_m = gains_m - self.TURNING_M * _chord(self.chooser.ways[1])
         # Standing is weighed against walking at all, and not against the best of many good ways.
-        logits = torch.cat([ways - ways.amax(1, keepdim=True), standing], 1)
-        return self.DECISIVENESS * logits, maps.flatten(1)
+        ways = (gains_m / self.INDIFFERENCE_M).log_softmax(1)
+        waiting = waiting - self.IMPATIENCE * lingered[:, 0, 0, :1]
+        standing = self.DECISIVENESS * (waiting - math.log(self.CAUTION / (1 - self.CAUTION)))
+        return torch.cat([ways, standing], 1), maps.flatten(1)
 
     @staticmethod
     def examples() -> tuple[Tensor, ...]:

@@ -12,20 +12,24 @@ from torch.nn import functional
 
 from .choice import Chooser, Participant
 from .eye import RANGES, Eye
-from .memory import MAP_CELLS, MAPS, Lanes, Memory
+from .memory import MAP_CELLS, MAPS, Detours, Lanes, Memory, way_directions
 from .planner import WAY_COUNT
 from .practice import SIGHT_M, Walk
 
 BATCH_GLANCES = 128
 # How often the eye, and then the chooser, goes through its glances.
 EYE_PASSES = 8
-CHOOSER_PASSES = 30
+CHOOSER_PASSES = 20
 # The eye is kept from one walk in so many, on which the chooser learns how far to trust it.
 KEPT_BACK = 4
 # The weight of the hunches' loss beside that of the obstacles.
-HUNCH_WEIGHT = 0.3
-# The choices as they would be in a mirror.
-MIRRORED_CHOICES = [*(-way % WAY_COUNT for way in range(WAY_COUNT)), WAY_COUNT]
+HUNCH_WEIGHT = 1.0
+# Beside a way straight ahead, one straight behind counts this much in the loss.
+BEHIND_WEIGHT = 0.1
+# Waiting is rare, so its loss counts this much beside that of the ways.
+WAITING_WEIGHT = 3.0
+# The ways as they would be in a mirror.
+MIRRORED_WAYS = [-way % WAY_COUNT for way in range(WAY_COUNT)]
 
 
 @dataclasses.dataclass
@@ -44,11 +48,14 @@ def learn(walks: list[Walk], width_deg: float, seed: int) -> Schooled:
     eye = _learn_to_see([walk for index, walk in enumerate(walks) if index % KEPT_BACK])
     memory = Memory(width_deg)
     with torch.no_grad():
-        sights = [eye(_planes(torch.from_numpy(walk.percept))) for walk in kept_back]
+        sights = [
+            eye(_planes(_joined([walk], "percept")), _joined([walk], "goal")) for walk in kept_back
+        ]
         onsets, hunches = zip(*sights, strict=True)
-        lanes = [_recall(memory, *each) for each in zip(kept_back, onsets, strict=True)]
+        recalled = [_recall(memory, *each) for each in zip(kept_back, onsets, strict=True)]
+        lanes, detours_m = map(torch.cat, zip(*recalled, strict=True))
         errors_m = _expected_free_m(torch.cat(onsets)) - _joined(kept_back, "free_m")
-    chooser = _learn_to_choose(kept_back, torch.cat(lanes), torch.cat(hunches))
+    chooser = _learn_to_choose(kept_back, lanes, detours_m, torch.cat(hunches))
     return Schooled(Participant(eye, memory, chooser).eval(), float(errors_m.abs().mean()))
 
 
@@ -92,29 +99,53 @@ def _descend(network: nn.Module, loss: Callable[[Tensor], Tensor], count: int, p
     network.eval()
 
 
+def _misjudgement(
+    expected_m: Tensor, waiting: Tensor, gains_m: Tensor, should_wait: Tensor
+) -> Tensor:
+    """The loss of some judgements of the ways, and of whether to wait.
+
+    Gains are learnt, and not the planner's choice. A sign is then heeded as soon as it spares
+    enough collisions, even if the planner would mostly have gone another way.
+    """
+    weights = torch.lerp(torch.tensor(BEHIND_WEIGHT), torch.tensor(1.0), way_directions()[1].relu())
+    weights = weights / weights.sum()
+    errors_m = expected_m - gains_m
+    # An error that all ways share changes no choice.
+    errors_m = errors_m - (errors_m @ weights)[:, None]
+    surprise = functional.binary_cross_entropy_with_logits(waiting[:, 0], should_wait)
+    return (errors_m.square() @ weights).mean() + WAITING_WEIGHT * surprise
+
+
 def _learn_to_see(walks: list[Walk]) -> Eye:
-    percepts, free_m, goals, lessons = (
-        _joined(walks, field) for field in ("percept", "free_m", "goal", "lesson")
+    percepts, free_m, goals, all_gains_m, should_wait = (
+        _joined(walks, field) for field in ("percept", "free_m", "goal", "gains_m", "should_wait")
     )
     eye = Eye()
-    # The goal's pull on each choice, so that the hunches need only say what the percept adds.
-    pull = nn.Sequential(nn.Linear(2, 32), nn.ReLU(), nn.Linear(32, WAY_COUNT + 1))
+    # The goal's pull on each way, so that the hunches need only say what the percept adds.
+    pull = nn.Linear(2, WAY_COUNT)
+    pull.weight.data = 2 * way_directions().T.clone()
     ranges = torch.arange(RANGES)[None, :, None]
 
     def loss(rows: Tensor) -> Tensor:
-        percept, first_m, goal, lesson = percepts[rows], free_m[rows], goals[rows], lessons[rows]
+        percept, first_m, goal, gains_m = (
+            percepts[rows],
+            free_m[rows],
+            goals[rows],
+            all_gains_m[rows],
+        )
         if torch.rand(()) < 0.5:
             percept = percept.flip(2)
             first_m = first_m.flip(1)
             goal = goal * torch.tensor([-1, 1])
-            lesson = lesson[:, MIRRORED_CHOICES]
-        onsets, hunches = eye(_planes(percept))
+            gains_m = gains_m[:, MIRRORED_WAYS]
+        onsets, hunches = eye(_planes(percept), goal)
         first = (first_m * (RANGES / SIGHT_M) + 1e-3).floor()[:, None]
         # Nothing is known of what lies behind the first obstacle.
         surprises = functional.binary_cross_entropy_with_logits(
             onsets, (ranges == first).float(), weight=(ranges <= first).float(), reduction="none"
         )
-        choosing = functional.cross_entropy(hunches + pull(goal), lesson)
+        hunches_m, waiting = hunches.split([WAY_COUNT, 1], 1)
+        choosing = _misjudgement(hunches_m + pull(goal), waiting, gains_m, should_wait[rows])
         return surprises.sum(1).mean() + HUNCH_WEIGHT * choosing
 
     _descend(nn.ModuleList([eye, pull]), loss, len(percepts), EYE_PASSES)
@@ -125,23 +156,28 @@ def _expected_free_m(onsets: Tensor) -> Tensor:
     return functional.logsigmoid(-onsets).cumsum(1).exp().sum(1) * (SIGHT_M / RANGES)
 
 
-def _recall(memory: Memory, walk: Walk, onsets: Tensor) -> Tensor:
-    """The lanes at each glance of a walk."""
+def _recall(memory: Memory, walk: Walk, onsets: Tensor) -> tuple[Tensor, Tensor]:
+    """The lanes and the detours at each glance of a walk."""
     touches, moves = torch.from_numpy(walk.touch), torch.from_numpy(walk.moved)
     maps = [torch.zeros(1, MAPS, MAP_CELLS, MAP_CELLS)]
     for glance in zip(onsets[:, None], touches[:, None], moves[:, None], strict=True):
         maps.append(memory(maps[-1], *glance))
-    lanes: Tensor = Lanes()(torch.cat(maps[1:]))
-    return lanes
+    remembered = torch.cat(maps[1:])
+    return Lanes()(remembered), Detours()(remembered, torch.from_numpy(walk.goal))
 
 
-def _learn_to_choose(walks: list[Walk], lanes: Tensor, hunches: Tensor) -> Chooser:
-    goals, lessons = _joined(walks, "goal"), _joined(walks, "lesson")
+def _learn_to_choose(
+    walks: list[Walk], lanes: Tensor, detours_m: Tensor, hunches: Tensor
+) -> Chooser:
+    goals, gains_m, should_wait = (_joined(walks, it) for it in ("goal", "gains_m", "should_wait"))
     chooser = Chooser()
+    # The eye's own judgement of waiting is where this starts.
+    chooser.waiting.weight.data.fill_(1)
+    chooser.waiting.bias.data.zero_()
 
     def loss(rows: Tensor) -> Tensor:
-        logits = chooser(lanes[rows], goals[rows], hunches[rows])
-        return functional.cross_entropy(logits, lessons[rows])
+        expected_m, waiting = chooser(lanes[rows], detours_m[rows], goals[rows], hunches[rows])
+        return _misjudgement(expected_m, waiting, gains_m[rows], should_wait[rows])
 
     _descend(chooser, loss, len(goals), CHOOSER_PASSES)
     return chooser

@@ -15,9 +15,13 @@ CELL_M = 0.15
 BEHIND_M = 3.0
 # What is seen replaces this share of what was remembered there.
 TRUST = 0.35
-# There is a map of what was seen and one of what was felt. This share of each outlasts a glance.
-LASTING = (0.97, 0.997)
+# There are maps of what was seen, of what was felt, and of where the walker has lingered. This
+# share of each outlasts a glance.
+LASTING = (0.97, 0.997, 0.997)
 MAPS = len(LASTING)
+# Each glance adds this much to the third map, with this spread about the body.
+LINGERING = 0.02
+LINGERING_SD_M = 0.5
 # Something that is felt is taken to lie this far from the body's axis, and to be this wide.
 FELT_AT_M = 0.4
 FELT_SD_M = 0.15
@@ -79,7 +83,9 @@ class Memory(nn.Module):
         away_m2 = (self.right_m - right_m).square() + (self.forward_m - forward_m).square()
         has_felt = touch.square().sum(1)[:, None, None]
         felt = torch.maximum(maps[:, 1], has_felt * (away_m2 / (-2 * FELT_SD_M**2)).exp())
-        return torch.stack([seen, felt], 1)
+        from_body_m2 = self.right_m.square() + self.forward_m.square()
+        lingered = maps[:, 2] + LINGERING * (from_body_m2 / (-2 * LINGERING_SD_M**2)).exp()
+        return torch.stack([seen, felt, lingered], 1)
 
     def carried(self, maps: Tensor, moved: Tensor) -> Tensor:
         """The maps around the head, once that has moved and then turned."""
@@ -150,7 +156,7 @@ class Detours(nn.Module):
 
     def forward(self, maps: Tensor, goal: Tensor) -> Tensor:
         """In metres, of (glances, ways)."""
-        seen, felt = maps.unbind(1)
+        seen, felt, _ = maps.unbind(1)
         # The pooling also widens each obstacle by about the body's radius.
         blocked = functional.max_pool2d((felt + (seen - self.SURE).relu())[:, None], 4, 2, 1)
         # The second plan has no obstacles. Taking it away cancels the grid's own detours.

@@ -11,26 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
+from .._native import NOD_DEG_PER_S, TURN_DEG_PER_S
 from .._runtime import drawing_on_one_thread
 from ..conditions import Condition
 from ..environment import WalkEnv
 from . import planner
+from .places import PLACES, Place
 
 PERCEPT_PX = 64
 # The window is surveyed in this many columns, for this far.
 COLUMNS = 16
 SIGHT_M = 6.4
-# Each layout, with whether people and cars move in it.
-PLACES = [
-    *(("street", False), ("street", True), ("square", True), ("town", True)),
-    *(("hazards", False), ("corridor", False), ("corridor_complex", False)),
-]
 WALK_S = 30
 # Practice takes its places from seeds above this, so that it never meets one that is scored.
 FIRST_PLACE = 2**48
-# The environment's rates for an action of 1.
-TURN_DEG_PER_S = 120
-NOD_DEG_PER_S = 60
 # A walker who only obeyed would never see what a mistake looks like, or feel one. So each stretch
 # of a walk follows the planner, heads straight for the goal, or strays.
 MANNERS = {"obeys": 0.55, "heads_on": 0.25, "strays": 0.2}
@@ -39,7 +33,7 @@ STRETCH_S = (0.6, 2.4)
 
 @dataclass
 class Walk:
-    """What was sensed at each glance of a walk, and what was true."""
+    """What was sensed at each glance of a walk, what was true, and the planner's lesson."""
 
     percept: NDArray[np.uint8]
     goal: NDArray[np.float32]
@@ -47,7 +41,8 @@ class Walk:
     moved: NDArray[np.float32]
     # The distance to the first obstacle in each column.
     free_m: NDArray[np.float32]
-    lesson: NDArray[np.float32]
+    gains_m: NDArray[np.float32]
+    should_wait: NDArray[np.float32]
 
 
 def column_bearings_deg(width_deg: float) -> NDArray[np.float64]:
@@ -59,29 +54,28 @@ def column_bearings_deg(width_deg: float) -> NDArray[np.float64]:
 def practise(practice: _native.Practice, seed: int, minutes: float) -> list[Walk]:
     """Walks for about so many minutes of simulated time, shared equally among the places."""
     settings = json.loads(practice.settings_json) | {"time_limit_s": WALK_S}
+    randoms = [np.random.default_rng([seed, index]) for index in range(len(PLACES))]
     with drawing_on_one_thread():
         envs = [
             WalkEnv(
-                layout=layout,
-                traffic=traffic,
+                **place.arguments(random),
                 condition=Condition._of(practice.condition),
                 observation_px=PERCEPT_PX,
                 observe=["touch"],
                 settings=settings,
                 participant=f"practice-{seed}",
             )
-            for layout, traffic in PLACES
+            for place, random in zip(PLACES, randoms, strict=True)
         ]
 
-    def walks_in(place: int) -> list[Walk]:
-        random = np.random.default_rng([seed, place])
+    def walks_in(place: Place, env: WalkEnv, random: np.random.Generator) -> list[Walk]:
         walks: list[Walk] = []
         while sum(len(walk.goal) for walk in walks) * _native.GLANCE_S < 60 * minutes / len(PLACES):
-            walks.append(Pupil(envs[place], practice, settings["speed_mps"], random).walk())
+            walks.append(Pupil(env, place, practice, settings["speed_mps"], random).walk())
         return walks
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return [walk for walks in pool.map(walks_in, range(len(PLACES))) for walk in walks]
+        return [walk for walks in pool.map(walks_in, PLACES, envs, randoms) for walk in walks]
 
 
 class Pupil:
@@ -90,6 +84,7 @@ class Pupil:
     def __init__(
         self,
         env: WalkEnv,
+        place: Place,
         practice: _native.Practice,
         speed_mps: float,
         random: np.random.Generator,
@@ -98,7 +93,9 @@ class Pupil:
         self.practice = practice
         self.speed_mps = speed_mps
         self.random = random
-        self.seen, self.info = env.reset(seed=FIRST_PLACE + int(random.integers(FIRST_PLACE)))
+        seed = FIRST_PLACE + int(random.integers(FIRST_PLACE))
+        self.seen, self.info = env.reset(seed=seed)
+        self.route_m = place.route_m(seed)
         self.manner = "obeys"
         self.stray_deg = 0.0
         self.stretch_ends_s = 0.0
@@ -112,29 +109,28 @@ class Pupil:
             self.carry_out(bearing_deg=0, pace=0, turn_deg=0)
         glances = []
         while "outcome" not in self.info:
-            lesson = planner.lesson(self.env, self.info["remaining_m"])
+            lesson = planner.lesson(self.env, self.info, self.route_m)
             free_m = self.env.survey(bearings_deg, 0.08, SIGHT_M).present_m
             sensed = (self.seen["percept"], self.seen["goal"], self.touch, self.moved)
-            glances.append((*sensed, free_m, lesson))
+            glances.append((*sensed, free_m, *lesson))
             self.step(lesson)
         kinds: list[Any] = [np.uint8] + [np.float32] * (len(fields(Walk)) - 1)
         return Walk(*map(np.array, zip(*glances, strict=True), kinds))
 
-    def step(self, lesson: NDArray[np.float64]) -> None:
+    def step(self, lesson: planner.Lesson) -> None:
         """Goes on until the next glance."""
         random = self.random
         if self.info["time_s"] >= self.stretch_ends_s:
             self.manner = random.choice(list(MANNERS), p=list(MANNERS.values()))
             self.stray_deg = self.info["heading_deg"] + random.normal(0, 40)
             self.stretch_ends_s = self.info["time_s"] + random.uniform(*STRETCH_S)
-        best = int(lesson.argmax())
         bearing_deg = {
-            "obeys": planner.WAYS_DEG[best % planner.WAY_COUNT],
+            "obeys": planner.WAYS_DEG[lesson.gains_m.argmax()],
             "heads_on": math.degrees(math.atan2(*self.seen["goal"])),
             "strays": self.stray_deg - self.info["heading_deg"],
         }[self.manner]
         bearing_deg = (bearing_deg + 180) % 360 - 180
-        stands = self.manner == "obeys" and best == planner.WAY_COUNT
+        stands = self.manner == "obeys" and lesson.should_wait
         pace = 0 if stands else random.uniform(0.75, 1) * max(0.3, _pointing(bearing_deg)[1])
         # The head lags behind the way, and wanders about it as one that scans does.
         self.carry_out(bearing_deg, pace, turn_deg=0.5 * bearing_deg + random.normal(0, 5))
