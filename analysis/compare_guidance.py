@@ -83,7 +83,8 @@ def collisions_while_still(trial: phosnav.Trial) -> int:
 
     def moved_m(axis: str) -> NDArray[np.float64]:
         before_m = np.interp(times_s - MOMENT_S, samples["time_s"], samples[axis])
-        return np.interp(times_s, samples["time_s"], samples[axis]) - before_m
+        after_m = np.interp(times_s, samples["time_s"], samples[axis])
+        return np.asarray(after_m - before_m, np.float64)
 
     return int((np.hypot(moved_m("x_m"), moved_m("z_m")) < STILL_M).sum())
 

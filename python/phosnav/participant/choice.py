@@ -34,7 +34,7 @@ class Chooser(nn.Module):
         self, lanes: Tensor, detours_m: Tensor, goal: Tensor, hunches: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The gain that it expects of each way in metres, and the logit that it should wait."""
-        hunches_m, waiting = hunches.split([WAY_COUNT, 1], 1)
+        hunches_m, waiting = torch.split(hunches, [WAY_COUNT, 1], 1)
         toward_goal = goal @ self.ways
         toward_head = self.ways[1].expand_as(toward_goal)
         has_goal = goal.square().sum(1, keepdim=True).expand_as(toward_goal)
