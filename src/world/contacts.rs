@@ -29,10 +29,18 @@ pub struct Contacts {
     /// The smallest gap between it and an obstacle, if the street has any.
     pub least_clearance_m: Option<f64>,
     /// The obstacles that were hit, and have not been clear since.
-    held: Vec<usize>,
+    held: Vec<Held>,
     is_edge_held: bool,
     /// The body's velocity (x, z) in the last tick.
     last_velocity_mps: DVec2,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Held {
+    obstacle: usize,
+    /// Where the body last touched it, if it stays in its place. Until the body has left that spot
+    /// it cannot be clear of it, though the terrain finds only the nearest tread of a flight.
+    touched_at_m: Option<DVec2>,
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -51,27 +59,34 @@ fn touch_obstacles(
     mut happenings: ResMut<Happenings>,
 ) {
     let obstacle_of = |thing: &usize| place.course.obstacles.obstacle_of(*thing);
+    let Body { position_m, velocity_mps, .. } = *lookout.body();
     if !contacts.held.is_empty() {
         let near = Vec::from_iter(lookout.things_within(REARM_M).iter().map(obstacle_of));
-        contacts.held.retain(|obstacle| near.contains(obstacle));
+        contacts.held.retain(|held| {
+            let has_stayed =
+                held.touched_at_m.is_some_and(|at_m| at_m.distance(position_m) < REARM_M);
+            has_stayed || near.contains(&held.obstacle)
+        });
     }
-    let Body { position_m, velocity_mps, .. } = *lookout.body();
     let walker_mps =
         [velocity_mps, std::mem::replace(&mut contacts.last_velocity_mps, velocity_mps)];
     let touching = lookout.things_within(-TOUCH_M);
     for thing in &touching {
-        if !contacts.held.contains(&obstacle_of(thing)) {
-            contacts.held.push(obstacle_of(thing));
-            contacts.collisions += 1;
-            let moved = match traffic.iter().find(|mover| mover.thing == *thing) {
-                Some(mover) => {
-                    who_moved(mover, &place.course.street, &tick, position_m, walker_mps)
-                }
-                None => Moved::Walker,
-            };
-            let kind = HappeningKind::Collision(*thing, moved);
-            happenings.0.push(Happening { kind, time_s: tick.time_s, at_m: position_m });
+        let mover = traffic.iter().find(|mover| mover.thing == *thing);
+        let obstacle = obstacle_of(thing);
+        let touch = Held { obstacle, touched_at_m: mover.is_none().then_some(position_m) };
+        if let Some(held) = contacts.held.iter_mut().find(|held| held.obstacle == obstacle) {
+            *held = touch;
+            continue;
         }
+        contacts.held.push(touch);
+        contacts.collisions += 1;
+        let moved = match mover {
+            Some(mover) => who_moved(mover, &place.course.street, &tick, position_m, walker_mps),
+            None => Moved::Walker,
+        };
+        let kind = HappeningKind::Collision(*thing, moved);
+        happenings.0.push(Happening { kind, time_s: tick.time_s, at_m: position_m });
     }
     contacts.is_touching = !touching.is_empty();
     if contacts.is_touching {

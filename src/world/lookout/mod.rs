@@ -64,8 +64,9 @@ impl Lookout<'_, '_> {
             found.push(thing);
         }
         if margin_m > 0.0 {
-            found
-                .extend(self.terrain().things_near(&self.body.footing(), BODY_RADIUS_M + margin_m));
+            // Stairs count even where they could be climbed, since their side may just have been hit.
+            let radius_m = BODY_RADIUS_M + margin_m;
+            found.extend(self.terrain().things_against(&self.body.footing(), radius_m));
         }
         found.sort_unstable();
         found

@@ -11,10 +11,15 @@ const DIRECTIONS: u32 = 24;
 const PRECISION_M: f64 = 5e-4;
 
 impl Terrain {
-    /// A floor's side or underside, or a part of the environment, within `radius_m` of a body's
+    /// Each floor's side or underside, or part of the environment, within `radius_m` of a body's
     /// axis. What lies below the knee is for the feet to find.
+    pub fn things_against(&self, footing: &Footing, radius_m: f64) -> impl Iterator<Item = usize> {
+        self.things_above(footing, radius_m, KNEE_M)
+    }
+
+    /// The first of [`Self::things_against`].
     pub fn thing_against(&self, footing: &Footing, radius_m: f64) -> Option<usize> {
-        self.things_above(footing, radius_m, KNEE_M).min()
+        self.things_against(footing, radius_m).min()
     }
 
     /// Each thing within `radius_m` of a body's axis. Stairs and ramps that the body could climb
