@@ -42,8 +42,8 @@ def test_at_a_kerb_it_says_go_only_after_a_look_to_each_side():
         seen.append(sign(observation["percept"]))
 
     while "look left" not in seen and info["z_m"] > KERB_Z_M:
-        step(0.8, 15 * np.sin(2.5 * info["time_s"]))
-    assert 0.4 < info["z_m"] - KERB_Z_M < 1.5
+        step(0.8, 0)
+    assert 0.7 < info["z_m"] - KERB_Z_M < 1.5
     for heading_deg, steps in [(0, 10), (-100, 16), (100, 24)]:
         assert "go" not in seen
         for _ in range(steps):

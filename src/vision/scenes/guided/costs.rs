@@ -21,6 +21,8 @@ const GRAZING_COST: f32 = 4.0;
 const LANE_COST: f32 = 1.0;
 /// The cost anywhere on a road.
 const ROAD_COST: f32 = 1.0;
+/// Roads are known only in squares of this many cells along each side.
+const ROAD_COARSENESS: i32 = 2;
 /// The cost of being where something that moves will be at that moment.
 const MEETING_COST: f32 = 25.0;
 
@@ -82,7 +84,7 @@ impl Costs {
         let cost = |cells2: &f32| cost_of_clearance(cells2.sqrt() * CELL_M - BODY_M, berth_m);
         let mut costs = Self { fixed: nearest_cells2.iter().map(cost).collect(), origin_m, movers };
         costs.add_lanes(lanes);
-        costs.add_roads(roads, roads.is_underfoot());
+        costs.add_roads(roads);
         costs
     }
 
@@ -102,12 +104,13 @@ impl Costs {
         MEETING_COST * self.movers.iter().map(|mover| mover.nearness(at_m, ahead_s)).sum::<f32>()
     }
 
-    /// Makes the way keep to the pavement, and cross squarely. Ground that has not been seen is
-    /// taken to be like that underfoot.
-    fn add_roads(&mut self, roads: &Roads, is_on_road: bool) {
+    /// Makes the way keep to the pavement, and cross squarely.
+    fn add_roads(&mut self, roads: &Roads) {
+        let side_cells = SIDE_CELLS / ROAD_COARSENESS;
+        let guesses = roads.guesses(self.origin_m, ROAD_COARSENESS as f32 * CELL_M, side_cells);
         for (cost, (y, x)) in self.fixed.iter_mut().zip(iproduct!(0..SIDE_CELLS, 0..SIDE_CELLS)) {
-            let at_m = self.origin_m + CELL_M * IVec2::new(x, y).as_vec2();
-            *cost += ROAD_COST * f32::from(roads.is_road(at_m).unwrap_or(is_on_road));
+            let coarse = IVec2::new(x, y) / ROAD_COARSENESS;
+            *cost += ROAD_COST * f32::from(guesses[(coarse.y * side_cells + coarse.x) as usize]);
         }
     }
 

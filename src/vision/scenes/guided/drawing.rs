@@ -73,14 +73,17 @@ impl Painter<'_> {
         obstacle.points_m.iter().copied().filter(move |at_m| is_near(at_m) || obstacle.is_moving())
     }
 
+    /// The nearest part of an obstacle that is drawn in the crop, or else of all of it. One piece
+    /// of the map can be a wall beside the walker, and a beam that reaches from it into the crop.
     fn nearest_m(&self, obstacle: &Obstacle) -> Option<Vec2> {
         let distance_m2 = |at_m: &Vec2| at_m.distance_squared(self.walker.at_m);
-        self.drawn_points_m(obstacle).min_by(|a, b| distance_m2(a).total_cmp(&distance_m2(b)))
+        let nearer = |a: &Vec2, b: &Vec2| distance_m2(a).total_cmp(&distance_m2(b));
+        let in_crop_m = self.drawn_points_m(obstacle).filter(|&at_m| self.block_at(at_m).is_some());
+        in_crop_m.min_by(nearer).or_else(|| self.drawn_points_m(obstacle).min_by(nearer))
     }
 
-    /// Lowers each column's foot to the obstacle's, where that is nearer. Returns the box around
-    /// the obstacle's blocks, if any of them reaches into the crop.
-    fn add_feet(&self, obstacle: &Obstacle, feet_px: &mut [Option<f32>]) -> Option<Rect> {
+    /// What lies within the crop of the block on a point of the ground, and the row of its foot.
+    fn block_at(&self, at_m: Vec2) -> Option<(Rect, f32)> {
         let area = self.board.crop.rect();
         let thinnest_px = self.board.thinnest_px();
         // A warning must not hide an obstacle.
@@ -88,25 +91,29 @@ impl Painter<'_> {
             if self.warning.is_some() { self.board.under_warnings_px() } else { area.min.y };
         let highest_foot_px = top_px + 2.0 * thinnest_px;
         let lowest_foot_px = area.max.y.max(highest_foot_px);
+
+        let (at_px, depth_m) = self.posed.project(Vec3::new(at_m.x, self.floor_m, at_m.y))?;
+        let radius_px = POINT_RADIUS_M * self.board.intrinsics.focal_px / depth_m;
+        let half_px = radius_px.max(thinnest_px / 2.0);
+        let foot_px = at_px.y.clamp(highest_foot_px, lowest_foot_px);
+        let block = self.board.block(at_px.x - half_px, at_px.x + half_px, foot_px).overlap(&area);
+        (block.area() > 0.0).then_some((block, foot_px))
+    }
+
+    /// Lowers each column's foot to the obstacle's, where that is nearer. Returns the box around
+    /// the obstacle's blocks, if any of them reaches into the crop.
+    fn add_feet(&self, obstacle: &Obstacle, feet_px: &mut [Option<f32>]) -> Option<Rect> {
         let is_off_way = |at_m: &Vec2| self.way.perp_dot(at_m - self.walker.at_m).abs() >= CLEAR_M;
         let swept_m = obstacle.swept_m(self.walker).filter(is_off_way);
+        let points_m = self.drawn_points_m(obstacle).chain(swept_m);
 
         let mut corners_px = Vec::new();
-        for at_m in self.drawn_points_m(obstacle).chain(swept_m) {
-            let on_floor_m = Vec3::new(at_m.x, self.floor_m, at_m.y);
-            let Some((at_px, depth_m)) = self.posed.project(on_floor_m) else { continue };
-            let radius_px = POINT_RADIUS_M * self.board.intrinsics.focal_px / depth_m;
-            let half_px = radius_px.max(thinnest_px / 2.0);
-            let foot_px = at_px.y.clamp(highest_foot_px, lowest_foot_px);
-            let block =
-                self.board.block(at_px.x - half_px, at_px.x + half_px, foot_px).overlap(&area);
-            if block.area() > 0.0 {
-                let (columns, _) = self.board.crop.pixels_of(&block);
-                for lowest_px in &mut feet_px[columns] {
-                    *lowest_px = Some(lowest_px.unwrap_or(foot_px).max(foot_px));
-                }
-                corners_px.extend([block.min, block.max]);
+        for (block, foot_px) in points_m.filter_map(|at_m| self.block_at(at_m)) {
+            let (columns, _) = self.board.crop.pixels_of(&block);
+            for lowest_px in &mut feet_px[columns] {
+                *lowest_px = Some(lowest_px.unwrap_or(foot_px).max(foot_px));
             }
+            corners_px.extend([block.min, block.max]);
         }
         (!corners_px.is_empty()).then(|| Rect::bounding(corners_px))
     }

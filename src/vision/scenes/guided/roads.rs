@@ -16,6 +16,9 @@ const RANGE_M: f32 = 12.0;
 const LEAST_ROAD: f32 = 0.04;
 /// Low ground is taken to carry cars for this long after the ground's source has named a road.
 const NAMED_FOR_S: f64 = 5.0;
+/// The neighbours of a cell that a sweep, row by row, has already passed.
+const SWEPT_NEIGHBOURS: [IVec2; 4] =
+    [IVec2::new(-1, 0), IVec2::new(-1, -1), IVec2::new(0, -1), IVec2::new(1, -1)];
 
 #[derive(Debug)]
 pub(super) struct Roads {
@@ -90,6 +93,35 @@ impl Roads {
         (seen_cell == cell).then(|| self.is_kerb_below_pavement(height_m))
     }
 
+    /// Whether each cell of a square around the walker is on a road, row by row. Ground that has
+    /// not been seen is taken to be like the nearest that has, or else a wide road would seem to end
+    /// where the picture does.
+    pub fn guesses(&self, origin_m: Vec2, cell_m: f32, side_cells: i32) -> Vec<bool> {
+        let cells = iproduct!(0..side_cells, 0..side_cells).map(|(y, x)| IVec2::new(x, y));
+        let index = |cell: IVec2| (cell.y * side_cells + cell.x) as usize;
+        let middle = IVec2::splat(side_cells / 2);
+        // For each cell, the nearest whose ground is known, and whether that is road.
+        let mut nearest = Vec::from_iter(cells.clone().map(|cell| {
+            let is_road = self.is_road(origin_m + cell_m * cell.as_vec2());
+            is_road.map_or((middle, self.is_underfoot), |is_road| (cell, is_road))
+        }));
+        let cells = Vec::from_iter(cells);
+        let forward = cells.iter().map(|&cell| (cell, 1));
+        let backward = cells.iter().rev().map(|&cell| (cell, -1));
+        for (cell, sense) in forward.chain(backward) {
+            for step in SWEPT_NEIGHBOURS {
+                let neighbour =
+                    (cell + sense * step).clamp(IVec2::ZERO, IVec2::splat(side_cells - 1));
+                let offered = nearest[index(neighbour)];
+                let own = &mut nearest[index(cell)];
+                if offered.0.distance_squared(cell) < own.0.distance_squared(cell) {
+                    *own = offered;
+                }
+            }
+        }
+        nearest.into_iter().map(|(_, is_road)| is_road).collect()
+    }
+
     fn is_kerb_below_pavement(&self, height_m: f32) -> bool {
         KERB_M.contains(&(self.pavement_m - height_m))
     }
@@ -109,5 +141,16 @@ mod tests {
         assert_eq!(roads.is_road(Vec2::X * -5.0), Some(false));
         assert_eq!(roads.is_road(Vec2::ZERO), Some(true));
         assert_eq!(roads.is_road(Vec2::X * 32.0), None, "it shares its slot with the origin");
+    }
+
+    #[test]
+    fn a_road_that_was_seen_ahead_runs_on_to_both_sides() {
+        let mut roads = Roads::default();
+        roads.note_floor(0.12);
+        roads.note_ground(Vec3::new(0.0, 0.12, -1.0));
+        roads.note_ground(Vec3::new(0.0, 0.0, -2.0));
+        // The rows lie from 4 m before the walker to 4 m behind.
+        let guesses = roads.guesses(Vec2::splat(-4.0), 1.0, 9);
+        assert_eq!(guesses, [[true; 27].as_slice(), &[false; 54]].concat());
     }
 }

@@ -55,18 +55,6 @@ mod shapes {
         "..........",
         "..........",
     ];
-    pub const LOOK_RIGHT: Shape = [
-        "..........",
-        "..........",
-        "..........",
-        "..........",
-        "........##",
-        "...#######",
-        "...#######",
-        "........##",
-        "..........",
-        "..........",
-    ];
     pub const GO: Shape = [
         "..........",
         "..........",
@@ -165,7 +153,7 @@ impl Signboard<'_> {
         };
         let Rect { min, max } = self.crop.rect();
         self.crop.paint(drawing, &Rect { min, max: max.with_y(self.under_warnings_px()) }, 0);
-        self.draw_shape(drawing, shape);
+        self.draw_cells(drawing, cells_of(shape));
     }
 
     /// Draws the advice, and returns the ball if that is what was drawn. The way lies `way_px` to
@@ -178,15 +166,19 @@ impl Signboard<'_> {
     ) -> Option<Ball> {
         let shape = match advice {
             Advice::Wait => shapes::WAIT,
-            Advice::Look(Side::Left) => shapes::LOOK_LEFT,
-            Advice::Look(Side::Right) => shapes::LOOK_RIGHT,
+            Advice::Look(_) => shapes::LOOK_LEFT,
             // Someone who has looked along the road must first turn back to the way.
             Advice::Go if self.is_in_crop(way_px) => shapes::GO,
             Advice::Go | Advice::Walk => {
                 return (self.settings.ball_deg > 0.0).then(|| self.draw_ball(drawing, way_px));
             }
         };
-        self.draw_shape(drawing, shape);
+        let cells = cells_of(shape);
+        if advice == Advice::Look(Side::Right) {
+            self.draw_cells(drawing, cells.map(|place| place.with_x(GRID.x - 1.0 - place.x)));
+        } else {
+            self.draw_cells(drawing, cells);
+        }
         None
     }
 
@@ -202,13 +194,9 @@ impl Signboard<'_> {
         Rect { min: corner_px(place), max: corner_px(place + 1.0) }
     }
 
-    /// Draws a shape in a black moat.
-    fn draw_shape(&self, drawing: &mut GrayImage, shape: Shape) {
-        let mut cells = Vec::new();
-        for (row, marks) in (0_u8..).zip(shape) {
-            let columns = marks.match_indices('#').map(|(column, _)| column as f32);
-            cells.extend(columns.map(|column| self.cell(vec2(column, row.into()))));
-        }
+    /// Lights some cells of the grid, in a black moat.
+    fn draw_cells(&self, drawing: &mut GrayImage, places: impl Iterator<Item = Vec2>) {
+        let cells = Vec::from_iter(places.map(|place| self.cell(place)));
         for cell in &cells {
             let with_moat = Rect::around(cell.centre(), cell.size() + self.thinnest_px());
             self.crop.paint(drawing, &with_moat, 0);
@@ -244,6 +232,13 @@ impl Signboard<'_> {
         }
         Ball { centre_px, radius_px }
     }
+}
+
+/// The column and the row of each cell that a shape lights.
+fn cells_of(shape: Shape) -> impl Iterator<Item = Vec2> {
+    (0_u8..).zip(shape).flat_map(|(row, marks)| {
+        marks.match_indices('#').map(move |(column, _)| vec2(column as f32, row.into()))
+    })
 }
 
 /// The arrowhead points to the right. It is blunt, since the electrodes would draw a slimmer one as
