@@ -1,19 +1,15 @@
 """Has learned participants walk places with traffic and hazards, and compares some conditions.
 
 Each place has its own simulated participant, who walks it under every condition, through a noisy
-sensor. Whatever is in the folder already is not trained or walked again.
+sensor.
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas
+import walking
 from numpy.typing import NDArray
 
 import phosnav
@@ -26,8 +22,6 @@ CONDITIONS = {
 }
 # The layouts take turns, and each that can has traffic.
 LAYOUTS = ["street", "square", "town", "hazards"]
-# A learned participant glances only five times a second.
-RATE_HZ = 10
 TIME_LIMIT_S = 120
 # The walker stood still if it had moved less than this in the moment before a collision.
 STILL_M = 0.02
@@ -38,43 +32,25 @@ MEASURES = {
     "Collisions": ("collisions", "walks"),
     "Of those, standing still": ("while_still", "walks"),
     "Time (s)": ("duration_s", "walks"),
+    "Time where all three arrived (s)": ("shared_duration_s", "all_arrived"),
     "Shown in time (%)": ("shown_percent", "course_obstacles"),
 }
 
 
 def write_condition(name: str, folder: Path) -> None:
     condition = {
-        "version": 1,
-        "name": name,
         "scene": CONDITIONS[name],
         "prosthesis": {"implant": "prima"},
         "camera": {"sensor": "realsense_d435"},
-        "update_rate_hz": RATE_HZ,
     }
-    (folder / f"{name}.json").write_text(json.dumps(condition))
+    walking.write_condition(folder, name, condition)
 
 
-def finished_trials(folder: Path) -> pandas.DataFrame:
-    trials = phosnav.Results(folder).trials
-    return trials[trials["outcome"].isin(["completed", "timeout"])]
-
-
-def walk_all(folder: Path, seeds: range) -> None:
-    def walk(seed: int) -> None:
-        layout = LAYOUTS[seed % len(LAYOUTS)]
-        scenario = phosnav.Scenario.generate(seed, layout, traffic=layout != "hazards")
-        (folder / f"{seed}.json").write_text(json.dumps(scenario.to_dict() | {"name": layout}))
-        for name in CONDITIONS:
-            if (f"S{seed}", name) not in done:
-                line = f"walk {seed}.json --condition {name}.json --headless --walker walkers"
-                line += f" --seed {seed} --participant S{seed} --time-limit-s {TIME_LIMIT_S}"
-                subprocess.run(["phosnav", *line.split(), "--out", "."], cwd=folder, check=True)
-
-    done = set()
-    if (folder / "trials.csv").exists():
-        done = set(finished_trials(folder)[["participant", "condition"]].itertuples(False))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(walk, seeds))
+def write_scenario(seed: int, folder: Path) -> str:
+    layout = LAYOUTS[seed % len(LAYOUTS)]
+    scenario = phosnav.Scenario.generate(seed, layout, traffic=layout != "hazards")
+    walking.write(folder, f"{layout}_{seed}", scenario.to_dict())
+    return f"{layout}_{seed}"
 
 
 def collisions_while_still(trial: phosnav.Trial) -> int:
@@ -89,17 +65,20 @@ def collisions_while_still(trial: phosnav.Trial) -> int:
     return int((np.hypot(moved_m("x_m"), moved_m("z_m")) < STILL_M).sum())
 
 
-def scored_trials(folder: Path, seeds: range) -> pandas.DataFrame:
+def scored(trials: pandas.DataFrame, folder: Path) -> pandas.DataFrame:
     results = phosnav.Results(folder)
-    trials = finished_trials(folder)
-    trials = trials[trials["participant"].isin([f"S{seed}" for seed in seeds])]
     places = trials[["participant", "trial", "attempt"]].itertuples(False)
+    arrived = trials["outcome"] == "completed"
+    all_arrived = arrived.groupby(trials["scenario"]).transform("all")
     return trials.assign(
         walks=1,
+        layout=trials["scenario"].str.rpartition("_")[0],
         mishaps=trials["collisions"] + trials["falls"],
         while_still=[collisions_while_still(results.trial(*place)) for place in places],
+        all_arrived=all_arrived,
+        shared_duration_s=trials["duration_s"] * all_arrived,
         shown_percent=100 * trials["course_obstacles_shown"],
-    ).sort_values("participant")
+    )
 
 
 def print_table(trials: pandas.DataFrame) -> None:
@@ -122,10 +101,13 @@ def print_table(trials: pandas.DataFrame) -> None:
 
     def print_row(title: str, reached: str, values: NDArray[np.float64]) -> None:
         cells = [title, reached]
-        for value, low, high in zip(
-            values[0], *np.percentile(values[1:], [2.5, 97.5], 0), strict=True
-        ):
-            cells.append(f"{value:.3g} ({low:.3g} to {high:.3g})" if np.isfinite(value) else "")
+        for value, *redrawn in values.T:
+            if not np.isfinite(value):
+                cells.append("")
+                continue
+            # A draw of 0 over 0 says nothing, and one of something over 0 stays infinite.
+            low, high = np.nanpercentile(redrawn, [2.5, 97.5], method="inverted_cdf")
+            cells.append(f"{value:.3g} ({low:.3g} to {high:.3g})")
         print(f"| {' | '.join(cells)} |")
 
     print(f"| Condition | Reached | {' | '.join(MEASURES)} |\n|{'---|' * (len(MEASURES) + 2)}")
@@ -136,7 +118,6 @@ def print_table(trials: pandas.DataFrame) -> None:
             print_row(f"`{name}`", f"{reached} of {count}", estimates(name))
         for other in ("smart_k3", "edges"):
             print_row(f"`guided` / `{other}`", "", estimates("guided") / estimates(other))
-    print(trials.pivot_table("mishaps", "scenario", "condition").round(2))
 
 
 def main() -> None:
@@ -149,12 +130,18 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name in CONDITIONS:
         write_condition(name, folder)
-    conditions = [f"--condition={name}.json" for name in CONDITIONS]
-    training = [sys.executable, "-m", "phosnav.participant", *conditions, "--out", "walkers"]
-    subprocess.run(training, cwd=folder, check=True)
-    seeds = range(arguments.first_seed, arguments.first_seed + arguments.places)
-    walk_all(folder, seeds)
-    print_table(scored_trials(folder, seeds))
+    walks = []
+    for seed in range(arguments.first_seed, arguments.first_seed + arguments.places):
+        scenario = write_scenario(seed, folder)
+        walks += [walking.Walk(seed, scenario, condition) for condition in CONDITIONS]
+    walker = walking.train(folder, CONDITIONS)
+    trials = scored(walking.walk(folder, walks, walker, TIME_LIMIT_S), folder)
+    is_hazard_lane = trials["layout"] == "hazards"
+    parts = {"All": trials, "Traffic": trials[~is_hazard_lane], "Hazards": trials[is_hazard_lane]}
+    for title, part in parts.items():
+        if not part.empty:
+            print(f"\n{title}\n")
+            print_table(part)
 
 
 if __name__ == "__main__":

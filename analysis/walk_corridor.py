@@ -1,20 +1,15 @@
 """Has a learned participant walk a published study of people, and prints both sets of means.
 
-The study is that of de Ruyter van Steveninck et al. (2022), J. Vision 22(2):1. Whatever is in the
-folder already is not trained or walked again.
+The study is that of de Ruyter van Steveninck et al. (2022), J. Vision 22(2):1.
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas
+import walking
 
 import phosnav
 
@@ -37,6 +32,7 @@ PHOSPHENE_SD_PX = 2
 JITTER = 0.4
 APERTURE = 0.66
 PITCH_UM = 100
+TIME_LIMIT_S = 120
 
 
 def write_condition(side: int, folder: Path) -> None:
@@ -51,14 +47,10 @@ def write_condition(side: int, folder: Path) -> None:
         "line_width_deg": APERTURE * FIELD_DEG / side,
     }
     condition = {
-        "version": 1,
-        "name": f"grid_{side}",
         "scene": {"edges": edges},
         "camera": {"size_px": CAMERA_PX, "field_deg": FIELD_DEG},
         "crop_deg": FIELD_DEG,
         "crop_centred": True,
-        # A learned participant glances only five times a second.
-        "update_rate_hz": 10,
         "prosthesis": {
             "implant": {"csv": f"grid_{side}.csv"},
             "encoder": "sample",
@@ -66,34 +58,12 @@ def write_condition(side: int, folder: Path) -> None:
             "rho_um": PHOSPHENE_SD_PX / THEIR_PX * side * PITCH_UM,
         },
     }
-    (folder / f"grid_{side}.json").write_text(json.dumps(condition))
-
-
-def finished_trials(folder: Path) -> pandas.DataFrame:
-    trials = phosnav.Results(folder).trials
-    return trials[trials["outcome"].isin(["completed", "timeout"])]
-
-
-def walk_all(folder: Path, participants: int) -> None:
-    """Each simulated participant has one layout of boxes, and walks it plain and complex."""
-
-    def walk(seed: int) -> None:
-        for layout in PEOPLE:
-            keys = phosnav.Scenario.generate(seed, layout).to_dict() | {"name": layout}
-            (folder / f"{layout}_{seed}.json").write_text(json.dumps(keys))
-        for layout, side in product(PEOPLE, SIDES):
-            if (f"S{seed}", layout, f"grid_{side}") not in done:
-                line = f"walk {layout}_{seed}.json --condition grid_{side}.json --headless --out ."
-                line += f" --walker walkers --seed {seed} --participant S{seed}"
-                subprocess.run(["phosnav", *line.split()], cwd=folder, check=True)
-
-    done = set(finished_trials(folder)[["participant", "scenario", "condition"]].itertuples(False))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(walk, range(participants)))
+    walking.write_condition(folder, f"grid_{side}", condition)
 
 
 def print_comparison(trials: pandas.DataFrame) -> None:
-    cells = trials.groupby(["scenario", "condition"])["collisions"]
+    layouts = trials["scenario"].str.rpartition("_")[0]
+    cells = trials.groupby([layouts, "condition"])["collisions"]
     order = [(layout, f"grid_{side}") for layout, side in product(PEOPLE, SIDES)]
     people = np.ravel(list(PEOPLE.values()))
     table = cells.agg(["mean", "sem"]).loc[order].assign(people=people)
@@ -114,11 +84,15 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for side in SIDES:
         write_condition(side, folder)
-    conditions = [f"--condition=grid_{side}.json" for side in SIDES]
-    training = [sys.executable, "-m", "phosnav.participant", *conditions, "--out", "walkers"]
-    subprocess.run(training, cwd=folder, check=True)
-    walk_all(folder, arguments.participants)
-    print_comparison(finished_trials(folder))
+    conditions = [f"grid_{side}" for side in SIDES]
+    walks = []
+    # Each simulated participant has one layout of boxes, and walks it plain and complex.
+    for seed, layout in product(range(arguments.participants), PEOPLE):
+        scenario = f"{layout}_{seed}"
+        walking.write(folder, scenario, phosnav.Scenario.generate(seed, layout).to_dict())
+        walks += [walking.Walk(seed, scenario, condition) for condition in conditions]
+    walker = walking.train(folder, conditions)
+    print_comparison(walking.walk(folder, walks, walker, TIME_LIMIT_S))
 
 
 if __name__ == "__main__":

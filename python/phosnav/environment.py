@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._documents import PathLike, as_json, whole_number
 from ._runtime import drawing_on_one_thread
-from .conditions import ConditionLike, as_condition
+from .conditions import Condition, ConditionLike, as_condition
 from .scenarios import Scenario, ScenarioLike
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
@@ -38,8 +38,8 @@ class Survey(NamedTuple):
     """That distance, counting the traffic too, as it stands now."""
     traffic_m: NDArray[np.float64]
     """The distance at which a walker at the top speed would meet traffic."""
-    remaining_m: NDArray[np.float64]
-    """The way that would be left to the goal, from the end of `fixed_m`."""
+    gained_m: NDArray[np.float64]
+    """How much nearer the end of `fixed_m` is to the goal, if the optimal path is joined 3 m on."""
 
 
 class _Worlds:
@@ -51,6 +51,7 @@ class _Worlds:
         *,
         scenario: ScenarioLike | None = None,
         condition: ConditionLike = "direct",
+        other_conditions: Sequence[ConditionLike] = (),
         observation_px: int = 64,
         layout: str | None = None,
         traffic: bool = False,
@@ -79,6 +80,9 @@ class _Worlds:
         if layout is None and not isinstance(scenario, Scenario):
             scenario = Scenario("street_a" if scenario is None else scenario)
         condition = as_condition(condition, allow_python)
+        if not isinstance(other_conditions, list | tuple):
+            raise TypeError("other_conditions must be a list of conditions")
+        others = [as_condition(other, allow_python) for other in other_conditions]
         if record is not None:
             condition._require_sources()
         observe = [observe] if isinstance(observe, str) else list(observe)
@@ -91,6 +95,7 @@ class _Worlds:
             "layout": layout or "",
             "has_traffic": bool(traffic),
             "condition": condition._native,
+            "other_conditions": [other._native for other in others],
             "settings_json": as_json(settings or {}),
             "participant": participant,
             "observation_px": side_px,
@@ -104,9 +109,10 @@ class _Worlds:
         self.render_mode = render_mode
         self.rate_hz: float = keys["update_rate_hz"]
         self.action_space = spaces.Box(-1, 1, (4,), np.float32)
-        channels = 3 if condition._native.may_show_colour else 1
-        parts = _parts(side_px, channels, len(self.native.electrodes))
+        parts = _parts(side_px, condition, len(self.native.electrodes))
         observed = {key: parts[key]() for key in self.native.observed}
+        for number, other in enumerate(others, 1):
+            observed[f"percept_{number}"] = _percept_space(side_px, other)
         self.observation_space: spaces.Space[Any] = spaces.Dict(observed)
         self.percepts: NDArray[np.uint8] | None = None
         self.infos: list[Info] = []
@@ -141,12 +147,17 @@ class _Worlds:
         return np.broadcast_to(self.percepts, (*self.percepts.shape[:3], 3)).copy()
 
 
+def _percept_space(side_px: int, condition: Condition) -> spaces.Box:
+    channels = 3 if condition._native.may_show_colour else 1
+    return spaces.Box(0, 255, (side_px, side_px, channels), np.uint8)
+
+
 def _parts(
-    side_px: int, channels: int, electrodes: int
+    side_px: int, condition: Condition, electrodes: int
 ) -> dict[str, Callable[[], spaces.Space[Any]]]:
     """For each part that an observation can have, what makes its space."""
     return {
-        "percept": lambda: spaces.Box(0, 255, (side_px, side_px, channels), np.uint8),
+        "percept": lambda: _percept_space(side_px, condition),
         "goal": lambda: spaces.Box(-1, 1, (2,), np.float32),
         "camera": lambda: spaces.Box(0, 255, (side_px, side_px, 3), np.uint8),
         "depth_m": lambda: spaces.Box(0, _native.FAR_M, (side_px, side_px), np.float32),
@@ -167,6 +178,8 @@ class WalkEnv(gymnasium.Env[Arrays, ArrayLike]):
     Keyword Args:
         scenario: A name, a path, a dict or a `Scenario`. By default "street_a".
         condition: A name, a path, a dict or a `Condition`. By default "direct".
+        other_conditions: More of those, whose percepts of the same frames are observed too, as
+            `percept_1` and so on. Each must have that one's camera size, field, rate and delay.
         observation_px: The side of each picture in an observation. By default 64.
         layout: In place of a scenario, the kind of place that is generated anew at each reset.
         traffic: Whether people and cars move in the generated places.

@@ -54,6 +54,11 @@ impl Practice {
     }
 
     #[getter]
+    fn key(&self) -> &str {
+        &self.practice.key
+    }
+
+    #[getter]
     fn width_deg(&self) -> f32 {
         self.practice.width_deg
     }
@@ -61,6 +66,11 @@ impl Practice {
     #[getter]
     fn pitch_deg(&self) -> f32 {
         self.practice.pitch_deg
+    }
+
+    fn shares_walks_with(&self, other: &Self) -> bool {
+        self.settings_json() == other.settings_json()
+            && self.practice.shares_walks_with(&other.practice, self.settings.window_deg)
     }
 
     fn file_name(&self, seed: u64) -> String {

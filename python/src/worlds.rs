@@ -30,6 +30,7 @@ struct Arguments {
     layout: String,
     has_traffic: bool,
     condition: Py<Condition>,
+    other_conditions: Vec<Py<Condition>>,
     settings_json: String,
     participant: String,
     observation_px: u32,
@@ -57,9 +58,16 @@ impl Arguments {
             participant = placement.participant().clone();
             record = Some((results, placement));
         }
-        let condition = self.condition.get().0.clone();
-        let observation_px = self.observation_px;
-        Ok(Setting { places, condition, settings, participant, observation_px, extras, record })
+        Ok(Setting {
+            places,
+            condition: self.condition.get().0.clone(),
+            other_conditions: self.other_conditions.iter().map(|it| it.get().0.clone()).collect(),
+            settings,
+            participant,
+            observation_px: self.observation_px,
+            extras,
+            record,
+        })
     }
 }
 
@@ -99,7 +107,7 @@ impl Worlds {
         self.worlds().electrodes().to_vec()
     }
 
-    /// The keys of an observation.
+    /// The keys of an observation, besides those of the other conditions' percepts.
     #[getter]
     fn observed(&self) -> Vec<&'static str> {
         let extras = self.worlds().setting.extras.iter().map(|&extra| key_of(extra));
@@ -121,7 +129,7 @@ impl Worlds {
         Ok((self.observations(py, &steps)?, rewards, infos, endings))
     }
 
-    /// For each world and bearing: `fixed_m`, `present_m`, `traffic_m` and `remaining_m`.
+    /// For each world and bearing: `fixed_m`, `present_m`, `traffic_m` and `gained_m`.
     fn survey<'py>(
         &mut self,
         py: Python<'py>,
@@ -134,7 +142,7 @@ impl Worlds {
             self.for_work()?.survey(&bearings_deg, radius_m, reach_m, pace).map_err(worlds_error)
         };
         let ways = released(py, survey)?;
-        let numbers = |way: &Way| [way.fixed_m, way.present_m, way.traffic_m, way.remaining_m];
+        let numbers = |way: &Way| [way.fixed_m, way.present_m, way.traffic_m, way.gained_m];
         let values = ways.iter().flatten().flat_map(numbers).collect();
         Ok(arrays::shaped(&[ways.len(), bearings_deg.len(), 4], values).into_pyarray(py))
     }
@@ -173,9 +181,19 @@ impl Worlds {
         let setting = &self.worlds().setting;
         let each = || steps.iter().map(|step| &step.observation);
         let side = setting.observation_px as usize;
-        let channels = if setting.condition.may_show_colour() { 3 } else { 1 };
+        let shape = |may_show_colour| [side, side, if may_show_colour { 3 } else { 1 }];
         let all = PyDict::new(py);
-        put(&all, "percept", &[side, side, channels], each().map(|it| it.percept.as_bytes()))?;
+        let percepts = each().map(|it| it.percept.as_bytes());
+        put(&all, "percept", &shape(setting.condition.may_show_colour()), percepts)?;
+        for (index, other) in setting.other_conditions.iter().enumerate() {
+            let percepts = each().map(|it| it.other_percepts[index].as_bytes());
+            put(
+                &all,
+                &format!("percept_{}", index + 1),
+                &shape(other.may_show_colour()),
+                percepts,
+            )?;
+        }
         put(&all, "goal", &[2], each().map(|it| &it.goal[..]))?;
         for &extra in &setting.extras {
             let key = key_of(extra);

@@ -252,5 +252,44 @@ def test_a_survey_finds_what_geometry_says():
     env.reset(seed=0)
     survey = env.survey([0, 90, 30, -90], radius_m=0.5, reach_m=6)
     assert survey.fixed_m == pytest.approx([6, 2.5, 5, 6], abs=0.02)
-    assert survey.remaining_m[:2] == pytest.approx([3, 9 + 2.5], abs=0.02)
+    # From 2.5 m beside the start, the optimal path is joined 3 m on.
+    assert survey.gained_m[:2] == pytest.approx([6, 3 - np.hypot(2.5, 3)], abs=0.02)
     assert (survey.traffic_m == 6).all()
+
+
+def test_other_conditions_see_just_what_each_would_see_alone():
+    noisy = {"scene": "guided", "prosthesis": {}, "camera": {"sensor": "realsense_d435"}}
+    conditions = ["blind", "direct", "normal_matched", "smart_k3", noisy]
+
+    def walked(condition, **more):
+        env = make(layout="street", condition=condition, settings={"time_limit_s": 1}, **more)
+        seen = []
+        for seed in (1, 2):
+            observation, info = env.reset(seed=seed)
+            while "outcome" not in info:
+                observation, *_, info = env.step([1, 0, 0.3, -0.5])
+                assert observation in env.observation_space
+                seen.append(observation)
+        return seen
+
+    together = walked(conditions[0], other_conditions=conditions[1:])
+    for number, condition in enumerate(conditions[1:], 1):
+        alone = np.array([seen["percept"] for seen in walked(condition)])
+        assert alone.std() > 5
+        assert np.array_equal([seen[f"percept_{number}"] for seen in together], alone), condition
+    with pytest.raises(ValueError, match="natural_size cannot see the frames of direct"):
+        make(other_conditions=["natural_size"])
+
+
+def test_the_side_of_stairs_counts_again_only_after_the_body_has_been_clear_of_it():
+    stairs = {"kind": "stairs", "x_m": 1, "z_m": -1.25, "width_m": 1.8, "length_m": 1.5}
+    env = make(scenario=field(9) | {"structures": [stairs | {"height_m": 0.85}]})
+    env.reset(seed=0)
+
+    def collisions_after(paces):
+        return [env.step([pace, 0, 0, 0])[4] for pace in paces][-1]["collisions"]
+
+    # A step is 4 cm. The third tread is the first that is higher than a knee.
+    assert collisions_after([1] * 30) == 1
+    assert collisions_after([-1, -1, 1, 1, 1] * 4) == 1
+    assert collisions_after([-1] * 10 + [1] * 11) == 2

@@ -13,7 +13,7 @@ import phosnav
 from phosnav.environment import WalkEnv
 
 torch = pytest.importorskip("torch")
-from phosnav.participant import eye, memory, planner  # noqa: E402
+from phosnav.participant import boldness, eye, memory, planner  # noqa: E402
 
 DEPTH = {
     "version": 1,
@@ -93,8 +93,8 @@ def test_it_walks_only_under_what_it_has_practised(lab):
 
 def first_lesson(scenario):
     env = WalkEnv(scenario=scenario, condition="blind")
-    _, info = env.reset(seed=0)
-    return planner.lesson(env, info, phosnav.Scenario(scenario).route_m)
+    env.reset(seed=0)
+    return planner.lesson(env)
 
 
 def test_the_planner_goes_round_the_open_end_of_a_wall():
@@ -111,13 +111,6 @@ def test_the_planner_waits_for_what_crosses_its_way_but_not_for_what_would_strik
 
     assert should_wait("car", {"x_m": -4, "z_m": -2.4}, {"x_m": 25, "z_m": -2.4})
     assert not should_wait("person", {"x_m": 0, "z_m": -5}, {"x_m": 0, "z_m": 25})
-
-
-def test_the_way_from_beside_the_optimal_path_rejoins_it_at_a_slant():
-    route_m = np.array([[0.0, 0.0], [0.0, -10.0], [5.0, -10.0]])
-    places_m = np.array([[0.0, -1.0], [-4.0, -1.0], [4.0, -11.0]])
-    # The second makes a triangle of 3, 4 and 5 m, and the third goes straight to the end.
-    assert planner.remaining_m(places_m, route_m) == pytest.approx([14, 16, 2**0.5])
 
 
 def test_what_was_felt_stays_in_its_place_as_the_walker_moves_and_turns():
@@ -141,3 +134,30 @@ def test_the_way_out_of_a_dead_end_is_back():
     maps = torch.stack([0 * right_m, is_wall.float(), 0 * right_m])[None]
     [detours_m] = memory.Detours()(maps, torch.tensor([[0.0, 1.0]]))
     assert detours_m.min() > 2 and 120 <= planner.WAYS_DEG[detours_m.argmin()] <= 240
+
+
+@pytest.mark.parametrize("distance_m", [3, 12])
+def test_the_goals_distance_is_told_from_its_cue_while_the_head_turns(distance_m):
+    kept = torch.zeros(1, boldness.KEPT_VALUES)
+    # The walker goes round the goal in steps of 0.2 m, and the head turns 7 degrees at each.
+    step_rad = 0.2 / distance_m
+    turn_rad = np.radians(7)
+    for glance in range(30):
+        bearing_rad = -glance * (step_rad + turn_rad)
+        way_rad = bearing_rad + step_rad / 2 + turn_rad + np.pi / 2
+        goal = torch.tensor([[np.sin(bearing_rad), np.cos(bearing_rad)]])
+        moved = torch.tensor([[0.2 * np.sin(way_rad), 0.2 * np.cos(way_rad), 7]])
+        nearness_per_m, kept = boldness.goal_nearness_per_m(goal, moved, kept)
+    assert 1 / float(nearness_per_m) == pytest.approx(distance_m, rel=0.02)
+
+
+def test_the_shipped_participant_walks_round_a_car_that_it_would_hit_blind():
+    write("s.json", field(12, [{"class": "car", "x_m": 0, "z_m": -9, "heading_deg": 90}]))
+    for condition in ("normal", "guided", "blind"):
+        run(f"walk s.json --headless --walker learned --out r --condition {condition}")
+    trials = phosnav.Results("r").trials
+    assert list(trials["collisions"] > 0) == [False, False, True]
+    assert (trials["outcome"][:2] == "completed").all()
+    write("c.json", DEPTH)
+    refusal = run("walk s.json --headless --walker learned --out r --condition c.json", status=1)
+    assert "has not practised near/far" in refusal

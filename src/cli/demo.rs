@@ -29,13 +29,18 @@ impl Demo {
             self.options.look = Some(usual_look(&self.out));
         }
         let course = Course::load("street_a".as_ref())?;
-        let mut spec = self.options.resolve(course, Condition::load("smart_k3")?, &self.out)?;
+        let learned = self.options.learned()?;
+        let first = Condition::load("smart_k3")?;
+        let mut spec = self.options.resolve(course, first, &self.out, learned.as_ref())?;
         let index = spec.results.index_path();
         if self.options.headless {
             let renderer = Renderer::headless()?;
             for name in PUBLISHED {
                 let spec = TrialSpec { condition: Condition::load(name)?, ..spec.clone() };
-                eprintln!("{}", self.options.run_headless(&renderer, spec)?.summary);
+                eprintln!(
+                    "{}",
+                    self.options.run_headless(&renderer, spec, learned.as_ref())?.summary
+                );
             }
         } else {
             spec.settings.bump_sound = true;

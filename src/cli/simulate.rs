@@ -26,7 +26,7 @@ pub struct Simulate {
     /// Run only every Nth participant, from the Ith on; I is from 1 to N
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     shard: Shard,
-    /// Who walks: percept, or a folder of learned participants, who take the slots in turn
+    /// Who walks: percept, learned, or a folder of learned participants, who take the slots in turn
     #[arg(long, default_value = "percept", value_parser = WalkerParser, hide_possible_values = true)]
     walker: WalkerFlag,
 }
@@ -65,7 +65,7 @@ impl Simulate {
         anyhow::ensure!(!protocol.needs_gaze(), NO_EYES);
         anyhow::ensure!(
             matches!(self.walker.kind(), Walker::Percept | Walker::Learned),
-            "a study's --walker is percept, or a folder of learned participants"
+            "a study's --walker is percept, learned, or a folder of learned participants"
         );
         let learned = self.walker.learned()?;
         if let Some(learned) = &learned {

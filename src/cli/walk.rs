@@ -94,6 +94,7 @@ impl TrialOptions {
         course: Course,
         condition: Condition,
         out: &Path,
+        learned: Option<&Learned>,
     ) -> anyhow::Result<TrialSpec> {
         let usual_walker = if self.headless { Walker::Route } else { Walker::Human };
         let walker = self.walker.as_ref().map_or(usual_walker, WalkerFlag::kind);
@@ -111,7 +112,7 @@ impl TrialOptions {
         if condition.is_untried() {
             condition.try_pipeline(settings.window_deg)?;
         }
-        if let Some(learned) = self.learned()? {
+        if let Some(learned) = learned {
             learned.policy(self.seed, &condition, &settings)?;
         }
         let unnamed = if walker == Walker::Human { "anonymous" } else { "simulated" };
@@ -135,15 +136,19 @@ impl TrialOptions {
         })
     }
 
-    fn learned(&self) -> Result<Option<Learned>, FileError> {
+    /// The learned participants, if such are to walk.
+    pub fn learned(&self) -> Result<Option<Learned>, FileError> {
         self.walker.as_ref().map_or(Ok(None), WalkerFlag::learned)
     }
 
     /// Runs a trial that these options have resolved, without a window.
-    pub fn run_headless(&self, renderer: &Renderer, spec: TrialSpec) -> anyhow::Result<Finished> {
-        let learned = self.learned()?;
-        let policy =
-            learned.as_ref().map(|all| all.policy(self.seed, &spec.condition, &spec.settings));
+    pub fn run_headless(
+        &self,
+        renderer: &Renderer,
+        spec: TrialSpec,
+        learned: Option<&Learned>,
+    ) -> anyhow::Result<Finished> {
+        let policy = learned.map(|all| all.policy(self.seed, &spec.condition, &spec.settings));
         Ok(run_headless(renderer, spec, policy.transpose()?, true)?)
     }
 }
@@ -155,9 +160,10 @@ impl Walk {
             eprintln!("warning: {}", problem.message);
         }
         let condition = Condition::load(&self.condition)?;
-        let spec = self.options.resolve(course, condition, &self.out)?;
+        let learned = self.options.learned()?;
+        let spec = self.options.resolve(course, condition, &self.out, learned.as_ref())?;
         let finished = if self.options.headless {
-            Some(self.options.run_headless(&Renderer::headless()?, spec)?)
+            Some(self.options.run_headless(&Renderer::headless()?, spec, learned.as_ref())?)
         } else {
             let needs_gaze = spec.condition.gaze == Gaze::Live;
             let display = Display::find_with_gaze(self.options.xr, needs_gaze)?;

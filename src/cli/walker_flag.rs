@@ -24,9 +24,10 @@ impl WalkerFlag {
         }
     }
 
-    /// The learned participants, if a folder is named.
+    /// The learned participants, if such are to walk.
     pub fn learned(&self) -> Result<Option<Learned>, FileError> {
         match self {
+            Self::Word(Walker::Learned) => Learned::shipped().map(Some),
             Self::Word(_) => Ok(None),
             Self::Folder(folder) => Learned::read(folder).map(Some),
         }

@@ -229,6 +229,11 @@ impl Condition {
         !matches!(self.scene, Scene::Street | Scene::Black)
     }
 
+    /// The time from a frame to its percept. What is seen without the camera is not delayed.
+    pub(crate) fn applied_delay_ms(&self) -> f64 {
+        if self.uses_camera() { self.display_delay_ms } else { 0.0 }
+    }
+
     /// Whether the published crop fills the view.
     pub fn has_published_view(&self) -> bool {
         !self.has_true_geometry()

@@ -46,8 +46,7 @@ pub(super) struct DelayLine {
 impl DelayLine {
     /// An empty line with the condition's delay.
     pub fn new(condition: &Condition) -> Self {
-        let delay_ms = if condition.uses_camera() { condition.display_delay_ms } else { 0.0 };
-        Self { delay_s: delay_ms / 1000.0, waiting: VecDeque::new() }
+        Self { delay_s: condition.applied_delay_ms() / 1000.0, waiting: VecDeque::new() }
     }
 
     /// Drops the percepts that are waiting.

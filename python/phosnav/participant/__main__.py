@@ -2,8 +2,6 @@
 
 import argparse
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from itertools import product
 from pathlib import Path
 
 from .training import practices, train
@@ -41,14 +39,11 @@ def arguments() -> argparse.Namespace:
 def main() -> None:
     given = arguments()
     try:
-        count = len(practices(given))
-        if count == 0:
+        if not practices(given):
             raise ValueError(f"{given.study} has no walks")
         given.out.mkdir(parents=True, exist_ok=True)
-        # Mesa 22's software renderer loses memory in a patterned corridor, until its process ends.
-        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-            for seed, index in product(given.seed or [0], range(count)):
-                pool.submit(train, given, index, seed).result()
+        for seed in given.seed or [0]:
+            train(given, seed)
     except (OSError, ValueError) as error:
         sys.exit(f"error: {error}")
 

@@ -5,10 +5,14 @@ import math
 import torch
 from torch import Tensor, nn
 
+from .boldness import KEPT_VALUES, boldness_m
 from .eye import Eye
 from .memory import BERTHS_M, MAP_CELLS, MAPS, STRETCHES_M, Detours, Lanes, Memory, way_directions
 from .planner import REACH_M, WAY_COUNT
 from .practice import PERCEPT_PX
+
+# The state has the maps, and then what boldness keeps.
+STATE_PARTS = [MAPS * MAP_CELLS**2, KEPT_VALUES]
 
 
 class Chooser(nn.Module):
@@ -66,8 +70,11 @@ class Participant(nn.Module):
     WARINESS_M = 0.3
     FORESIGHT = 0.4
     BOREDOM_M = 0.15
+    # So many of a lane's stretches count for those.
+    FELT_STRETCHES = 2
+    LINGERED_STRETCHES = 3
     # It waits if that is this likely to be right, since a collision costs more than a moment.
-    CAUTION = 0.2
+    CAUTION = 0.15
     # Having lingered lowers the logit of waiting by this weight, so that it never waits for ever.
     IMPATIENCE = 0.7
     # This sharpens the choice between waiting and walking.
@@ -86,24 +93,28 @@ class Participant(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """The logits of the choices, and the next state."""
         onsets, hunches = self.eye(percept, goal)
-        maps = self.memory(state.view(1, MAPS, MAP_CELLS, MAP_CELLS), onsets, touch, moved)
+        maps, kept = torch.split(state, STATE_PARTS, 1)
+        maps = self.memory(maps.view(1, MAPS, MAP_CELLS, MAP_CELLS), onsets, touch, moved)
         lanes = self.lanes(maps)
         detours_m = self.detours(maps, goal)
         gains_m, waiting = self.chooser(lanes, detours_m, goal, hunches)
-        _, felt, lingered = lanes.unbind(1)
-        # In the narrow berth, over the two nearest stretches.
-        gains_m = gains_m - self.WARINESS_M * felt[:, 0, :2].sum(1)
-        gains_m = gains_m - self.BOREDOM_M * lingered[:, 0, :3].sum(1)
+        # Each of these has the narrower berth's stretches, the nearest first, and then the ways.
+        _, felt, lingered = lanes[:, :, 0].unbind(1)
+        gains_m = gains_m - self.WARINESS_M * felt[:, : self.FELT_STRETCHES].sum(1)
+        gains_m = gains_m - self.BOREDOM_M * lingered[:, : self.LINGERED_STRETCHES].sum(1)
         gains_m = gains_m - self.FORESIGHT * detours_m
         gains_m = gains_m - self.TURNING_M * _chord(self.chooser.ways[1])
+        pull_m, kept = boldness_m(goal, moved, maps.unbind(1)[2], kept)
+        gains_m = gains_m + pull_m * (goal @ self.chooser.ways)
         # Standing is weighed against walking at all, and not against the best of many good ways.
         ways = (gains_m / self.INDIFFERENCE_M).log_softmax(1)
-        waiting = waiting - self.IMPATIENCE * lingered[:, 0, 0, :1]
+        lingered_just_ahead = lingered[:, 0, :1]
+        waiting = waiting - self.IMPATIENCE * lingered_just_ahead
         standing = self.DECISIVENESS * (waiting - math.log(self.CAUTION / (1 - self.CAUTION)))
-        return torch.cat([ways, standing], 1), maps.flatten(1)
+        return torch.cat([ways, standing], 1), torch.cat([maps.flatten(1), kept], 1)
 
     @staticmethod
     def examples() -> tuple[Tensor, ...]:
         """Inputs of the right shapes."""
-        shapes = [(3, PERCEPT_PX, PERCEPT_PX), (2,), (2,), (3,), (MAPS * MAP_CELLS**2,)]
+        shapes = [(3, PERCEPT_PX, PERCEPT_PX), (2,), (2,), (3,), (sum(STATE_PARTS),)]
         return tuple(torch.zeros(1, *shape) for shape in shapes)

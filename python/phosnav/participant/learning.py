@@ -23,11 +23,16 @@ CHOOSER_PASSES = 20
 # The eye is kept from one walk in so many, on which the chooser learns how far to trust it.
 KEPT_BACK = 4
 # The weight of the hunches' loss beside that of the obstacles.
-HUNCH_WEIGHT = 1.0
+HUNCH_WEIGHT = 0.4
 # Beside a way straight ahead, one straight behind counts this much in the loss.
 BEHIND_WEIGHT = 0.1
 # Waiting is rare, so its loss counts this much beside that of the ways.
-WAITING_WEIGHT = 3.0
+WAITING_WEIGHT = 7.5
+# The planner's gains make a way into a wall no worse than a way back. So a way that is blocked at
+# once costs this much more, which falls to nothing for one that is clear for `HARMLESS_M`.
+COLLISION_M = 15.0
+HARMLESS_M = 1.5
+LARGE_LAYER_WEIGHTS = 5000
 # The ways as they would be in a mirror.
 MIRRORED_WAYS = [-way % WAY_COUNT for way in range(WAY_COUNT)]
 
@@ -61,6 +66,11 @@ def learn(walks: list[Walk], width_deg: float, seed: int) -> Schooled:
 
 def as_onnx(participant: Participant) -> bytes:
     """The file that `--walker` runs."""
+    # With 8 bits to each weight of the large layers, the file compresses to a third of its size.
+    for weights in participant.parameters():
+        if weights.numel() > LARGE_LAYER_WEIGHTS:
+            step = 2 ** (weights.data.abs().max() / 127).log2().ceil()
+            weights.data = (weights.data / step).round() * step
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
@@ -77,6 +87,12 @@ def as_onnx(participant: Participant) -> bytes:
 
 def _joined(walks: list[Walk], field: str) -> Tensor:
     return torch.from_numpy(np.concatenate([getattr(walk, field) for walk in walks]))
+
+
+def _worths_m(walks: list[Walk]) -> Tensor:
+    """What each way was worth at each glance."""
+    imminence = (1 - _joined(walks, "clear_m") / HARMLESS_M).relu()
+    return _joined(walks, "gains_m") - COLLISION_M * imminence
 
 
 def _planes(percepts: Tensor) -> Tensor:
@@ -117,9 +133,10 @@ def _misjudgement(
 
 
 def _learn_to_see(walks: list[Walk]) -> Eye:
-    percepts, free_m, goals, all_gains_m, should_wait = (
-        _joined(walks, field) for field in ("percept", "free_m", "goal", "gains_m", "should_wait")
+    percepts, free_m, goals, should_wait = (
+        _joined(walks, field) for field in ("percept", "free_m", "goal", "should_wait")
     )
+    all_gains_m = _worths_m(walks)
     eye = Eye()
     # The goal's pull on each way, so that the hunches need only say what the percept adds.
     pull = nn.Linear(2, WAY_COUNT)
@@ -169,7 +186,8 @@ def _recall(memory: Memory, walk: Walk, onsets: Tensor) -> tuple[Tensor, Tensor]
 def _learn_to_choose(
     walks: list[Walk], lanes: Tensor, detours_m: Tensor, hunches: Tensor
 ) -> Chooser:
-    goals, gains_m, should_wait = (_joined(walks, it) for it in ("goal", "gains_m", "should_wait"))
+    goals, should_wait = (_joined(walks, field) for field in ("goal", "should_wait"))
+    gains_m = _worths_m(walks)
     chooser = Chooser()
     # The eye's own judgement of waiting is where this starts.
     chooser.waiting.weight.data.fill_(1)

@@ -4,9 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-
-from ..scenarios import Scenario
 
 
 @dataclass
@@ -19,10 +16,6 @@ class Generated:
     def arguments(self, random: np.random.Generator) -> dict[str, Any]:
         """What makes an environment of it."""
         return {"layout": self.layout, "traffic": self.traffic}
-
-    def route_m(self, seed: int) -> NDArray[np.float64]:
-        """The optimal path of one walk. Traffic has no part in it."""
-        return Scenario.generate(seed, self.layout).route_m
 
 
 class CrossTraffic:
@@ -58,10 +51,6 @@ class CrossTraffic:
             "objects": movers,
         }
         return {"scenario": scenario}
-
-    def route_m(self, seed: int) -> NDArray[np.float64]:
-        """The optimal path of one walk."""
-        return np.array([[0, 0], [0, -self.LENGTH_M]])
 
 
 Place = Generated | CrossTraffic

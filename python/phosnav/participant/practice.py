@@ -4,8 +4,7 @@ import json
 import math
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ from .._runtime import drawing_on_one_thread
 from ..conditions import Condition
 from ..environment import WalkEnv
 from . import planner
-from .places import PLACES, Place
+from .places import PLACES
 
 PERCEPT_PX = 64
 # The window is surveyed in this many columns, for this far.
@@ -42,6 +41,7 @@ class Walk:
     # The distance to the first obstacle in each column.
     free_m: NDArray[np.float32]
     gains_m: NDArray[np.float32]
+    clear_m: NDArray[np.float32]
     should_wait: NDArray[np.float32]
 
 
@@ -51,15 +51,22 @@ def column_bearings_deg(width_deg: float) -> NDArray[np.float64]:
     return np.degrees(np.arctan(across * math.tan(math.radians(width_deg / 2))))
 
 
-def practise(practice: _native.Practice, seed: int, minutes: float) -> list[Walk]:
-    """Walks for about so many minutes of simulated time, shared equally among the places."""
-    settings = json.loads(practice.settings_json) | {"time_limit_s": WALK_S}
+def practise(practices: list[_native.Practice], seed: int, minutes: float) -> list[list[Walk]]:
+    """The walks of each of some practices that share them.
+
+    They last about so many minutes of simulated time, which are divided equally among the places.
+    """
+    first = practices[0]
+    settings = json.loads(first.settings_json) | {"time_limit_s": WALK_S}
+    conditions = [Condition._of(practice.condition) for practice in practices]
+    percept_keys = ["percept"] + [f"percept_{number}" for number in range(1, len(practices))]
     randoms = [np.random.default_rng([seed, index]) for index in range(len(PLACES))]
     with drawing_on_one_thread():
         envs = [
             WalkEnv(
                 **place.arguments(random),
-                condition=Condition._of(practice.condition),
+                condition=conditions[0],
+                other_conditions=conditions[1:],
                 observation_px=PERCEPT_PX,
                 observe=["touch"],
                 settings=settings,
@@ -68,14 +75,18 @@ def practise(practice: _native.Practice, seed: int, minutes: float) -> list[Walk
             for place, random in zip(PLACES, randoms, strict=True)
         ]
 
-    def walks_in(place: Place, env: WalkEnv, random: np.random.Generator) -> list[Walk]:
-        walks: list[Walk] = []
-        while sum(len(walk.goal) for walk in walks) * _native.GLANCE_S < 60 * minutes / len(PLACES):
-            walks.append(Pupil(env, place, practice, settings["speed_mps"], random).walk())
+    def walks_in(env: WalkEnv, random: np.random.Generator) -> list[list[Walk]]:
+        """For each walk, that of each practice."""
+        walks = []
+        left_s = 60 * minutes / len(PLACES)
+        while left_s > 0:
+            walks.append(Pupil(env, first, settings["speed_mps"], random).walk(percept_keys))
+            left_s -= len(walks[-1][0].goal) * _native.GLANCE_S
         return walks
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return [walk for walks in pool.map(walks_in, PLACES, envs, randoms) for walk in walks]
+        walks = [walk for walks in pool.map(walks_in, envs, randoms) for walk in walks]
+    return [list(own) for own in zip(*walks, strict=True)]
 
 
 class Pupil:
@@ -84,7 +95,6 @@ class Pupil:
     def __init__(
         self,
         env: WalkEnv,
-        place: Place,
         practice: _native.Practice,
         speed_mps: float,
         random: np.random.Generator,
@@ -95,27 +105,27 @@ class Pupil:
         self.random = random
         seed = FIRST_PLACE + int(random.integers(FIRST_PLACE))
         self.seen, self.info = env.reset(seed=seed)
-        self.route_m = place.route_m(seed)
         self.manner = "obeys"
         self.stray_deg = 0.0
         self.stretch_ends_s = 0.0
         self.touch = np.zeros(2)
         self.moved = np.zeros(3)
 
-    def walk(self) -> Walk:
-        """Walks until the goal or the time limit."""
+    def walk(self, percept_keys: list[str]) -> list[Walk]:
+        """Walks until the goal or the time limit, and returns that as each percept showed it."""
         bearings_deg = column_bearings_deg(self.practice.width_deg)
         while abs(self.info["pitch_deg"] - self.practice.pitch_deg) > 0.5:
             self.carry_out(bearing_deg=0, pace=0, turn_deg=0)
+        sights = []
         glances = []
         while "outcome" not in self.info:
-            lesson = planner.lesson(self.env, self.info, self.route_m)
+            lesson = planner.lesson(self.env)
             free_m = self.env.survey(bearings_deg, 0.08, SIGHT_M).present_m
-            sensed = (self.seen["percept"], self.seen["goal"], self.touch, self.moved)
-            glances.append((*sensed, free_m, *lesson))
+            sights.append(self.seen)
+            glances.append((self.seen["goal"], self.touch, self.moved, free_m, *lesson))
             self.step(lesson)
-        kinds: list[Any] = [np.uint8] + [np.float32] * (len(fields(Walk)) - 1)
-        return Walk(*map(np.array, zip(*glances, strict=True), kinds))
+        shared = [np.array(field, np.float32) for field in zip(*glances, strict=True)]
+        return [Walk(np.array([seen[key] for seen in sights]), *shared) for key in percept_keys]
 
     def step(self, lesson: planner.Lesson) -> None:
         """Goes on until the next glance."""

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::action::Action;
 use super::observation::{Observation, Status};
+use super::others::Others;
 use super::run::{Run, Witness, equipment};
 use super::setting::Setting;
 use crate::frame::Attitude;
 use crate::lab::pictures::Map;
 use crate::lab::record::{Equipment, Outcome, Summary, Walker};
 use crate::lab::trial::{Meter, Trial, TrialError, TrialSpec};
-use crate::pipeline::{Capture, CaptureLoop, Pipeline, PipelineError, Scene, Viewer};
+use crate::pipeline::{Capture, CaptureLoop, PipelineError, Scene};
 use crate::world::render::{Renderer, StreetMesh};
 use crate::world::scenario::Course;
 use crate::world::{Episode, HeadCamera, Probe, Way};
@@ -58,6 +59,7 @@ pub(super) struct Agent {
     setting: Arc<Setting>,
     course: Arc<Course>,
     run: Run,
+    others: Others,
     equipment: Equipment,
     /// There is none between episodes.
     record: Option<Record>,
@@ -87,7 +89,7 @@ impl Agent {
         course: Arc<Course>,
         mesh: Arc<StreetMesh>,
     ) -> Result<Self, TrialError> {
-        let pipeline = pipeline(&setting, 0)?;
+        let pipeline = setting.pipeline(&setting.condition, 0)?;
         Ok(Self {
             equipment: equipment(renderer, &pipeline),
             run: Run {
@@ -95,6 +97,7 @@ impl Agent {
                 camera: camera(renderer, &setting, mesh),
                 capture_loop: CaptureLoop::waiting(&setting.condition, pipeline),
             },
+            others: Others::new(&setting, 0)?,
             setting,
             course,
             record: None,
@@ -131,9 +134,11 @@ impl Agent {
             self.course = course;
         }
         if condition.needs_seed() {
-            self.run.capture_loop = CaptureLoop::waiting(condition, pipeline(&self.setting, seed)?);
+            let pipeline = self.setting.pipeline(condition, seed)?;
+            self.run.capture_loop = CaptureLoop::waiting(condition, pipeline);
         }
         self.run.capture_loop.rewind();
+        self.others.begin(&self.setting, seed)?;
         let record = self.start_record(seed)?;
         self.status = Status::new(seed, record.meter(), &self.course);
         self.record = Some(record);
@@ -184,7 +189,7 @@ impl Agent {
     /// Goes on, with the frame that it has stopped for, if it has.
     pub fn advance(&mut self, mut capture: Option<Capture>) -> Result<Stop, TrialError> {
         let Self { setting, run, record: Some(record), .. } = self else { return Ok(Stop::Done) };
-        let is_unseen = setting.condition.scene == Scene::Black && !setting.observes_frames();
+        let is_unseen = setting.condition.scene == Scene::Black && !setting.needs_whole_frames();
         while self.outcome.is_none() {
             if std::mem::take(&mut self.has_looked) {
                 let intent = self.action.intent(&mut self.head, &setting.settings.rules());
@@ -208,8 +213,10 @@ impl Agent {
         else {
             return Ok(None);
         };
-        let observation = Observation::new(&self.setting, stages, self.run.episode.moment())
-            .map_err(PipelineError::from)?;
+        let others = self.others.percepts(&self.setting, &stages.frame)?;
+        let now = self.run.episode.moment();
+        let observation =
+            Observation::new(&self.setting, stages, others, now).map_err(PipelineError::from)?;
         let status = Status::new(self.status.seed, record.meter(), &self.course);
         let before = std::mem::replace(&mut self.status, status);
         let mut step = Step { observation, status, reward: 0.0, ended: None };
@@ -257,17 +264,12 @@ impl Record {
     }
 }
 
-fn pipeline(setting: &Setting, seed: u64) -> Result<Pipeline, PipelineError> {
-    let Setting { condition, settings, participant, observation_px, .. } = setting;
-    let viewer = Viewer { display_px: Some(*observation_px), ..settings.viewer(participant, seed) };
-    Ok(Pipeline::new(condition, &viewer)?.limiting_flashes(settings.flash_limiter))
-}
-
 fn camera(renderer: &Renderer, setting: &Setting, mesh: Arc<StreetMesh>) -> HeadCamera {
     let Setting { condition, settings, observation_px, .. } = setting;
     let intrinsics = condition.intrinsics(settings.window_deg, *observation_px);
-    if setting.observes_frames() {
-        HeadCamera::new(renderer, mesh, condition, intrinsics)
+    if setting.needs_whole_frames() {
+        let neediest = setting.conditions().find(|it| it.wants_labels()).unwrap_or(condition);
+        HeadCamera::new(renderer, mesh, neediest, intrinsics)
     } else {
         HeadCamera::frugal(renderer, mesh, condition, intrinsics)
     }

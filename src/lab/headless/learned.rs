@@ -1,11 +1,14 @@
 //! Folders of learned participants, and what each of their networks has practised.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use include_dir::{Dir, include_dir};
 use serde_json::json;
 
+use super::setting::share_frames;
 use crate::files::{FileError, MAX_FILE_BYTES, files_in, read_bytes, sha256_hex};
 use crate::inference::{InferenceError, Network, Provider};
 use crate::lab::record::Settings;
@@ -18,6 +21,8 @@ use crate::world::walker::{GLANCE_S, LearnedWalker};
 const AIM_DEG: f32 = -20.0;
 /// A scene's own memory goes by the clock, and follows a car well enough at this rate.
 const SCENE_MEMORY_HZ: f64 = 10.0;
+
+static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/models/participant");
 
 /// A way of seeing, as a learned participant practises it.
 #[derive(Debug, Clone)]
@@ -66,6 +71,12 @@ impl Practice {
         Self { condition: practised, key, width_deg, pitch_deg: AIM_DEG - middle_deg }
     }
 
+    /// Whether one set of walks, and of frames, can serve both.
+    pub fn shares_walks_with(&self, other: &Self, window_deg: f32) -> bool {
+        (self.width_deg, self.pitch_deg) == (other.width_deg, other.pitch_deg)
+            && share_frames([&self.condition, &other.condition], window_deg)
+    }
+
     /// The name of the file for the participant with this seed. Its start is only for people.
     pub fn file_name(&self, seed: u64) -> String {
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
@@ -85,19 +96,32 @@ pub struct Learned {
 /// The network of one participant under one condition.
 pub struct Policy {
     name: String,
-    onnx: Vec<u8>,
+    onnx: Cow<'static, [u8]>,
     sha256: OnceLock<String>,
 }
 
 impl Learned {
     /// Reads every network in the folder.
     pub fn read(folder: &Path) -> Result<Self, FileError> {
+        let paths = files_in(folder, |name| name.ends_with(".onnx"))?;
+        let file = |path: PathBuf| Ok((path.clone(), read_bytes(&path, MAX_FILE_BYTES)?.into()));
+        Self::of(folder, paths.into_iter().map(file).collect::<Result<_, FileError>>()?)
+    }
+
+    /// The participant who comes with phosnav, and has practised each bundled condition.
+    pub fn shipped() -> Result<Self, FileError> {
+        let networks =
+            SHIPPED.files().filter(|file| file.path().extension() == Some("onnx".as_ref()));
+        let files = networks.map(|file| (file.path().into(), file.contents().into()));
+        Self::of("--walker learned".as_ref(), files.collect())
+    }
+
+    fn of(folder: &Path, files: Vec<(PathBuf, Cow<'static, [u8]>)>) -> Result<Self, FileError> {
         let mut policies = BTreeMap::new();
-        for path in files_in(folder, |name| name.ends_with(".onnx"))? {
+        for (path, onnx) in files {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let problem = "is not named as a learned participant's network is; move it elsewhere";
             let key_and_seed = key_and_seed(&name).ok_or(FileError::at(&path, problem))?;
-            let onnx = read_bytes(&path, MAX_FILE_BYTES)?;
             let policy = Policy { name, onnx, sha256: OnceLock::new() };
             if policies.insert(key_and_seed, policy).is_some() {
                 return Err(FileError::at(path, "has the same practice and seed as another here"));
@@ -157,5 +181,19 @@ impl Policy {
         let pitch_deg = Practice::of(&spec.condition, &spec.settings).pitch_deg;
         let seeds = [spec.participant_seed, spec.seed];
         LearnedWalker::new(network, seeds, spec.settings.speed_mps, pitch_deg)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shipped_participant_has_practised_each_bundled_condition_and_no_other() {
+        let conditions = Condition::with_bundled([]).unwrap();
+        let file_name = |condition| Practice::of(condition, &Settings::default()).file_name(0);
+        let wanted = BTreeSet::from_iter(conditions.iter().map(file_name));
+        let shipped = Learned::shipped().unwrap().policies.into_values().map(|it| it.name);
+        assert_eq!(BTreeSet::from_iter(shipped), wanted, "see models/participant.md");
     }
 }

@@ -6,6 +6,7 @@ mod action;
 mod agent;
 mod learned;
 mod observation;
+mod others;
 mod run;
 mod setting;
 mod trial;

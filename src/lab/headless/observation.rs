@@ -24,6 +24,8 @@ const ARRIVAL_REWARD: f64 = 5.0;
 pub struct Observation {
     /// What the window shows: grey if that is only phosphenes, and otherwise RGB.
     pub percept: DynamicImage,
+    /// What it would show under each of the setting's other conditions.
+    pub other_percepts: Vec<DynamicImage>,
     /// The sine and cosine of the goal's bearing from the head, or zeros without a cue.
     pub goal: [f32; 2],
     /// Whether something is against the body.
@@ -40,6 +42,7 @@ impl Observation {
     pub(super) fn new(
         setting: &Setting,
         stages: &Stages,
+        other_percepts: Vec<DynamicImage>,
         now: &Moment,
     ) -> Result<Self, InferenceError> {
         let size_px = UVec2::splat(setting.observation_px);
@@ -51,6 +54,7 @@ impl Observation {
         let depth_m = frame.depth_m.as_ref().filter(|_| observes(Extra::DepthM));
         Ok(Self {
             percept: resized(&percept, size_px, SMOOTH)?,
+            other_percepts,
             goal: pointing(setting.settings.has_goal_cue().then_some(now.goal_bearing_deg)),
             is_touching: now.feels_something(),
             camera: camera.transpose()?.map(DynamicImage::into_rgb8),
@@ -101,7 +105,7 @@ impl Status {
             position_m: now.position_m.to_array(),
             floor_m: now.floor_m,
             head: Attitude::of(now.eye.rotation),
-            remaining_m: course.remaining_m(now.position_m, now.floor_m),
+            remaining_m: course.remaining_m(now.position_m, now.floor_m, 0.0),
             path_length_m: now.walked_m,
             collisions: count(EventKind::Collision),
             trips: count(EventKind::Trip),

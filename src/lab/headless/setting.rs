@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::lab::record::{ParticipantId, Placement, Results, Settings};
-use crate::pipeline::Condition;
+use crate::pipeline::{Condition, Pipeline, PipelineError, Viewer};
 use crate::world::scenario::{Course, Layout, generate, generate_with_traffic};
 
 /// What every episode of every world has in common.
@@ -15,6 +15,8 @@ pub struct Setting {
     pub places: Places,
     /// How they see.
     pub condition: Condition,
+    /// Further conditions, whose percepts of the same frames are observed too.
+    pub other_conditions: Vec<Condition>,
     /// The window, the body and the cues.
     pub settings: Settings,
     /// The id that fixes the faults of the implant.
@@ -69,8 +71,34 @@ impl Places {
 }
 
 impl Setting {
-    /// Whether the camera's own frames are observed.
-    pub(super) fn observes_frames(&self) -> bool {
-        self.extras.contains(&Extra::Camera) || self.extras.contains(&Extra::DepthM)
+    /// Whether more is made of the camera's frames than the condition's own percepts.
+    pub(super) fn needs_whole_frames(&self) -> bool {
+        self.extras.contains(&Extra::Camera)
+            || self.extras.contains(&Extra::DepthM)
+            || !self.other_conditions.is_empty()
     }
+
+    /// The condition, and then the others.
+    pub(super) fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        [&self.condition].into_iter().chain(&self.other_conditions)
+    }
+
+    /// A fresh pipeline of one of the conditions, for the episode with this seed.
+    pub(super) fn pipeline(
+        &self,
+        condition: &Condition,
+        seed: u64,
+    ) -> Result<Pipeline, PipelineError> {
+        let display_px = Some(self.observation_px);
+        let viewer = Viewer { display_px, ..self.settings.viewer(&self.participant, seed) };
+        Ok(Pipeline::new(condition, &viewer)?.limiting_flashes(self.settings.flash_limiter))
+    }
+}
+
+/// Whether two conditions take the same frames, and show their percepts at the same moments.
+pub(super) fn share_frames(conditions: [&Condition; 2], window_deg: f32) -> bool {
+    // The street itself is drawn at whatever size is observed, so any size serves here.
+    let [first, second] = conditions
+        .map(|it| (it.intrinsics(window_deg, 1), it.update_rate_hz, it.applied_delay_ms()));
+    first == second
 }

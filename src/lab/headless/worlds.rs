@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::agent::{Agent, Order, Step, Stop};
-use super::setting::{Extra, Places, Setting};
+use super::setting::{Extra, Places, Setting, share_frames};
 use crate::files::require_within;
 use crate::lab::record::Outcome;
 use crate::lab::trial::{NO_EYES, TrialError};
@@ -206,8 +206,17 @@ fn check(setting: &Setting, count: usize) -> Result<(), String> {
     require_within("the number of worlds", count as f64, 1.0..=MAX_WORLDS as f64)?;
     require_within("observation_px", setting.observation_px.into(), OBSERVATION_PX)?;
     setting.settings.validate()?;
-    if setting.condition.gaze == Gaze::Live {
+    if setting.conditions().any(|condition| condition.gaze == Gaze::Live) {
         return Err(NO_EYES.into());
+    }
+    for other in &setting.other_conditions {
+        if !share_frames([&setting.condition, other], setting.settings.window_deg) {
+            return Err(format!(
+                "{} cannot see the frames of {}; they must agree in the camera's size and field, \
+                 in update_rate_hz and in their delay",
+                other.name, setting.condition.name
+            ));
+        }
     }
     if setting.extras.contains(&Extra::Amplitudes) && setting.condition.prosthesis.is_none() {
         return Err(format!("{} has no implant, and so no amplitudes", setting.condition.name));

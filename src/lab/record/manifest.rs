@@ -186,7 +186,6 @@ pub enum Walker {
     #[schemars(skip)]
     Agent,
     /// A simulated participant whose network has practised the condition
-    #[schemars(skip)]
     Learned,
 }
 

@@ -17,7 +17,7 @@ use crate::pipeline::{Condition, Scene};
 const VISIT: &str = "visit.json";
 
 /// Goes up whenever a measure, the walking or what is seen changes, so that no study mixes two.
-const METHOD: u32 = 5;
+const METHOD: u32 = 6;
 
 /// How a study's trials are run. A folder holds one kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,11 +70,11 @@ impl Sealed {
             && self.venue == Venue::Headset)
             || (self.method <= 3 && self.materials.conditions.values().any(is_smart));
         let study = &self.materials.study;
-        // Only the scene `guided` changed after the fourth method.
+        // After the fourth method, only the scene `guided` and the count of collisions changed.
         let is_guided = |condition: &Condition| matches!(condition.scene, Scene::Guided(_));
         let is_affected = match self.method {
             ..=3 => study.has_streets() || study.acuity.is_some() || photographs_differ,
-            _ => self.materials.conditions.values().any(is_guided),
+            _ => study.has_streets() || self.materials.conditions.values().any(is_guided),
         };
         self.method > METHOD || (self.method < METHOD && is_affected)
     }

@@ -30,10 +30,10 @@ impl Teacher {
         after_trial: Option<u32>,
     ) -> Vec<Exposure> {
         let condition = &spec.condition;
-        let signs = condition.signs();
-        if signs.is_empty() || !self.taught.insert(Practice::of(condition, &spec.settings).key) {
+        if !self.taught.insert(Practice::of(condition, &spec.settings).key) {
             return Vec::new();
         }
+        let signs = condition.signs();
         let count = signs.len();
         let percept_count = condition.without_scene().frames_within(REPEATS_AFTER_S);
         let card = |(number, sign): (usize, Sign)| Exposure {

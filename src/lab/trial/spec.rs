@@ -45,7 +45,7 @@ impl TrialSpec {
         }
     }
 
-    /// Its participant, as a pipeline knows them.
+    /// The trial's participant, as a pipeline knows them.
     pub fn viewer(&self) -> Viewer {
         self.settings.viewer(self.placement.participant(), self.seed)
     }

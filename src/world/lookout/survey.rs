@@ -12,6 +12,9 @@ use crate::world::things::{FIXED, MOVING, among};
 
 /// The floors are tried in strides of this length, which is shorter than a stair's tread.
 const STRIDE_M: f64 = 0.15;
+/// Someone who is beside the optimal path rejoins it this far on. If the way straight back to it
+/// counted, every berth would cost as much as its width.
+const REJOINING_M: f64 = 3.0;
 
 /// An upright cylinder of the body's height, which is sent along a way.
 #[derive(Debug, Clone, Copy)]
@@ -33,8 +36,8 @@ pub struct Way {
     pub present_m: f64,
     /// The distance at which the probe would meet traffic that keeps on as it is going.
     pub traffic_m: f64,
-    /// The way that would be left to the goal, from the end of `fixed_m`.
-    pub remaining_m: f64,
+    /// How much shorter the way to the goal is from the end of `fixed_m`.
+    pub gained_m: f64,
 }
 
 impl Lookout<'_, '_> {
@@ -46,11 +49,13 @@ impl Lookout<'_, '_> {
         let velocity_mps = direction * probe.speed_mps;
         let met =
             self.first_mover_met(velocity_mps, probe.radius_m, probe.reach_m / probe.speed_mps);
+        let remaining_m =
+            |from: Footing| self.place.course.remaining_m(from.at_m, from.floor_m, REJOINING_M);
         Way {
             fixed_m,
             present_m: fixed_m.min(self.cast_m(direction, probe, MOVING)),
             traffic_m: met.map_or(probe.reach_m, |(_, ahead_s)| ahead_s * probe.speed_mps),
-            remaining_m: self.place.course.remaining_m(end.at_m, end.floor_m),
+            gained_m: remaining_m(self.body.footing()) - remaining_m(end),
         }
     }
 

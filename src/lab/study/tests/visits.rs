@@ -184,12 +184,13 @@ fn the_signs_are_taught_once_before_the_first_walk_that_shows_them() {
 }
 
 #[test]
-fn a_study_of_the_fourth_method_goes_on_unless_it_has_guided() {
-    for (condition, goes_on) in [("edges", true), ("guided", false)] {
+fn a_study_of_walks_goes_on_only_under_the_method_that_began_it() {
+    for (method, goes_on) in [(4, false), (5, false), (6, true)] {
         let lab = Lab::new();
-        let study = json!({"conditions": [condition]});
+        let study = json!({"conditions": ["edges"]});
         drop(lab.enrol(study.clone(), "P01", None));
-        let sealed = lab.result("study.json").replace("\"method\": 5", "\"method\": 4");
+        let begun = format!("\"method\": {method}");
+        let sealed = lab.result("study.json").replace("\"method\": 6", &begun);
         std::fs::write(lab.path("r/study.json"), sealed).unwrap();
         let refusal = lab.open(study, "P02", None).err();
         assert_eq!(refusal.is_none(), goes_on, "{refusal:?}");

@@ -118,9 +118,9 @@ impl Route {
         if on_storey_m.is_finite() { on_storey_m } else { anywhere_m }
     }
 
-    /// The way to the route's end from a point on a floor: straight to the route's nearest point,
-    /// and then along it.
-    pub fn remaining_m(&self, point_m: DVec2, floor_m: f64) -> f64 {
+    /// The way to the route's end from a point on a floor: straight to the route, `rejoining_m`
+    /// beyond its nearest point, and then along it.
+    pub fn remaining_m(&self, point_m: DVec2, floor_m: f64, rejoining_m: f64) -> f64 {
         let mut beyond_m = self.length_m();
         let mut nearest_m = f64::INFINITY;
         let mut remaining_m = 0.0;
@@ -131,7 +131,8 @@ impl Route {
             let away_m = across_m.hypot(leg_floor_m - floor_m);
             if away_m < nearest_m {
                 nearest_m = away_m;
-                remaining_m = across_m + beyond_m - along_m;
+                let slant_m = rejoining_m.min(beyond_m - along_m);
+                remaining_m = across_m.hypot(slant_m) + beyond_m - along_m - slant_m;
             }
             beyond_m -= length_m;
         }
@@ -242,9 +243,11 @@ impl Course {
         (0..self.routes.len()).min_by(|a, b| length_m(a).total_cmp(&length_m(b))).unwrap_or(0)
     }
 
-    /// The shortest way to a goal from a point on a floor, by way of that goal's route.
-    pub fn remaining_m(&self, point_m: DVec2, floor_m: f64) -> f64 {
-        let ways_m = self.routes.iter().map(|route| route.remaining_m(point_m, floor_m));
+    /// The shortest way to a goal from a point on a floor, by way of that goal's route, which is
+    /// joined `rejoining_m` beyond its nearest point.
+    pub fn remaining_m(&self, point_m: DVec2, floor_m: f64, rejoining_m: f64) -> f64 {
+        let ways_m =
+            self.routes.iter().map(|route| route.remaining_m(point_m, floor_m, rejoining_m));
         ways_m.fold(f64::INFINITY, f64::min)
     }
 
