@@ -15,13 +15,15 @@ PEOPLE = pandas.DataFrame(
     index=["normal", "edges", "smart_k1", "smart_k3"],
 )
 TIME_LIMIT_S = 360
+# On three layouts, these make as many walks under each condition as the paper has.
+PARTICIPANTS = 8
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="+", help="their layouts, after phosnav import")
     parser.add_argument("--out", type=Path, required=True, help="a folder for all that is made")
-    parser.add_argument("--participants", type=int, default=12)
+    parser.add_argument("--participants", type=int, default=PARTICIPANTS)
     arguments = parser.parse_args()
     folder = arguments.out
     folder.mkdir(parents=True, exist_ok=True)
