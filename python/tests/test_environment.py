@@ -259,7 +259,7 @@ def test_a_survey_finds_what_geometry_says():
 
 def test_other_conditions_see_just_what_each_would_see_alone():
     noisy = {"scene": "guided", "prosthesis": {}, "camera": {"sensor": "realsense_d435"}}
-    conditions = ["blind", "direct", "normal_matched", "smart_k3", noisy]
+    conditions = ["edges", "direct", "normal_matched", "smart_k3", noisy]
 
     def walked(condition, **more):
         env = make(layout="street", condition=condition, settings={"time_limit_s": 1}, **more)
@@ -276,9 +276,14 @@ def test_other_conditions_see_just_what_each_would_see_alone():
     for number, condition in enumerate(conditions[1:], 1):
         alone = np.array([seen["percept"] for seen in walked(condition)])
         assert alone.std() > 5
-        assert np.array_equal([seen[f"percept_{number}"] for seen in together], alone), condition
-    with pytest.raises(ValueError, match="natural_size cannot see the frames of direct"):
-        make(other_conditions=["natural_size"])
+        beside = np.array([seen[f"percept_{number}"] for seen in together], float)
+        # Alone, a condition that needs only the crop has just that drawn, which rounds otherwise.
+        is_cropped = condition in ("direct", "normal_matched")
+        assert np.abs(beside - alone).mean() <= (0.1 if is_cropped else 0), condition
+    # The second has no delay, since it uses no camera.
+    for other in ("natural_size", "blind"):
+        with pytest.raises(ValueError, match=f"{other} cannot see the frames of direct"):
+            make(condition="direct", other_conditions=[other])
 
 
 def test_the_side_of_stairs_counts_again_only_after_the_body_has_been_clear_of_it():

@@ -153,7 +153,7 @@ def test_the_goals_distance_is_told_from_its_cue_while_the_head_turns(distance_m
 
 def test_the_shipped_participant_walks_round_a_car_that_it_would_hit_blind():
     write("s.json", field(12, [{"class": "car", "x_m": 0, "z_m": -9, "heading_deg": 90}]))
-    for condition in ("normal", "guided", "blind"):
+    for condition in ("normal_matched", "guided", "blind"):
         run(f"walk s.json --headless --walker learned --out r --condition {condition}")
     trials = phosnav.Results("r").trials
     assert list(trials["collisions"] > 0) == [False, False, True]

@@ -14,7 +14,7 @@ def arguments() -> argparse.Namespace:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("study", nargs="?", help="a study file, or a bundled name")
     what.add_argument(
-        "--condition", action="append", metavar="C", help="a condition, with the usual settings"
+        "--condition", action="append", metavar="C", help="a condition, with the default settings"
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for --walker")
     parser.add_argument(

@@ -58,7 +58,7 @@ def _lacking(given: argparse.Namespace, named: list[_native.Practice], seed: int
     for index, practice in enumerate(named):
         there = next(given.out.glob(f"*-{practice.key}-seed-{seed}.onnx"), None)
         if there:
-            _say(f"{there.name} is there already")
+            _say(f"{there.name} is there already; delete it to train it again")
         else:
             lacking[practice.key] = index
     return list(lacking.values())
