@@ -62,7 +62,7 @@ def write_condition(side: int, folder: Path) -> None:
 
 
 def print_comparison(trials: pandas.DataFrame) -> None:
-    layouts = trials["scenario"].str.rpartition("_")[0]
+    layouts = trials["scenario"].str.rpartition("_")[0].rename("layout")
     cells = trials.groupby([layouts, "condition"])["collisions"]
     order = [(layout, f"grid_{side}") for layout, side in product(PEOPLE, SIDES)]
     people = np.ravel(list(PEOPLE.values()))
@@ -78,7 +78,7 @@ def print_comparison(trials: pandas.DataFrame) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="a folder for all that is made")
-    parser.add_argument("--participants", type=int, default=20)
+    parser.add_argument("--participants", type=int, default=16)
     arguments = parser.parse_args()
     folder = arguments.out
     folder.mkdir(parents=True, exist_ok=True)

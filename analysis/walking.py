@@ -66,4 +66,6 @@ def walk(folder: Path, walks: list[Walk], walker: str, time_limit_s: float) -> p
 def _finished(folder: Path) -> pandas.DataFrame:
     trials = phosnav.Results(folder).trials
     trials = trials[trials["outcome"].isin(["completed", "timeout"])]
-    return trials.set_index(["participant", "scenario", "condition"])
+    key = ["participant", "scenario", "condition"]
+    # A walk that outlived a stopped run can have been made a second time.
+    return trials.drop_duplicates(key).set_index(key)
