@@ -28,16 +28,18 @@ def main() -> None:
     folder = arguments.out
     folder.mkdir(parents=True, exist_ok=True)
     for name in PEOPLE.index:
-        walking.write_condition(folder, name, phosnav.Condition(name).to_dict())
+        # The street itself is seen without a camera, so it has no rate to lower.
+        write = walking.write if name == "normal" else walking.write_condition
+        write(folder, name, phosnav.Condition(name).to_dict())
     layouts = {f"layout_{number}": it for number, it in enumerate(arguments.scenarios, 1)}
     for name, scenario in layouts.items():
         walking.write(folder, name, phosnav.Scenario(scenario).to_dict())
 
     walks = product(range(arguments.participants), layouts, PEOPLE.index)
     trials = walking.walk(folder, [walking.Walk(*it) for it in walks], "learned", TIME_LIMIT_S)
-    for measure, people in PEOPLE.items():
+    for measure in PEOPLE.columns:
         table = trials.groupby("condition")[measure].agg(["mean", "sem"]).loc[PEOPLE.index]
-        print(table.assign(people=people).rename_axis(str(measure)).round(2))
+        print(table.assign(people=PEOPLE[measure]).rename_axis(measure).round(2))
     print(f"Timeouts: {(trials['outcome'] == 'timeout').sum()} of {len(trials)}")
 
 

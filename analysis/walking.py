@@ -57,7 +57,7 @@ def walk(folder: Path, walks: list[Walk], walker: str, time_limit_s: float) -> p
         subprocess.run(["phosnav", *line.split()], cwd=folder, env=one_thread, check=True)
 
     keys = [(f"S{one.seed}", one.scenario, one.condition) for one in walks]
-    done = _finished(folder).index if (folder / "trials.csv").exists() else []
+    done = set(_finished(folder).index) if (folder / "trials.csv").exists() else set()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(run, [one for one, key in zip(walks, keys, strict=True) if key not in done]))
     return _finished(folder).loc[keys].reset_index()
