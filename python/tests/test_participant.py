@@ -54,10 +54,17 @@ def lab(trained):
 
 def test_it_goes_round_what_it_sees_and_walks_into_what_it_does_not(lab):
     write("s.json", field(12, [{"class": "car", "x_m": 0, "z_m": -9, "heading_deg": 90}]))
+    for seed in range(3):
+        run(f"{WALK} c.json --seed {seed} --time-limit-s 60")
+    trials = phosnav.Results("r").trials
+    assert (trials["outcome"] == "completed").all() and trials["simulated"].all()
+    assert (trials["collisions"] > 0).sum() <= 1
+
+    # A blind walker who veers can miss a car by luck, but not this.
+    write("s.json", field(18) | {"structures": [wall(0, -5, 30)]})
     for condition, seed in itertools.product(["c.json", "blind"], range(3)):
-        run(f"{WALK} {condition} --seed {seed} --time-limit-s 60")
-    trials = phosnav.Results("r").trials.set_index("condition")
-    assert (trials.loc["near/far", "outcome"] == "completed").all() and trials["simulated"].all()
+        run(f"{WALK} {condition} --seed {seed} --time-limit-s 9")
+    trials = phosnav.Results("r").trials[3:].set_index("condition")
     has_collided = (trials["collisions"] > 0).groupby("condition").sum()
     assert has_collided["near/far"] <= 1 and has_collided["blind"] >= 2
 
